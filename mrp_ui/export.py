@@ -1,0 +1,92 @@
+"""Tables as files. Labels stay text in a spreadsheet; a file is written whole or not at all."""
+
+import io
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from mrp_core.errors import InputError
+
+ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
+_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
+# What a spreadsheet would run when it opens a text file. A plain number such as -0.5 is safe.
+_FORMULA = re.compile(r"(?![-+]?[\d.]+(e[-+]?\d+)?\Z)\s*[-=+@]|[\t\r]")
+
+
+def table_bytes(table: pd.DataFrame, ending: str) -> bytes:
+    """The content of a file of the kind that `ending` names, one of `ENDINGS`."""
+    match ending.lower():
+        case ".csv" | ".tsv" as kind:
+            separator = "," if kind == ".csv" else "\t"
+            text = _defused(table).to_csv(sep=separator, index=False, lineterminator="\n")
+            # Excel needs the byte-order mark to show accents; other readers are best without it.
+            return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+        case ".xlsx":
+            return workbook_bytes({"Table": table})
+        case ".parquet":
+            return table.rename(columns=str).to_parquet(index=False)
+        case ".json":
+            return table.to_json(orient="records", force_ascii=False, double_precision=15).encode()
+    raise InputError(f"Cannot write a {ending!r} file: end its name with {', '.join(ENDINGS)}.")
+
+
+def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+    """An Excel workbook with a sheet for each table."""
+    import xlsxwriter
+
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True, "nan_inf_to_errors": True}) as workbook:
+        for name, table in sheets.items():
+            if len(table) > _EXCEL_ROWS or table.shape[1] > _EXCEL_COLUMNS:
+                raise InputError("The table is too large for Excel: save it as .csv or .parquet.")
+            sheet = workbook.add_worksheet(name)
+            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+            sheet.write_row(0, 0, map(str, table.columns), workbook.add_format({"bold": True}))
+            sheet.freeze_panes(1, 0)
+            for position, (_, column) in enumerate(table.items()):
+                sheet.write_column(1, position, column.astype(object).where(column.notna(), None))
+    return buffer.getvalue()
+
+
+def check_destination(path: str | Path, endings: tuple[str, ...] = ENDINGS) -> None:
+    """Refuse a file name that cannot be written, before any long work is done for it."""
+    path = Path(path)
+    if path.suffix.lower() not in endings:
+        raise InputError(f"Cannot write {str(path)!r}: end its name with {', '.join(endings)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {str(path)!r}: there is no folder {str(path.parent)!r}.")
+    if path.is_dir():
+        raise InputError(f"Cannot write {str(path)!r}: it is a folder.")
+
+
+def write_table(table: pd.DataFrame, path: str | Path) -> None:
+    """Write a table in the format that the file's ending names."""
+    check_destination(path)
+    write_bytes(table_bytes(table, Path(path).suffix), path)
+
+
+def write_bytes(content: bytes, path: str | Path) -> None:
+    """Replace a file in one step, so that a failure leaves no partial file."""
+    path = Path(path)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {str(path)!r}: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _defused(table: pd.DataFrame) -> pd.DataFrame:
+    def as_text(value: object) -> object:
+        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+    table = table.rename(columns=as_text)
+    for position, kind in enumerate(table.dtypes):
+        if not pd.api.types.is_numeric_dtype(kind):
+            table.isetitem(position, table.iloc[:, position].map(as_text))
+    return table
