@@ -1,0 +1,177 @@
+"""Start the dashboard on loopback and drive it in Chromium, for benchmarks and browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from playwright.sync_api import Browser, Playwright, Route
+
+ROOT = Path(__file__).parents[1]
+QUIET_CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+FINISHED = """() => {
+    const app = document.querySelector('[data-testid=stApp]');
+    return app?.dataset.testScriptState === 'notRunning'
+        && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
+        && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
+        && [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
+            .every(chart => chart.querySelector('.main-svg .trace'));
+}"""
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str
+    pid: int
+
+
+@contextmanager
+def serve(
+    script: Path = ROOT / "app.py", environment: Mapping[str, str] | None = None
+) -> Iterator[Server]:
+    """Run a Streamlit script with the project's settings, on a free port."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "streamlit", "run", str(script)]
+    command += [f"--server.port={port}", "--server.headless=true"]
+    process = subprocess.Popen(
+        command, cwd=ROOT, env={**os.environ, **(environment or {})}, stdout=subprocess.DEVNULL
+    )
+    try:
+        deadline = time.monotonic() + 90
+        while not _listening(port):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError("The Streamlit server did not start.")
+            time.sleep(0.1)
+        yield Server(f"http://127.0.0.1:{port}", process.pid)
+    finally:
+        process.terminate()
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+def _listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def chromium_path(playwright: Playwright) -> str | None:
+    """The system's Chromium, or else the one that Playwright installs."""
+    return shutil.which("chromium") or shutil.which(playwright.chromium.executable_path)
+
+
+def launch_chromium(playwright: Playwright) -> Browser:
+    return playwright.chromium.launch(
+        executable_path=chromium_path(playwright), args=QUIET_CHROMIUM
+    )
+
+
+class Visitor:
+    """One person's browser. Requests to anywhere but loopback are stopped and recorded."""
+
+    def __init__(
+        self,
+        browser: Browser,
+        *,
+        width: int = 1280,
+        height: int = 720,
+        theme: Literal["light", "dark"] = "light",
+    ) -> None:
+        context = browser.new_context(
+            viewport={"width": width, "height": height}, color_scheme=theme
+        )
+        context.set_default_timeout(120_000)
+        self.outside_requests: list[str] = []
+        context.route(_is_outside, self._refuse)
+        self.page = context.new_page()
+
+    def open(self, address: str) -> Self:
+        self.page.goto(address)
+        return self.settle() if address.startswith("http") else self
+
+    def settle(self) -> Self:
+        """Wait until the script has finished and every figure is drawn, and that stays so."""
+        while True:
+            self.page.wait_for_function(FINISHED, polling=50)
+            self.page.wait_for_timeout(350)
+            if self.page.evaluate(FINISHED):
+                return self
+
+    def select(self, label: str, option: str) -> Self:
+        """Choose from a select box."""
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.keyboard.type(option)
+        self.page.get_by_role("option", name=option).first.click()
+        return self.settle()
+
+    def click(self, words: str) -> Self:
+        """Click the button, tab or link that says exactly this."""
+        self.page.get_by_text(words, exact=True).filter(visible=True).first.click()
+        return self.settle()
+
+    def download(self, words: str) -> Path:
+        """Click a download button, and give the file."""
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=words).filter(visible=True).first.click()
+        return download.value.path()
+
+    def text(self) -> str:
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    def numbers(self) -> dict[str, str]:
+        """The headline numbers, by label."""
+        labels = self.page.get_by_test_id("stMetricLabel").all_inner_texts()
+        values = self.page.get_by_test_id("stMetricValue").all_inner_texts()
+        return dict(zip(map(str.strip, labels), values, strict=True))
+
+    def figures(self) -> list[list[dict[str, Any]]]:
+        """The traces of each figure, as drawn."""
+        return self.page.evaluate(
+            """() => [...document.querySelectorAll('.js-plotly-plot')].map(plot =>
+                plot._fullData.map(trace => ({name: trace.name, mode: trace.mode,
+                    x: Array.from(trace.x ?? []), y: Array.from(trace.y ?? []),
+                    hover: trace.hovertext, hatched: Boolean(trace.fillpattern?.shape),
+                    areas: trace.meta?.areas})))"""
+        )
+
+    def areas_drawn(self) -> list[int]:
+        """For each map, how many areas' label points lie inside a painted shape."""
+        return self.page.evaluate(
+            """() => [...document.querySelectorAll('.js-plotly-plot')]
+                .filter(plot => plot.layout.meta?.kind === 'map').map(plot => {
+                    const {xaxis, yaxis} = plot._fullLayout;
+                    const fills = [...plot.querySelectorAll('path.js-fill')];
+                    const {x, y} = plot._fullData.find(trace => trace.hoverinfo === 'text');
+                    return Array.from(x).filter((_, i) => fills.some(fill => fill.isPointInFill(
+                        new DOMPoint(xaxis.l2p(x[i]), yaxis.l2p(y[i]))))).length;
+                })"""
+        )
+
+    def problems(self) -> list[str]:
+        return self.outside_requests + self.page.get_by_test_id("stException").all_inner_texts()
+
+    def _refuse(self, route: Route) -> None:
+        self.outside_requests.append(route.request.url)
+        route.abort()
+
+
+def _is_outside(address: str) -> bool:
+    parts = urlsplit(address)
+    return parts.scheme in {"http", "https"} and parts.hostname != "127.0.0.1"

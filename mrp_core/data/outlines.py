@@ -1,0 +1,127 @@
+"""Area outlines as plain arrays, ready to draw. Only users' own outlines need GeoPandas."""
+
+from __future__ import annotations
+
+import gzip
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mrp_core.errors import InputError
+from mrp_core.paths import ASSETS
+
+if TYPE_CHECKING:
+    from geopandas import GeoDataFrame
+
+# Detail finer than this share of the map's width is less than a pixel.
+DETAIL = 1 / 1200
+
+
+@dataclass(frozen=True)
+class Outline:
+    name: str
+    points: np.ndarray  # x and y of every ring, each ring followed by a row of NaN
+    centre: tuple[float, float]  # a point well inside, for a label
+    room: float  # the distance from there to the nearest edge
+
+
+@dataclass(frozen=True, eq=False)
+class Outlines:
+    """Projected outlines by area key."""
+
+    areas: Mapping[str, Outline]
+
+    def only(self, keys: Iterable[str]) -> Outlines:
+        """Those of the keys that have an outline."""
+        return Outlines({key: self.areas[key] for key in keys if key in self.areas})
+
+    def renamed(self, keys: Mapping[str, str]) -> Outlines:
+        """The same outlines, with some keys replaced by the labels that a table uses."""
+        return Outlines({keys.get(key, key): area for key, area in self.areas.items()})
+
+
+@cache
+def us_states() -> Outlines:
+    """The 50 states and DC by postal code, with Alaska and Hawaii inset and DC as a dot."""
+    return _read_asset("states")
+
+
+@cache
+def us_counties() -> Outlines:
+    """The counties of 2017 by five-digit FIPS code, with Alaska and Hawaii inset."""
+    return _read_asset("counties")
+
+
+def from_geodata(frame: GeoDataFrame, key: str) -> Outlines:
+    """Outlines in any projection, keyed by the text of one column. Rows with one key are joined."""
+    import geopandas
+
+    if frame[key].isna().any():
+        raise InputError(f"Column {key!r} of the outlines has blanks: choose one that names all.")
+    shapes = geopandas.GeoDataFrame({"key": frame[key].astype(str)}, geometry=frame.geometry.values)
+    shapes = shapes[shapes.geom_type.isin(["Polygon", "MultiPolygon"]) & ~shapes.is_empty]
+    if not shapes.empty:
+        shapes = _equal_area(shapes)
+        shapes.geometry = shapes.make_valid(method="structure", keep_collapsed=False)
+        shapes = shapes[~shapes.is_empty]
+    if shapes.empty:
+        raise InputError("The outlines hold no polygons, so there are no areas to colour.")
+    if shapes["key"].duplicated().any():
+        shapes = shapes.dissolve("key", as_index=False)
+    left, bottom, right, top = shapes.total_bounds
+    span = max(right - left, top - bottom)
+    # Drawn in single precision, which needs coordinates near the origin.
+    shapes.geometry = shapes.simplify(span * DETAIL).translate(-left, -bottom)
+    return _from_features(to_features(shapes.assign(name=shapes["key"])))
+
+
+def to_features(shapes: GeoDataFrame) -> list[dict[str, Any]]:
+    """GeoJSON features of projected polygons with `key` and `name`, each with a label point."""
+    circles = shapes.maximum_inscribed_circle()
+    centres = circles.interpolate(0)
+    labelled = shapes[["key", "name", "geometry"]].assign(
+        x=centres.x, y=centres.y, room=circles.length
+    )
+    # A hole is left unpainted only if it winds against its shell.
+    labelled.geometry = labelled.orient_polygons()
+    return list(labelled.iterfeatures(drop_id=True))
+
+
+def _equal_area(shapes: GeoDataFrame) -> GeoDataFrame:
+    """Project round the outlines' own centre, which may lie near the date line."""
+    crs = shapes.crs
+    # GeoJSON claims longitude and latitude even when it holds something else.
+    if crs is None or not (
+        crs.is_projected or (crs.is_geographic and abs(shapes.total_bounds).max() <= 360)
+    ):
+        return shapes.set_crs(None, allow_override=True)
+    corners = shapes.to_crs(4326).bounds
+    direction = np.exp(1j * np.radians(corners[["minx", "maxx"]].to_numpy())).mean()
+    if abs(direction) < 0.6:  # spread round the globe
+        return shapes.to_crs("+proj=eqearth")
+    longitude = np.degrees(np.angle(direction))
+    latitude = corners[["miny", "maxy"]].to_numpy().mean()
+    return shapes.to_crs(f"+proj=laea +lon_0={longitude} +lat_0={latitude}")
+
+
+def _read_asset(name: str) -> Outlines:
+    content = gzip.decompress((ASSETS / "outlines" / f"{name}.geojson.gz").read_bytes())
+    return _from_features(json.loads(content)["features"])
+
+
+def _from_features(features: Iterable[Mapping[str, Any]]) -> Outlines:
+    gap = (np.nan, np.nan)
+    areas = {}
+    for feature in features:
+        geometry, about = feature["geometry"], feature["properties"]
+        parts = geometry["coordinates"]
+        polygons = [parts] if geometry["type"] == "Polygon" else parts
+        points = [point[:2] for rings in polygons for ring in rings for point in (*ring, gap)]
+        areas[about["key"]] = Outline(
+            about["name"], np.array(points, np.float32), (about["x"], about["y"]), about["room"]
+        )
+    return Outlines(areas)

@@ -1,0 +1,110 @@
+"""Estimates with their intervals: dot plots, and many areas ranked."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mrp_ui import text
+from mrp_ui.figures import theme
+
+MOST_NAMED_ROWS = 70
+
+
+def dot_plot(
+    table: pd.DataFrame,
+    label: str,
+    *,
+    series: str | None = None,
+    colours: Mapping[str, str] | None = None,
+    marks: Mapping[str, tuple[str, str]] | None = None,
+    title: str = "",
+    kind: str = "share",
+    reference: float | None = None,
+) -> go.Figure:
+    """A row for each `label`, in the table's order: `estimate` from `lower` to `upper`.
+
+    `series` names a column whose values share each row, in different colours. `marks` adds other
+    columns as hollow marks: column -> (name, colour). `kind` is "share", "points" or "number".
+    Rows too many to name are drawn as a band, and named on hover.
+    """
+    rows, labels = pd.factorize(table[label])
+    named = len(labels) <= MOST_NAMED_ROWS
+    parts = list(pd.unique(table[series])) if series else [""]
+    unit = 100 if kind == "points" else 1
+    traces = [] if reference is None else [theme.guide([reference] * 2, [-1, len(labels)])]
+    for index, part in enumerate(parts):
+        chosen = (table[series] == part).to_numpy() if series else np.ones(len(table), bool)
+        shown = table[chosen]
+        y = rows[chosen] + (index - (len(parts) - 1) / 2) * 0.7 / len(parts)
+        colour = (colours or {}).get(part, theme.CATEGORIES[index % len(theme.CATEGORIES)])
+        names = [f"{row}, {part}" if series else row for row in shown[label]]
+        low, high = unit * shown["lower"], unit * shown["upper"]
+        traces += [
+            theme.segments(low, y, high, y, colour=colour, width=2 if named else 1)
+            | {"opacity": 0.65 if named else 0.25, "legendgroup": str(index)},
+            theme.dots(
+                unit * shown["estimate"],
+                y,
+                interval_hover(names, shown, kind),
+                name=str(part) or ("MRP estimate" if marks else ""),
+                colour=colour,
+                size=8 if named else 3,
+            )
+            | {"legendgroup": str(index)},
+        ]
+    describe = _describer(kind)
+    for index, (column, (name, colour)) in enumerate((marks or {}).items()):
+        hover = [
+            f"<b>{text.plotly(row)}</b><br>{text.plotly(name)}: {describe(value)}"
+            for row, value in zip(table[label], table[column], strict=True)
+        ]
+        symbol = ("diamond-open", "circle-open", "square-open")[index % 3]
+        traces.append(
+            theme.dots(
+                unit * table[column],
+                rows,
+                hover,
+                name=name,
+                colour=colour,
+                symbol=symbol,
+                size=8 if named else 3,
+                line={"width": 1.6},
+            )
+        )
+    pitch = (16 if len(labels) > 20 else 28) + 7 * (len(parts) - 1)
+    return theme.figure(
+        traces,
+        height=110 + pitch * len(labels) if named else 520,
+        xaxis=theme.axis(title, kind),
+        yaxis=theme.axis(
+            range=[len(labels) - 0.4, -0.6],
+            tickvals=list(range(len(labels))) if named else [],
+            ticktext=[text.plotly(_shortened(str(row))) for row in labels] if named else [],
+        ),
+    )
+
+
+def interval_hover(names: Iterable[object], table: pd.DataFrame, kind: str = "share") -> list[str]:
+    """Hover text for rows with `estimate`, `lower` and `upper`."""
+    describe = _describer(kind)
+    return [
+        f"<b>{text.plotly(name)}</b><br>{describe(estimate)}<br>"
+        f"90% interval: {describe(lower)} to {describe(upper)}"
+        for name, estimate, lower, upper in zip(
+            names, table["estimate"], table["lower"], table["upper"], strict=True
+        )
+    ]
+
+
+def _describer(kind: str) -> Callable[[float], str]:
+    if kind == "share":
+        return text.percent
+    if kind == "points":
+        return lambda value: text.points(value, signed=True)
+    return lambda value: f"{value:.3g}".replace("-", "−")
+
+
+def _shortened(label: str) -> str:
+    return label if len(label) <= 34 else f"{label[:20]}…{label[-13:]}"

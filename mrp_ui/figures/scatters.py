@@ -1,0 +1,95 @@
+"""Scatter plots: estimates against the truth, and trends with a lowess curve."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mrp_ui import text
+from mrp_ui.figures import theme
+
+
+def against_truth(
+    table: pd.DataFrame,
+    column: str = "estimate",
+    *,
+    name: str = "MRP estimate",
+    truth: str = "Truth",
+    label: str = "state",
+    colour: str = theme.MRP,
+    intervals: bool = False,
+    span: Sequence[float] | None = None,
+    height: int = 420,
+) -> go.Figure:
+    """One column against `truth` on equal axes, with the 45-degree line."""
+    drawn = [column, "truth", *(["lower", "upper"] if intervals else [])]
+    span = list(span or theme.padded_range(table[drawn]))
+    hover = [
+        f"<b>{text.plotly(area)}</b><br>{text.plotly(name)}: {text.percent(value)}<br>"
+        f"{text.plotly(truth)}: {text.percent(true)}<br>{text.count(respondents, 'respondent')}"
+        for area, value, true, respondents in zip(
+            table[label], table[column], table["truth"], table["respondents"], strict=True
+        )
+    ]
+    traces = [theme.guide(span, span)]
+    if intervals:
+        x = table["truth"]
+        bars = theme.segments(x, table["lower"], x, table["upper"], colour=colour, width=1.5)
+        traces.append(bars | {"opacity": 0.35})
+    symbols = np.where(table["respondents"] > 0, "circle", "circle-open").tolist()
+    traces.append(theme.dots(table["truth"], table[column], hover, colour=colour, symbol=symbols))
+    return theme.figure(traces, height=height, **equal_axes(truth, name, span))
+
+
+def equal_axes(x: str, y: str, span: Sequence[float], kind: str = "share") -> dict[str, dict]:
+    """Axes on which the line of equality runs at 45 degrees."""
+    shared = {"range": list(span), "constrain": "domain", "nticks": 7}
+    return {
+        "xaxis": theme.axis(x, kind, constraintoward="left", **shared),
+        "yaxis": theme.axis(y, kind, scaleanchor="x", constraintoward="top", **shared),
+    }
+
+
+def trend_plot(
+    table: pd.DataFrame,
+    x: str,
+    y: str,
+    *,
+    series: str,
+    colours: Mapping[str, str],
+    label: str,
+    titles: tuple[str, str],
+    diagonal: bool = False,
+    height: int = 400,
+) -> go.Figure:
+    """Points and a lowess curve for each series in `colours`. Hovering gives the `label`."""
+    span = [0.0, theme.padded_range(table[[x, y]])[1]]
+    traces = [theme.guide(span, span)] if diagonal else []
+    for name, colour in colours.items():
+        shown = table[table[series] == name].dropna(subset=[x, y])
+        hover = [
+            f"<b>{text.plotly(row)}</b><br>{text.plotly(name)}<br>{titles[1]}: {text.number(up)}"
+            f"<br>{titles[0]}: {text.number(across)}"
+            for row, across, up in zip(shown[label], shown[x], shown[y], strict=True)
+        ]
+        group = {"legendgroup": name}
+        traces += [
+            theme.dots(shown[x], shown[y], hover, name=name, colour=colour, opacity=0.7) | group,
+            lowess_curve(shown[x], shown[y], colour) | group,
+        ]
+    if diagonal:
+        return theme.figure(traces, height=height, **equal_axes(*titles, span, "number"))
+    return theme.figure(
+        traces, height=height, xaxis=theme.axis(titles[0]), yaxis=theme.axis(titles[1])
+    )
+
+
+def lowess_curve(x: pd.Series, y: pd.Series, colour: str) -> theme.Trace:
+    """Cleveland's locally weighted regression, or nothing if the points are too few for one."""
+    from statsmodels.nonparametric.smoothers_lowess import lowess
+
+    if x.nunique() < 5:
+        return theme.line([], [])
+    curve = lowess(y, x, frac=0.8, it=1, delta=0.01 * np.ptp(x))
+    return theme.line(*curve.T, colour=colour, width=2.5)

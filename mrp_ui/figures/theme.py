@@ -1,0 +1,125 @@
+"""The colours, axes and marks that every figure shares.
+
+Each colour reads on a light and on a dark page, and text takes its colour from the page, so one
+figure serves both themes. Hues follow Okabe and Ito's palette for colour-blind readers.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mrp_ui import text
+
+Trace = dict[str, Any]
+
+# A colour means one thing throughout.
+MRP = "#1f83c4"
+RAW = "#e69f00"
+TRUTH = "#d55e00"
+COMPARISON = "#8b939c"  # a baseline, or whatever the main result is set against
+WEIGHTED = "#009e73"
+SECOND = "#cc79a7"
+CATEGORIES = (MRP, RAW, WEIGHTED, SECOND, TRUTH, "#56b4e9", "#b8a800", COMPARISON)
+GUIDE = "rgba(135,143,152,0.85)"
+GRID = "rgba(135,143,152,0.2)"
+
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "responsive": True,
+    "modeBarButtons": [["toImage"]],
+    "toImageButtonOptions": {"scale": 3},
+}
+
+
+def figure(traces: Sequence[Trace], *, height: int = 380, **layout: Any) -> go.Figure:
+    """A figure from plain dicts, in Plotly's nested form (no `marker_color` shorthand).
+
+    Plotly's validation takes longer than a model fit, so it is left to the tests.
+    """
+    shared = {
+        "template": {"layout": {"colorway": CATEGORIES}},
+        "height": height,
+        "margin": {"l": 52, "r": 12, "t": 28, "b": 44},
+        "dragmode": False,
+        "hovermode": "closest",
+        "hoverlabel": {"align": "left"},
+        "showlegend": any(trace.get("name") and trace.get("showlegend", True) for trace in traces),
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
+    }
+    return go.Figure(list(traces), shared | layout, _validate=False)
+
+
+def axis(title: str = "", kind: str = "number", **settings: Any) -> dict[str, Any]:
+    """An axis of `"share"`s, shown as percentages, or of plain `"number"`s."""
+    return {
+        "title": {"text": text.plotly(title), "standoff": 8, "font": {"size": 13}},
+        "tickformat": ".1~%" if kind == "share" else "",
+        "tickfont": {"size": 12},
+        "showgrid": True,
+        "gridcolor": GRID,
+        "zeroline": False,
+        "fixedrange": True,
+        "automargin": True,
+    } | settings
+
+
+def dots(
+    x: Any,
+    y: Any,
+    hover: Iterable[str] | None = None,
+    *,
+    name: str = "",
+    colour: str = MRP,
+    **marker: Any,
+) -> Trace:
+    """Points. `name` is plain text; `hover` is Plotly's markup, with users' text escaped."""
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": np.asarray(x),
+        "y": np.asarray(y),
+        "name": text.plotly(name),
+        "showlegend": bool(name),
+        "marker": {"color": colour, "size": 8} | marker,
+        "hovertext": [] if hover is None else list(hover),
+        "hoverinfo": "skip" if hover is None else "text",
+    }
+
+
+def line(x: Any, y: Any, *, name: str = "", colour: str = MRP, **style: Any) -> Trace:
+    """A line that breaks at each NaN."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": np.asarray(x),
+        "y": np.asarray(y),
+        "name": text.plotly(name),
+        "showlegend": bool(name),
+        "line": {"color": colour, "width": 2} | style,
+        "hoverinfo": "skip",
+    }
+
+
+def segments(x0: Any, y0: Any, x1: Any, y1: Any, **style: Any) -> Trace:
+    """Many separate strokes as one trace, which draws far faster than error bars."""
+    x0, y0, x1, y1, gap = np.broadcast_arrays(x0, y0, x1, y1, np.nan)
+    return line(
+        np.column_stack([x0, x1, gap]).ravel(), np.column_stack([y0, y1, gap]).ravel(), **style
+    )
+
+
+def guide(x: Sequence[float], y: Sequence[float]) -> Trace:
+    """A dashed reference line."""
+    return line(x, y, colour=GUIDE, width=1, dash="dash")
+
+
+def padded_range(*values: Any) -> list[float]:
+    """The span of all the finite values, with a margin."""
+    joined = np.concatenate([np.ravel(np.asarray(part, float)) for part in values])
+    joined = joined[np.isfinite(joined)]
+    low, high = (joined.min(), joined.max()) if joined.size else (0.0, 1.0)
+    margin = 0.05 * (high - low) or 0.01
+    return [float(low - margin), float(high + margin)]

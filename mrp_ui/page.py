@@ -1,0 +1,71 @@
+"""The frame round every page: navigation, heading, and errors shown as sentences."""
+
+import os
+import runpy
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from mrp_core.errors import InputError
+from mrp_ui import text, url
+
+STYLE = Path(__file__).with_name("page.css")
+# Drawn here because Streamlit fetches its named icons from a font server.
+ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><path fill="#16699f" '
+    'd="M0 4h2v4H0zM3 0h2v8H3zM6 2h2v6H6z"/></svg>'
+)
+
+
+def uploads_allowed() -> bool:
+    """False on a server started with `MRP_UPLOADS=off`, as for a classroom."""
+    return os.environ.get("MRP_UPLOADS", "").strip().lower() not in {"off", "0", "no", "false"}
+
+
+def run_pages(titles: Mapping[str, str]) -> None:
+    """Show the navigation and run the page asked for. The bare address opens the first."""
+    root = Path(get_script_run_ctx().main_script_path).parent
+    pages = [st.Page(path, title=title) for path, title in titles.items() if (root / path).exists()]
+
+    # Streamlit's default page has no path, so a link to /explore would not find it.
+    def home() -> None:
+        st.switch_page(pages[0], query_params=st.query_params.to_dict())
+
+    start = st.Page(home, title="MRP", default=True, visibility="hidden")
+    st.navigation([start, *pages], position="top").run()
+
+
+@contextmanager
+def page(name: str, introduction: str | None = None, *, heading: bool = True) -> Iterator[None]:
+    """Open a page. With `heading=False` the page writes its own headline."""
+    context = get_script_run_ctx()
+    if context is not None and context.pages_manager.is_pages_directory_enabled:
+        # A deep link to a fresh server skips app.py, and so the navigation: go back through it.
+        runpy.run_path(context.main_script_path)
+        st.stop()
+    st.set_page_config(page_title=f"{name} · MRP", page_icon=ICON, layout="wide")
+    st.html(STYLE)
+    url.enter(name)
+    if heading:
+        headline(name, introduction)
+    with input_errors():
+        yield
+
+
+def headline(title: str, introduction: str | None = None) -> None:
+    """A page's title, as plain text, and the Markdown sentence under it."""
+    st.title(text.markdown(title), anchor=False)
+    if introduction:
+        st.markdown(introduction)
+
+
+@contextmanager
+def input_errors() -> Iterator[None]:
+    """Show an `InputError` in place, and carry on with the rest of the page."""
+    try:
+        yield
+    except InputError as error:
+        st.error(text.markdown(error))

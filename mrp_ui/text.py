@@ -1,0 +1,60 @@
+"""Keep users' text as text, and write numbers the same way everywhere."""
+
+import html
+import math
+import re
+
+_PUNCTUATION = re.compile(r"([\\`*_{}\[\]<>#+\-!|~$&=]|:(?=\S)|(?<=\d)[.)](?= ))")
+# Streamlit makes links, icons and arrows of these after it has undone backslash escapes.
+_REWRITTEN = re.compile(
+    r"(:(?=[\w+/-]+:|//)|@|www(?=\.)|-(?=[->])|<(?=[-=])|[>~](?==))", re.IGNORECASE
+)
+_WORD_JOINER = "\u2060"
+MISSING = "–"
+
+
+def markdown(value: object) -> str:
+    """One line that Streamlit's Markdown shows as written."""
+    line = _REWRITTEN.sub(rf"\1{_WORD_JOINER}", " ".join(str(value).split()))
+    return _PUNCTUATION.sub(r"\\\1", line)
+
+
+def plotly(value: object) -> str:
+    """Text that a Plotly label or hover shows as written. Never put it in a `hovertemplate`."""
+    return html.escape(str(value), quote=False)
+
+
+def percent(share: float, digits: int = 1) -> str:
+    """A share: 0.4567 is 45.7%."""
+    return MISSING if math.isnan(share) else f"{share:.{digits}%}"
+
+
+def number(value: float, digits: int = 2, *, signed: bool = False) -> str:
+    """A plain number with a true minus sign."""
+    if math.isnan(value):
+        return MISSING
+    return f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+
+
+def points(difference: float, digits: int = 1, *, signed: bool = False) -> str:
+    """A difference of shares: 0.032 is 3.2 points."""
+    if math.isnan(difference):
+        return MISSING
+    return f"{number(100 * difference, digits, signed=signed)} points"
+
+
+def chance(probability: float) -> str:
+    """A probability from simulation, which never amounts to certainty."""
+    if probability > 0.99:
+        return "over 99%"
+    return "under 1%" if probability < 0.01 else percent(probability, 0)
+
+
+def count(amount: float, noun: str) -> str:
+    """1 respondent; 1,000 respondents."""
+    return f"{amount:,.0f} {noun}{'' if round(amount) == 1 else 's'}"
+
+
+def slug(title: str) -> str:
+    """A title as part of a file name."""
+    return re.sub(r"\W+", "-", title.lower()).strip("-")[:80] or "figure"
