@@ -1,0 +1,123 @@
+"""What a label means: which spellings are the same, and which are numbers, bands or blanks."""
+
+import math
+import re
+import unicodedata
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?"
+_IS_NUMBER = re.compile(_NUMBER, re.ASCII).fullmatch
+_IS_SHORT_DECIMAL_COMMA = re.compile(r"-?\d+,\d{1,2}").fullmatch
+_GROUPED_BY_COMMAS = r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"
+_GROUPED_BY_POINTS = r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"
+_PUNCTUATION = str.maketrans("–—−’", "---'")
+
+# These are levels where the population has them (NA is Namibia), and blanks everywhere else.
+BLANK_WORDS = frozenset(
+    ["", "-", "na", "n/a", "#n/a", "nan", "<na>", "null", "#null!", "#div/0!", "#value!", "#ref!"]
+)
+_DECLINED = re.compile(
+    r"(i )?(don'?t|do not) know.*|dk([/ ]\w+)?|(i'm |i am |never heard / )?not sure|unsure|unknown"
+    r"|refus(ed|al).*|no answer|missing|skipped|not asked|declined.*|prefer not to \w+"
+)
+YES_WORDS = frozenset(["1", "yes", "y", "true", "t", "ja", "oui", "si", "sí", "sim"])
+NO_WORDS = frozenset(["0", "no", "n", "false", "f", "nein", "nee", "non", "não"])
+
+
+def tidy(value: object) -> str:
+    """A value as a label: single spaces, composed accents, and 12 for 12.0."""
+    text = " ".join(unicodedata.normalize("NFC", str(value)).replace("\0", "").split())
+    return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdigit() else text
+
+
+@lru_cache(maxsize=2**16)
+def label_key(label: str) -> str:
+    """The same for all spellings of one label: any case or spacing, and 01001 as 1001."""
+    text = unicodedata.normalize("NFKC", tidy(label)).casefold().translate(_PUNCTUATION)
+    text = text.rstrip(". ")
+    if _IS_SHORT_DECIMAL_COMMA(text):
+        text = text.replace(",", ".")
+    return format(Decimal(text).normalize() + 0, "f") if _IS_NUMBER(text) else text
+
+
+def as_number(label: str) -> float | None:
+    key = label_key(label)
+    return float(key) if _IS_NUMBER(key) else None
+
+
+def is_blank(label: str) -> bool:
+    return label_key(label) in BLANK_WORDS
+
+
+def is_declined(label: str) -> bool:
+    """Whether a label says that the respondent did not know, or would not say."""
+    return bool(_DECLINED.fullmatch(label_key(label)))
+
+
+def is_total(label: str) -> bool:
+    return bool(re.fullmatch(r"(grand |sub-? ?)?totals?:?|totaal|(ins)?gesamt", label_key(label)))
+
+
+def natural_order(label: str) -> tuple[float, str]:
+    """Sort numbers and bands by size, then everything else by the alphabet."""
+    band = as_band(label)
+    return (band.low if band else math.inf, label_key(label))
+
+
+def parse_numbers(texts: pd.Index) -> tuple[np.ndarray, np.ndarray]:
+    """Read texts in the style of 1,234.5 and in the style of 1.234,5: NaN where one does not fit."""
+    texts = texts.str.normalize("NFKC").str.replace("−", "-").str.strip()
+    texts = texts.str.replace(r"(\d)[ '](\d{3})", r"\1\2", regex=True)
+    scale = np.where(texts.str.endswith("%"), 100, 1)
+    texts = texts.str.rstrip("% ")
+    point = texts.where(~texts.str.fullmatch(_GROUPED_BY_COMMAS), texts.str.replace(",", ""))
+    comma = texts.where(~texts.str.fullmatch(_GROUPED_BY_POINTS), texts.str.replace(".", ""))
+    comma = comma.where(~comma.str.contains(".", regex=False), "").str.replace(",", ".")
+
+    def floats(plain: pd.Index) -> np.ndarray:
+        return plain.where(plain.str.fullmatch(_NUMBER)).astype(float).to_numpy() / scale
+
+    return floats(point), floats(comma)
+
+
+class Band(NamedTuple):
+    """A range of numbers with both ends included. A single number is a band of no width."""
+
+    low: float
+    high: float
+
+
+_AMOUNT = r"(\d+(?:\.\d+)?k?)"
+_UNITS = re.compile(r"\b(?:aged?s?|of|old)\b|(?<![a-z])(?:years?|yrs?|ans|jahre)\b|[$£€,]")
+_JUST = 1e-6
+
+
+@lru_cache(maxsize=2**16)
+def as_band(label: str) -> Band | None:
+    """The range that a label such as '18 to 24 years', '65+' or 'Under $10k' names."""
+    if (number := as_number(label)) is not None:
+        return Band(number, number)
+    text = " ".join(_UNITS.sub("", label_key(label)).split())
+
+    def amounts(pattern: str) -> list[float]:
+        found = re.fullmatch(pattern.replace("#", _AMOUNT), text)
+        return [float(part.replace("k", "e3")) for part in found.groups() if part] if found else []
+
+    if ends := amounts(r"# ?(?:-|to|and|bis|à) ?#"):
+        if text.endswith("k") and 1000 * ends[0] <= ends[1]:
+            ends[0] *= 1000  # $10-20k
+        return Band(*ends) if ends[0] <= ends[1] else None
+    if ends := amounts(r"# ?(?:\+|plus|(?:and|or|&) (?:over|older|above|more|up))|(?:>=|≥) ?#"):
+        return Band(ends[0], math.inf)
+    if ends := amounts(r"(?:over|above|more than|older than|>) ?#"):
+        return Band(ends[0] + _JUST, math.inf)
+    if ends := amounts(r"# (?:and|or|&) (?:under|younger|below|less)|(?:up to|<=|≤) ?#"):
+        return Band(0, ends[0])
+    if ends := amounts(r"(?:under|below|less than|younger than|<) ?#"):
+        return Band(0, ends[0] - _JUST)
+    return Band(ends[0], ends[0]) if (ends := amounts("#")) else None
