@@ -126,6 +126,12 @@ class Visitor:
         self.page.get_by_text(words, exact=True).filter(visible=True).first.click()
         return self.settle()
 
+    def upload(self, label: str, path: Path) -> Self:
+        uploader = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
+        with self.page.expect_response(lambda response: "/upload_file/" in response.url):
+            uploader.locator("input").set_input_files(path)
+        return self.settle()
+
     def download(self, words: str) -> Path:
         """Click a download button, and give the file."""
         with self.page.expect_download() as download:

@@ -53,11 +53,14 @@ def download_table(label: str, table: pd.DataFrame, file_name: str, *, key: str)
     )
 
 
-def show_numbers(numbers: Mapping[str, tuple[str, str]]) -> None:
+def show_numbers(
+    numbers: Mapping[str, tuple[str, str]], notes: Mapping[str, str] | None = None
+) -> None:
     """A row of headline numbers that wraps on a phone: label -> (value, hint), in Markdown."""
     with st.container(horizontal=True, gap="medium"):
         for label, (value, hint) in numbers.items():
-            st.metric(label, value, help=hint, width="content")
+            note = (notes or {}).get(label) or None
+            st.metric(label, value, help=hint, width="content", delta_description=note)
 
 
 def show_table(table: pd.DataFrame, name: str, shares: tuple[str, ...] = ()) -> None:

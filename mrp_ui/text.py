@@ -52,7 +52,8 @@ def chance(probability: float) -> str:
 
 def count(amount: float, noun: str) -> str:
     """1 respondent; 1,000 respondents."""
-    return f"{amount:,.0f} {noun}{'' if round(amount) == 1 else 's'}"
+    digits = number(amount, 0)
+    return f"{digits} {noun}{'' if digits == '1' else 's'}"
 
 
 def slug(title: str) -> str:

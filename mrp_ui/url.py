@@ -28,6 +28,12 @@ def read(name: str) -> str | None:
     return st.query_params.get(name, kept)
 
 
+def read_integer(name: str, low: int, high: int, default: int) -> int:
+    written = read(name) or ""
+    valid = written.isdecimal() and len(written) < 12 and low <= int(written) <= high
+    return int(written) if valid else default
+
+
 def write(name: str, value: str | None) -> None:
     """Set a control; `None` is its default. Call it in a callback or before the control."""
     st.session_state[f"url.kept.{name}"] = value
@@ -96,9 +102,7 @@ def choose_many(
 
 def integer(label: str, name: str, low: int, high: int, default: int, **arguments: Any) -> int:
     """Type or step a whole number."""
-    written = read(name) or ""
-    valid = written.isdecimal() and len(written) < 12 and low <= int(written) <= high
-    value = int(written) if valid else default
+    value = read_integer(name, low, high, default)
     _show(
         st.number_input,
         label,

@@ -78,11 +78,17 @@ def dot_plot(
         traces,
         height=110 + pitch * len(labels) if named else 520,
         xaxis=theme.axis(title, kind),
-        yaxis=theme.axis(
-            range=[len(labels) - 0.4, -0.6],
-            tickvals=list(range(len(labels))) if named else [],
-            ticktext=[text.plotly(_shortened(str(row))) for row in labels] if named else [],
-        ),
+        yaxis=row_axis(list(labels)),
+    )
+
+
+def row_axis(labels: list) -> dict:
+    """An axis that names rows 0, 1, 2... from the top, if there is room."""
+    named = labels if len(labels) <= MOST_NAMED_ROWS else []
+    return theme.axis(
+        range=[len(labels) - 0.4, -0.6],
+        tickvals=list(range(len(named))),
+        ticktext=[text.plotly(_shortened(str(row))) for row in named],
     )
 
 

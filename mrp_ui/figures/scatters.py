@@ -19,10 +19,14 @@ def against_truth(
     label: str = "state",
     colour: str = theme.MRP,
     intervals: bool = False,
+    sized: bool = False,
     span: Sequence[float] | None = None,
     height: int = 420,
 ) -> go.Figure:
-    """One column against `truth` on equal axes, with the 45-degree line."""
+    """One column against `truth` on equal axes, with the 45-degree line.
+
+    `sized` gives areas with more respondents larger dots.
+    """
     drawn = [column, "truth", *(["lower", "upper"] if intervals else [])]
     span = list(span or theme.padded_range(table[drawn]))
     hover = [
@@ -38,7 +42,9 @@ def against_truth(
         bars = theme.segments(x, table["lower"], x, table["upper"], colour=colour, width=1.5)
         traces.append(bars | {"opacity": 0.35})
     symbols = np.where(table["respondents"] > 0, "circle", "circle-open").tolist()
-    traces.append(theme.dots(table["truth"], table[column], hover, colour=colour, symbol=symbols))
+    counts = table["respondents"].to_numpy()
+    marker = {"symbol": symbols, "size": 5 + 14 * np.sqrt(counts / counts.max()) if sized else 8}
+    traces.append(theme.dots(table["truth"], table[column], hover, colour=colour, **marker))
     return theme.figure(traces, height=height, **equal_axes(truth, name, span))
 
 

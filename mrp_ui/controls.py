@@ -1,0 +1,153 @@
+"""The sidebar that pages share: data set, question, variant, predictors, sample and engine."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Literal
+
+import streamlit as st
+
+import mrp_core as mrp
+from mrp_core.data.dataset import Dataset
+from mrp_core.errors import InputError
+from mrp_core.model.variants import PARTS, STATE_PREDICTORS, split_variant
+from mrp_ui import text, url
+from mrp_ui.cache import SharedCache
+from mrp_ui.progress import Progress, progress_bar
+
+Engine = Literal["fast", "pymc"]
+EMBEDDED = "cces-2016"
+ENGINES: dict[Engine, str] = {"fast": "Fast", "pymc": "PyMC"}
+SIZES = (100, 250, 500, 1000, 2000, 5000, 10_000)
+_DATASETS = SharedCache(len(mrp.DATASETS))
+_STARTING_POINTS = ("recommended", "baseline", "race_only", "no_demographics")
+
+
+def load_dataset(name: str) -> Dataset:
+    """A built-in data set, with a progress bar if it has to be downloaded."""
+    with progress_bar(("download", name)) as progress:
+        return _DATASETS.get(name, lambda: mrp.load_dataset(name, progress), progress)
+
+
+def choose_dataset() -> Dataset:
+    """One of the surveys that are large enough to stand in for their population."""
+    entries = {name: entry for name, entry in mrp.DATASETS.items() if entry.survey_is_population}
+    name = url.choose(
+        st.sidebar.selectbox,
+        "Data set",
+        "dataset",
+        {name: entry.title for name, entry in entries.items()},
+        help="\n\n".join(f"**{entry.title}.** {entry.description}" for entry in entries.values()),
+    )
+    try:
+        return load_dataset(name)
+    except InputError as error:
+        st.error(text.markdown(error))
+        st.button(f"Use {entries[EMBEDDED].title}", on_click=url.write, args=("dataset", None))
+        st.stop()
+
+
+def choose_question(data: Dataset) -> str:
+    titles = {name: question.title for name, question in data.questions.items()}
+    return url.choose(st.sidebar.selectbox, "Question", "question", titles)
+
+
+def choose_variant(data: Dataset) -> str:
+    """A variant's full name, from a first part, further parts and state predictors."""
+    _unpack_variant_name(data)
+    first = url.choose(
+        st.sidebar.selectbox,
+        "Variant",
+        "variant",
+        {name: part.title for name, part in PARTS.items()},
+        help="Which terms the model has.\n\n"
+        + "\n".join(f"- **{part.title}.** {part.description}" for part in PARTS.values()),
+    )
+    predictors = url.choose_many(
+        st.sidebar.pills,
+        "State predictors",
+        "predictors",
+        {name: predictor_title(name) for name in data.predictors},
+        default=list(data.predictors) if first == "recommended" else [],
+        selection_mode="multi",
+        help="Facts about each state that tell the model which states are alike. DPSP, the "
+        "demographically purged state predictor, is the lean that a state shows across many "
+        "other questions once demographics are allowed for.\n\n"
+        + "\n".join(f"- {label}" for label in data.predictors.values()),
+    )
+    further = url.choose_many(
+        st.sidebar.multiselect,
+        "Further terms",
+        "terms",
+        {name: part.title for name, part in PARTS.items() if name not in _STARTING_POINTS},
+        placeholder="None",
+        select_all=False,
+    )
+    if first == "recommended" and not predictors:
+        first = "baseline"
+    elif first == "recommended" and len(predictors) == len(data.predictors):
+        predictors = []
+    return "+".join(dict.fromkeys([first, *further, *predictors]))
+
+
+def choose_size(
+    available: int, widget: Callable = st.sidebar.select_slider, name: str = "size"
+) -> int | None:
+    """A sample size, or None for every respondent."""
+    sizes = {str(size): f"{size:,}" for size in SIZES if size < available} | {"all": "All"}
+    size = url.choose(widget, "Sample size", name, sizes, "1000")
+    return None if size == "all" else int(size)
+
+
+def choose_sample(*, disabled: bool = False) -> int:
+    return url.integer(
+        "Sample number",
+        "sample",
+        1,
+        9999,
+        1,
+        help="Each number is a different random sample. The same number gives the same people.",
+        disabled=disabled,
+    )
+
+
+def choose_engine(*, name: str = "engine") -> Engine:
+    """The engine switch, drawn wherever it is called."""
+    return url.choose(
+        st.segmented_control,
+        "Engine",
+        name,
+        ENGINES,
+        required=True,
+        help="Both fit the same model. Fast takes a fraction of a second and checks itself. "
+        "PyMC runs the NUTS sampler, the usual reference, and takes from seconds to minutes.",
+    )
+
+
+def fitting(
+    job: object, engine: Engine, *, switch: str = "engine"
+) -> AbstractContextManager[Progress]:
+    """Progress for a fit. Cancelling PyMC resets the control named `switch`, which asked for it."""
+    if engine == "pymc":
+        return progress_bar(job, on_cancel=lambda: url.write(switch, None), at_once=True)
+    return progress_bar(job, at_once=not mrp.is_compiled())
+
+
+def predictor_title(name: str) -> str:
+    return STATE_PREDICTORS.get(name, name)
+
+
+def variant_title(variant: str) -> str:
+    """`baseline+dpsp` is Baseline + DPSP."""
+    names = split_variant(variant)
+    return " + ".join(PARTS[n].title if n in PARTS else predictor_title(n) for n in names)
+
+
+def _unpack_variant_name(data: Dataset) -> None:
+    """Let a typed link give a whole name, `variant=baseline+dpsp`, as the command line does."""
+    names = st.query_params.get("variant", "").replace("+", " ").split()
+    if len(names) > 1:
+        parts = [name for name in names if name in PARTS] or ["baseline"]
+        predictors: Sequence[str] = [name for name in names if name in data.predictors]
+        url.write("variant", parts[0])
+        url.write("terms", "|".join(parts[1:]) or None)
+        url.write("predictors", "|".join(predictors) or None)

@@ -1,0 +1,1 @@
+"""A guided lesson in six steps, on the embedded survey."""

@@ -1,0 +1,67 @@
+"""The lesson's flawed polls, and the weighting that MRP is set against."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mrp_core.data.dataset import Dataset
+from mrp_core.study.target import find_target
+from mrp_core.study.trial import Trial, fit_sample
+from mrp_ui.progress import Progress
+
+QUESTION = "trump_vote"
+VARIANT = "baseline+pres_vote"
+
+
+@dataclass(frozen=True)
+class SkewedPoll:
+    """People whose `column` is among `keen` are `odds` times as likely as others to answer."""
+
+    data: Dataset
+    column: str
+    keen: tuple
+    odds: float
+    size: int
+    sample: int
+
+    def run(self, progress: Progress | None = None) -> Trial:
+        target = find_target(self.data, QUESTION, None)
+        people = target.respondents
+        chances = np.where(people[self.column].isin(self.keen), self.odds, 1)
+        poll = people.sample(self.size, weights=chances, random_state=self.sample)
+        return fit_sample(target, poll, VARIANT, progress=progress)
+
+    def code(self) -> str:
+        """The Python that repeats `run`."""
+        return f"""import mrp_core as mrp
+import numpy as np
+from mrp_core.study.target import find_target
+from mrp_core.study.trial import fit_sample
+
+target = find_target(mrp.load_dataset("{self.data.name}"), "{QUESTION}")
+people = target.respondents
+chances = np.where(people["{self.column}"].isin({list(self.keen)}), {self.odds}, 1)
+poll = people.sample({self.size}, weights=chances, random_state={self.sample})
+table = fit_sample(target, poll, "{VARIANT}").table()"""
+
+
+def weighted_means(
+    poll: pd.DataFrame, people: pd.DataFrame, column: str
+) -> tuple[float, pd.Series]:
+    """The national and state means, once the poll is weighted to match the people on a column."""
+    ratios = people[column].value_counts(normalize=True) / poll[column].value_counts(normalize=True)
+    weights = ratios.reindex(poll[column]).to_numpy()
+    sums = pd.DataFrame({"yes": weights * poll[QUESTION], "all": weights})
+    by_state = sums.groupby(poll["state"], observed=True).sum()
+    return float(sums["yes"].sum() / sums["all"].sum()), by_state["yes"] / by_state["all"]
+
+
+def cells_of_state(trial: Trial, state: str, variables: list[str]) -> pd.DataFrame:
+    """One state's cells: `population`, the model's `estimate`, and their product, `yes`."""
+    cells = trial.target.population([*trial.fit.formula.columns, *variables])
+    table = trial.fit.poststratify(cells, count="n", by=["state", *variables]).table()
+    table = table.loc[
+        table["state"] == state, [*variables, "respondents", "population", "estimate"]
+    ]
+    return table.assign(yes=table["population"] * table["estimate"]).reset_index(drop=True)

@@ -1,0 +1,294 @@
+"""The six steps. Each draws its controls and numbers in one column and its figure in the other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mrp_core.data.dataset import Dataset
+from mrp_core.data.states import STATE_NAMES
+from mrp_core.study.target import find_target
+from mrp_core.study.trial import Trial
+from mrp_ui import controls, text, trials, url
+from mrp_ui.cache import SharedCache
+from mrp_ui.figures import teaching, theme
+from mrp_ui.figures.scatters import against_truth
+from mrp_ui.lesson.polls import QUESTION, SkewedPoll, cells_of_state, weighted_means
+from mrp_ui.show import show_figure, show_numbers
+from mrp_ui.views.estimates import row_labels
+from mrp_ui.views.truth import metric_numbers
+
+_SKEWED = SharedCache(24)
+_FIXED_SPAN = (0.15, 0.8)
+# A variable, who answers more readily, and their levels.
+SKEWS = {
+    "education": ("Graduates", ("College degree",)),
+    "age": ("Under-40s", ("18-29", "30-39")),
+    "race": ("White people", ("White",)),
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    title: str
+    idea: str
+    discuss: str
+    draw: Callable[[Dataset, DeltaGenerator], str]  # gives the Python behind what it drew
+
+
+def _size(data: Dataset) -> int | None:
+    available = len(find_target(data, QUESTION, None).respondents)
+    return controls.choose_size(available, st.select_slider, name="people")
+
+
+def _sample() -> int:
+    """The poll's number, which every step keeps. Only the first offers to change it."""
+    number = url.read_integer("poll_number", 1, 9999, 1)
+    url.write("poll_number", None if number == 1 else str(number))
+    return number
+
+
+def _run_skewed(poll: SkewedPoll) -> Trial:
+    with controls.fitting(poll, "fast") as progress:
+        return _SKEWED.get(poll, lambda: poll.run(progress), progress)
+
+
+def raw_means(data: Dataset, figure_column: DeltaGenerator) -> str:
+    settings = trials.Settings(data, QUESTION, "no_demographics", _size(data), _sample())
+    following = str(settings.sample % 9999 + 1)
+    st.button(
+        "Draw a new poll",
+        type="primary",
+        on_click=url.write,
+        args=("poll_number", following),
+        disabled=settings.size is None,
+    )
+    result = trials.run(settings)
+    table = result.table
+    wyoming = table.set_index("state").loc["WY"]
+    show_numbers(
+        {
+            "Polled in Wyoming": (f"{wyoming['respondents']:,.0f}", f"In poll {settings.sample}."),
+            "States with nobody": (f"{table['raw'].isna().sum()}", "They have no raw mean."),
+        }
+        | metric_numbers(result.trial.metrics, "raw_error")
+    )
+    figure = against_truth(
+        table,
+        "raw",
+        name="Raw mean",
+        colour=theme.RAW,
+        span=(-0.04, 1.04),
+        height=teaching.HEIGHT,
+        sized=True,
+    )
+    if wyoming["respondents"]:
+        figure.layout.annotations = [teaching.callout(wyoming["truth"], wyoming["raw"], "Wyoming")]
+    with figure_column:
+        show_figure(
+            figure,
+            "Trump's share in each state: the poll against the truth",
+            "A state on the dashed line is exactly right; larger dots have more respondents.",
+            table[["state", "respondents", "raw", "truth"]],
+        )
+    return settings.code()
+
+
+def skewed_sample(data: Dataset, figure_column: DeltaGenerator) -> str:
+    groups = {column: who for column, (who, _) in SKEWS.items()}
+    column = url.choose(
+        st.segmented_control, "Who answers more readily", "skew", groups, required=True
+    )
+    odds = {times: f"{times}×" for times in (1, 2, 4, 8)}
+    times = url.choose(st.select_slider, "How much more", "odds", odds, default=4)
+    poll = SkewedPoll(data, column, SKEWS[column][1], times, 1000, _sample())
+    trial = _run_skewed(poll)
+    people, table = trial.target.respondents, trial.table().set_index("state")
+    weighted, weighted_by_state = weighted_means(trial.sample, people, column)
+    modelled = (table["estimate"] * table["population"]).sum() / table["population"].sum()
+    national = {
+        "Truth": (people[QUESTION].mean(), "Trump's national share among everyone."),
+        "Raw mean": (trial.sample[QUESTION].mean(), "The national share in the skewed poll."),
+        "Weighted": (weighted, f"The same, weighted to the population's mix by {column}."),
+        "MRP": (modelled, "The model's predictions, added up over the population."),
+    }
+    show_numbers({name: (text.percent(share), hint) for name, (share, hint) in national.items()})
+    methods = {"Raw mean": table["raw"], "Weighted": weighted_by_state, "MRP": table["estimate"]}
+    errors = pd.DataFrame(methods).sub(table["truth"], axis=0)
+    colours = dict(zip(methods, (theme.RAW, theme.WEIGHTED, theme.MRP), strict=True))
+    with figure_column:
+        show_figure(
+            teaching.error_strips(errors, colours),
+            "The error in each state",
+            "Each dot is a state; a thick stroke away from zero is bias, and scatter is noise.",
+            errors.reset_index(),
+        )
+    return poll.code()
+
+
+def partial_pooling(data: Dataset, figure_column: DeltaGenerator) -> str:
+    settings = trials.Settings(data, QUESTION, "no_demographics", _size(data), _sample())
+    result = trials.run(settings)
+    table = result.table
+    moved = (table["estimate"] - table["raw"]).abs().mean()
+    show_numbers(
+        {"Average arrow": (text.points(moved), "How far the model moves a raw mean.")}
+        | metric_numbers(result.trial.metrics, "raw_error", "mean_error")
+    )
+    with figure_column:
+        show_figure(
+            teaching.pooling_arrows(table, result.trial.sample[QUESTION].mean()),
+            "From raw mean to estimate",
+            "Each arrow is a state, pulled towards the dashed national mean.",
+            table,
+        )
+    return settings.code()
+
+
+def by_hand(data: Dataset, figure_column: DeltaGenerator) -> str:
+    states = {state: STATE_NAMES[state] for state in data.areas["state"]}
+    states = dict(sorted(states.items(), key=lambda pair: pair[1]))
+    state = url.choose(st.selectbox, "State", "state", states, default="GA")
+    settings = trials.Settings(data, QUESTION, "baseline+pres_vote", 1000, _sample())
+    variables = ["race", "education"]
+    cells = cells_of_state(trials.run(settings).trial, state, variables)
+    cells = cells.assign(label=row_labels(cells, variables))
+    people, yes = cells["population"].sum(), cells["yes"].sum()
+    truth = find_target(data, QUESTION, None).truth[state]
+    show_numbers(
+        {
+            "Predicted for Trump": (f"{yes:,.1f}", "The sum of the last column."),
+            "÷ people": (f"{people:,.0f}", "Here the full survey stands in for a census."),
+            "= MRP estimate": (text.percent(yes / people), f"The truth is {text.percent(truth)}."),
+        }
+    )
+    with figure_column:
+        show_figure(
+            teaching.cell_blocks(cells, yes / people),
+            f"The cells of {states[state]}",
+            "A block is as wide as its people and as tall as its prediction; level them all and "
+            "you have the line.",
+            cells.drop(columns="label"),
+        )
+        worked = {
+            "Cell": cells["label"],
+            "Polled": cells["respondents"].map("{:,.0f}".format),
+            "People": cells["population"].map("{:,.0f}".format),
+            "× prediction": cells["estimate"].map(text.percent),
+            "= for Trump": cells["yes"].map("{:,.1f}".format),
+        }
+        st.table(pd.DataFrame(worked), hide_index=True, border="horizontal")
+    return settings.code(
+        f'cells = trial.fit.poststratify(trial.population, count="n", by={["state", *variables]})',
+        f"table = cells.table().query(\"state == '{state}'\")",
+        'share = (table["population"] * table["estimate"]).sum() / table["population"].sum()',
+    )
+
+
+def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> str:
+    titles = {"none": "None"} | {name: controls.predictor_title(name) for name in data.predictors}
+    predictor = url.choose(
+        st.pills,
+        "State predictor",
+        "predictor",
+        titles,
+        required=True,
+        help="\n".join(f"- {label}" for label in data.predictors.values()),
+    )
+    variant = "baseline" if predictor == "none" else f"baseline+{predictor}"
+    settings = trials.Settings(data, QUESTION, variant, 1000, _sample())
+    result = trials.run(settings)
+    show_numbers(metric_numbers(result.trial.metrics, "shrinkage", "correlation", "mean_error"))
+    with figure_column:
+        show_figure(
+            against_truth(result.table, span=_FIXED_SPAN, height=teaching.HEIGHT),
+            "Estimate against truth",
+            "A cloud flatter than the dashed line has been shrunk too far.",
+            result.table,
+        )
+    return settings.code()
+
+
+def hidden_bias(data: Dataset, figure_column: DeltaGenerator) -> str:
+    odds = {share: text.percent(share, 0) for share in (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)}
+    shy = url.choose(
+        st.select_slider, "Trump voters' response rate, against others'", "shy", odds, default=0.6
+    )
+    sizes = {size: f"{size:,}" for size in (500, 1000, 2000, 5000)}
+    size = url.choose(st.select_slider, "Sample size", "polled", sizes, default=2000)
+    poll = SkewedPoll(data, QUESTION, (1,), shy, size, _sample())
+    trial = _run_skewed(poll)
+    nation = trial.poststratify(None).table().iloc[0]
+    interval = f"{text.percent(nation['lower'])} to {text.percent(nation['upper'])}"
+    truth = trial.target.respondents[QUESTION].mean()
+    show_numbers(
+        {
+            "Truth": (text.percent(truth), "Trump's national share among everyone."),
+            "MRP's 90% interval": (interval, "For the same national share."),
+        }
+        | metric_numbers(trial.metrics, "coverage")
+    )
+    table = trial.table()
+    with figure_column:
+        show_figure(
+            against_truth(table, intervals=True, span=(0.05, 0.8), height=teaching.HEIGHT),
+            "Estimate against truth",
+            "Nine in ten of the strokes, which are 90% intervals, ought to cross the dashed line.",
+            table,
+        )
+    return poll.code()
+
+
+STEPS = (
+    Step(
+        "Small samples",
+        "A national poll has almost nobody in Wyoming",
+        "Treat a very large 2016 survey as the whole country, so that we know each state's true "
+        "vote. Now poll it, and average the answers in each state.",
+        "How large must a national poll be before you would report its figure for Wyoming?",
+        raw_means,
+    ),
+    Step(
+        "Skewed samples",
+        "Some people answer polls more than others",
+        "Weighting counts the scarce people for more. MRP predicts each kind of person, then "
+        "counts them as the population does. The numbers below are national.",
+        "Weighting mends the national figure. Why does it leave the states so scattered?",
+        skewed_sample,
+    ),
+    Step(
+        "Partial pooling",
+        "Small states borrow from the rest",
+        "A multilevel model, the MR of MRP, weighs a state's own respondents against the nation. "
+        "The fewer it has, the further it is pulled.",
+        "Which arrows are longest, and what happens to them as the sample grows?",
+        partial_pooling,
+    ),
+    Step(
+        "Poststratification",
+        "Predict each kind of person, then add them up",
+        "This is the P of MRP. Split a state into cells, multiply the people in each by the "
+        "model's prediction for them, and add. Each cell here pools its ages and sexes.",
+        "Find a cell in which nobody was polled. Where does its prediction come from?",
+        by_hand,
+    ),
+    Step(
+        "State predictors",
+        "A state predictor undoes over-shrinkage",
+        "Knowing only demographics, the model pulls every state towards the same middle. Tell it "
+        "one fact about each state, and it pulls each towards states like it.",
+        "Past vote suits this question. What would you choose for a question on religion?",
+        state_predictor,
+    ),
+    Step(
+        "Where it fails",
+        "MRP cannot see who chose not to answer",
+        "Suppose that Trump voters hang up more often than neighbours just like them. No "
+        "demographic reveals it, so the model is sure of itself and wrong.",
+        "A larger sample narrows the intervals. Does that help? What would?",
+        hidden_bias,
+    ),
+)

@@ -1,0 +1,1 @@
+"""Sections of pages. Each takes a fit or its estimates, so built-in and users' data share them."""

@@ -1,0 +1,99 @@
+"""The three figures of Lax and Phillips: error, correlation and shrinkage against spread."""
+
+import pandas as pd
+import streamlit as st
+
+import mrp_core as mrp
+from mrp_core.data.dataset import Dataset
+from mrp_core.errors import InputError
+from mrp_core.model.variants import variant_terms
+from mrp_ui import text, url
+from mrp_ui.cache import SharedCache
+from mrp_ui.controls import fitting, variant_title
+from mrp_ui.figures import theme
+from mrp_ui.figures.scatters import trend_plot
+from mrp_ui.show import show_figure, show_numbers, show_table
+from mrp_ui.views.truth import METRICS
+
+_RUNS = SharedCache(64)
+_SPREAD = "SD of true state opinion, points"
+_POINTS = ["mean_error", "true_sd", "estimate_sd"]
+_SUMMARY = ["mean_error", "median_error", "correlation", "shrinkage", "congruence"]
+# The column on the vertical axis, its name, and the figure's title and reading.
+_FIGURES = [
+    ("mean_error", "Mean error, points", "Error", "Lower is better; curves are lowess smooths."),
+    ("correlation", "Correlation", "Correlation", "Higher means states in the right order."),
+    (
+        "estimate_sd",
+        "SD of the estimates, points",
+        "Shrinkage",
+        "Below the dashed line, states look too much alike.",
+    ),
+]
+
+
+def run_questions(
+    data: Dataset, variant: str, size: int | None, samples: int, seed: int
+) -> pd.DataFrame:
+    """The variant and the baseline, on the same samples of every yes/no question."""
+    variant_terms(variant, data)
+
+    def study(name: str) -> pd.DataFrame:
+        def compute() -> pd.DataFrame:
+            runs = mrp.run_study(
+                data, None, [name], [size], samples, seed=seed, workers=1, progress=progress
+            )
+            return runs[runs["variant"] == name]
+
+        return _RUNS.get((data, name, size, samples, seed), compute, progress)
+
+    with fitting((data, variant, size, samples, seed), "fast") as progress:
+        return pd.concat(map(study, dict.fromkeys([variant, "baseline"])), ignore_index=True)
+
+
+def show_accuracy(runs: pd.DataFrame, data: Dataset, variant: str) -> None:
+    # A question is compared only where both variants have an answer for it.
+    fitted = runs.dropna(subset="mean_error")
+    both = fitted.groupby("question")["variant"].transform("nunique") == runs["variant"].nunique()
+    if not both.any():
+        raise InputError(f"{variant} could not be fitted to any question.")
+    means = fitted[both].groupby(["variant", "question"])[[*_SUMMARY, *_POINTS[1:]]].mean()
+    table = means.reset_index()
+    table.insert(2, "title", [data.questions[name].title for name in table["question"]])
+
+    chosen, baseline = means.loc[variant].mean(), means.loc["baseline"].mean()
+    beside = {
+        name: "" if variant == "baseline" else f"Baseline {METRICS[name][1](baseline[name])}"
+        for name in _SUMMARY
+    }
+    show_numbers(
+        {METRICS[name][0]: (METRICS[name][1](chosen[name]), METRICS[name][2]) for name in _SUMMARY},
+        notes={METRICS[name][0]: note for name, note in beside.items()},
+    )
+    kept = set(table["question"])
+    if left_out := [data.questions[q].title for q in data.binary_questions if q not in kept]:
+        st.caption(text.markdown(f"This variant cannot be fitted to: {'; '.join(left_out)}."))
+    elif failed := len(runs) - len(fitted):
+        st.caption(f"{text.count(failed, 'fit')} failed, and the averages are over the rest.")
+
+    if url.view({"figures": "Figures", "table": "Table"}, "accuracy_view") == "table":
+        show_table(table, "accuracy", (*_POINTS, "median_error", "congruence"))
+        return
+    drawn = table.assign(
+        variant=table["variant"].map(variant_title), **{name: 100 * table[name] for name in _POINTS}
+    )
+    colours = {variant_title("baseline"): theme.COMPARISON, variant_title(variant): theme.MRP}
+    for place, (column, axis, title, how) in zip(st.columns(3), _FIGURES, strict=True):
+        figure = trend_plot(
+            drawn,
+            "true_sd",
+            column,
+            series="variant",
+            colours=colours,
+            label="title",
+            titles=(_SPREAD, axis),
+            diagonal=column == "estimate_sd",
+            height=340,
+        )
+        with place:
+            show_figure(figure, title, how, table)

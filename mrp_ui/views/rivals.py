@@ -1,0 +1,131 @@
+"""One trial against others on the same sample: other variants, and the other engine."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+import mrp_core as mrp
+from mrp_core.errors import InputError
+from mrp_core.model.variants import PARTS, variant_formula
+from mrp_ui import text, trials, url
+from mrp_ui.cache import SharedCache
+from mrp_ui.controls import ENGINES, variant_title
+from mrp_ui.figures import theme
+from mrp_ui.figures.intervals import dot_plot
+from mrp_ui.progress import progress_bar
+from mrp_ui.show import show_figure, show_numbers
+
+_COMPARISONS = SharedCache(32)
+_ENGINE_COLOURS = {ENGINES["fast"]: theme.MRP, ENGINES["pymc"]: theme.SECOND}
+_NORMAL_90 = 1.645
+
+
+def show_variant_comparison(result: trials.Result) -> None:
+    """PSIS-LOO for the chosen variant and any others."""
+    settings = result.settings
+    names = [*PARTS, *(f"baseline+{name}" for name in settings.data.predictors)]
+    rivals = url.choose_many(
+        st.multiselect,
+        "Compare with",
+        "rivals",
+        {
+            name: variant_title(name)
+            for name in names
+            if name != settings.variant and _supported(settings, name)
+        },
+        default=["baseline", "no_demographics"],
+        select_all=False,
+    )
+    variants = (settings.variant, *rivals)
+
+    def compare() -> pd.DataFrame:
+        fits = {
+            variant_title(name): trials.run(replace(settings, variant=name)).trial.fit
+            for name in variants
+        }
+        with progress_bar((settings, variants), at_once=True) as progress:
+            progress(0.5, "Leaving out each respondent in turn")
+            return mrp.compare_loo(fits)
+
+    table = _COMPARISONS.get((settings, variants), compare)
+    behind, margin = -table["difference"].abs(), _NORMAL_90 * table["difference_se"]
+    drawn = table.assign(estimate=behind, lower=behind - margin, upper=behind + margin)
+    show_figure(
+        dot_plot(
+            drawn,
+            "model",
+            title="Expected log predictive density (ELPD), less the best variant's",
+            kind="number",
+            reference=0,
+        ),
+        "Which variant best predicts a respondent it has not seen?",
+        "By leave-one-out cross-validation (PSIS-LOO); a variant whose 90% interval reaches the "
+        "dashed line cannot be told from the best.",
+        table,
+    )
+    st.caption("Predicting people is not the same as estimating states: Compare measures that.")
+    if unreliable := int(table["unreliable"].max()):
+        st.warning(f"PSIS-LOO is unreliable for up to {text.count(unreliable, 'respondent')}.")
+
+
+def show_engine_comparison(result: trials.Result) -> None:
+    """Both engines' posteriors overlaid, once the visitor asks for the slow one."""
+    settings = result.settings
+    if settings.engine == "fast" and st.query_params.get("refit") != "pymc":
+        st.markdown("PyMC samples the same model with NUTS. Run it to check the fast engine.")
+        st.button("Refit with PyMC", type="primary", on_click=url.write, args=("refit", "pymc"))
+        return
+    switch = "refit" if settings.engine == "fast" else "engine"
+    results = {
+        title: trials.run(replace(settings, engine=engine), switch=switch)
+        for engine, title in ENGINES.items()
+    }
+    fast, pymc = results.values()
+    gap = ((fast.table["estimate"] - pymc.table["estimate"]).abs() / pymc.table["sd"]).max()
+    widths = [(each.table["upper"] - each.table["lower"]).mean() for each in (fast, pymc)]
+    show_numbers(
+        {
+            "Largest gap": (f"{gap:.2f} SDs", "Between the engines' estimates, in posterior SDs."),
+            "Interval width": (f"{widths[0] / widths[1]:.2f}×", "Fast's over PyMC's, on average."),
+            "Fast took": (f"{fast.seconds:.2f} s", "To fit and poststratify."),
+            "PyMC took": (f"{pymc.seconds:.1f} s", "With any loading and compiling."),
+        }
+    )
+    st.markdown(f"PyMC: {text.markdown(pymc.trial.fit.diagnostic.verdict)}")
+
+    def overlay(tables: list[pd.DataFrame], label: str, title: str, kind: str) -> None:
+        both = pd.concat(dict(zip(results, tables, strict=True)), names=["engine"]).reset_index(0)
+        show_figure(
+            dot_plot(both, label, series="engine", colours=_ENGINE_COLOURS, kind=kind),
+            title,
+            "If the engines agree, each pair of dots and 90% intervals matches.",
+            both,
+        )
+
+    left, right = st.columns(2)
+    with left:
+        order = _last_answer(fast.table).sort_values("estimate", ascending=False).index
+        tables = [each.table.loc[order] for each in (fast, pymc)]
+        answer = f", {tables[0]['category'].iloc[0]}" if "category" in tables[0] else ""
+        overlay(tables, "state", f"State estimates{answer}", "share")
+    with right:
+        fits = [fast.trial.fit, pymc.trial.fit]
+        overlay(
+            [_last_answer(fit.coefficients()) for fit in fits], "term", "Coefficients", "number"
+        )
+        overlay([_last_answer(fit.group_sds()) for fit in fits], "term", "Group SDs", "number")
+
+
+def _last_answer(table: pd.DataFrame) -> pd.DataFrame:
+    if "category" not in table or table["category"].isna().any():
+        return table
+    return table[table["category"] == table["category"].iloc[-1]]
+
+
+def _supported(settings: trials.Settings, variant: str) -> bool:
+    try:
+        variant_formula(variant, settings.data, settings.question)
+    except InputError:
+        return False
+    return True

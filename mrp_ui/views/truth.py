@@ -1,0 +1,120 @@
+"""A trial beside its truth: metrics, maps on one scale, and errors."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from mrp_core.data.outlines import Outlines
+from mrp_ui import text
+from mrp_ui.figures import scales
+from mrp_ui.figures.maps import area_map
+from mrp_ui.figures.scatters import against_truth
+from mrp_ui.show import show_figure, show_numbers
+from mrp_ui.trials import Result
+from mrp_ui.views.estimates import show_estimate_map
+
+SHARES = ("estimate", "sd", "lower", "upper", "raw", "truth")
+METRICS = {
+    "mean_error": ("Mean error", text.points, "The average distance of a state from its truth."),
+    "median_error": ("Median error", text.points, "Half the states are closer than this."),
+    "raw_error": (
+        "Error of raw means",
+        text.points,
+        "The mean error with no model: each state's own respondents, where it has any.",
+    ),
+    "correlation": (
+        "Correlation",
+        text.number,
+        "Between the estimates and the truth: 1 means that they rise and fall in step.",
+    ),
+    "shrinkage": (
+        "Shrinkage",
+        text.number,
+        "The SD of the estimates over the SD of the truth. Below 1, states look too much alike.",
+    ),
+    "congruence": (
+        "Right side of 50%",
+        lambda share: text.percent(share, 0),
+        "The share of states whose majority is called correctly, also known as congruence.",
+    ),
+    "coverage": (
+        "Coverage",
+        lambda share: text.percent(share, 0),
+        "The share of 90% intervals that hold the truth. It should be near 90% on average.",
+    ),
+}
+
+
+def metric_numbers(metrics: Mapping[str, float], *names: str) -> dict[str, tuple[str, str]]:
+    """Metrics under the names, formats and hints that they have on every page."""
+    return {METRICS[name][0]: (METRICS[name][1](metrics[name]), METRICS[name][2]) for name in names}
+
+
+def show_metrics(metrics: Mapping[str, float]) -> None:
+    show_numbers(metric_numbers(metrics, *(name for name in METRICS if name in metrics)))
+
+
+def share_table(result: Result, answers: Sequence) -> pd.DataFrame:
+    """A row a state, for a yes/no question or for the total of some answers."""
+    if not answers:
+        return result.table
+    chosen = result.table[result.table["category"].isin(answers)]
+    totals = chosen.groupby("state", observed=True)[["raw", "truth"]].sum(min_count=1)
+    return result.trial.estimates.combine(answers).table().join(totals, on="state")
+
+
+def show_maps(table: pd.DataFrame, outlines: Outlines) -> None:
+    """The estimate, the raw mean and the truth."""
+    by_state = table.set_index("state")
+    # Raw means run from 0 to 100%, and would leave the other two maps one colour.
+    scale = scales.share_scale(table["estimate"], table["truth"])
+    large, small = st.columns([8, 5], gap="medium")
+    with large:
+        show_estimate_map(table, "state", outlines, scale, height=400)
+    with small:
+        notes = by_state["respondents"].map(lambda number: text.count(number, "respondent"))
+        show_figure(
+            area_map(outlines, by_state["raw"], scale, notes=notes, height=220),
+            "Raw mean",
+            "Each state's own respondents, on the same scale.",
+            table[["state", "raw", "respondents"]],
+        )
+        show_figure(
+            area_map(outlines, by_state["truth"], scale, height=220),
+            "Truth",
+            "What the other two maps are trying to match.",
+            table[["state", "truth"]],
+        )
+
+
+def show_errors(table: pd.DataFrame, outlines: Outlines) -> None:
+    """Estimates against the truth, and maps of the error and the interval's width."""
+    table = table.assign(
+        error=table["estimate"] - table["truth"], width=table["upper"] - table["lower"]
+    )
+    by_state = table.set_index("state")
+    notes = by_state["respondents"].map(lambda number: text.count(number, "respondent"))
+    large, small = st.columns([8, 5], gap="medium")
+    with large:
+        show_figure(
+            against_truth(table, intervals=True, height=480),
+            "Estimate against truth",
+            "A state on the dashed line is exactly right; strokes are 90% intervals, and a hollow "
+            "dot is a state with no respondents.",
+            table,
+        )
+    with small:
+        errors, widths = by_state["error"], by_state["width"]
+        show_figure(
+            area_map(outlines, errors, scales.error_scale(errors), notes=notes, height=220),
+            "Error, points",
+            "Purple states are estimated too high, orange too low.",
+            table[["state", "error"]],
+        )
+        show_figure(
+            area_map(outlines, widths, scales.width_scale(widths), notes=notes, height=220),
+            "Width of the 90% interval, points",
+            "The model is least sure of the darkest states.",
+            table[["state", "width"]],
+        )

@@ -1,0 +1,68 @@
+"""Park, Gelman and Bafumi (2004): national polls of 1988, checked against each state's result."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from mrp_core.study.target import ALL_POLLS, polls
+from mrp_ui import controls, trials, url
+from mrp_ui.page import page
+from mrp_ui.show import show_table
+from mrp_ui.views import election, model, truth
+from mrp_ui.views.code import group_lines, show_code
+from mrp_ui.views.groups import show_groups
+
+INTRODUCTION = (
+    "Bush's share of the two-party vote in each state, from national CBS News/New York Times "
+    "polls, after Park, Gelman and Bafumi (2004)."
+)
+VIEWS = {
+    "maps": "Maps",
+    "scatters": "Against the result",
+    "unpolled": "Alaska and Hawaii",
+    "won": "States won",
+    "model": "Model",
+    "groups": "Groups",
+    "table": "Table",
+}
+
+with page("Election 1988", INTRODUCTION):
+    data = controls.load_dataset("election-1988")
+    answered = data.survey.groupby("poll", observed=True)["bush"].count()
+    labels = {name: f"Poll {name} ({answered[name]:,} people)" for name in polls(data)}
+    with st.sidebar:
+        poll = url.choose(
+            st.selectbox,
+            "Poll",
+            "poll",
+            labels | {ALL_POLLS: f"All pooled ({answered.sum():,} people)"},
+            default=polls(data)[-1],
+            help="Earliest first, counting people who named Bush or Dukakis. Pooling gives each "
+            "poll its own effect, and estimates opinion at the time of the last.",
+        )
+        engine = controls.choose_engine()
+    settings = trials.Settings(data, "bush", "paper", size=None, poll=poll, engine=engine)
+    paper = trials.run(settings)
+    table = election.pooling_table(paper, trials.run(replace(settings, variant="complete_pooling")))
+    election.show_errors(table)
+
+    lines = []
+    match url.view(VIEWS, "election_view"):
+        case "maps":
+            election.show_maps(table, paper)
+        case "scatters":
+            election.show_scatters(table)
+        case "unpolled":
+            election.show_unpolled(table)
+        case "won":
+            election.show_states_won(table, paper)
+        case "model":
+            fit = paper.trial.fit
+            formula = {"formula": ("Formula", lambda: model.show_formula(fit))}
+            model.show_model(fit, "state", ["age", "education"], data.areas, formula)
+        case "groups":
+            shown = show_groups(paper.poststratify, paper.groups, "state", paper.outlines)
+            lines = group_lines(*shown)
+        case "table":
+            show_table(table, "election-1988", (*truth.SHARES, "complete_pooling"))
+    show_code(settings.code(*lines))

@@ -1,0 +1,26 @@
+"""MRP in six steps, each with one idea, one figure and a question to discuss."""
+
+import streamlit as st
+
+from mrp_ui import controls, url
+from mrp_ui.lesson.steps import STEPS
+from mrp_ui.page import headline, page
+from mrp_ui.views.code import show_code
+
+with page("Lesson", heading=False):
+    labels = {str(number): f"{number} · {step.label}" for number, step in enumerate(STEPS, 1)}
+    number = int(url.view(labels, "step"))
+    step = STEPS[number - 1]
+    headline(step.title)
+    words, figure = st.columns([2, 3], gap="large")
+    with words:
+        st.markdown(step.idea)
+        code = step.draw(controls.load_dataset(controls.EMBEDDED), figure)
+        st.info(f"**Discuss.** {step.discuss}")
+    if number < len(STEPS):
+        st.button(
+            f"Next: {STEPS[number].label}", on_click=url.write, args=("step", str(number + 1))
+        )
+    else:
+        st.page_link("pages/explore.py", label="Now try any question on Explore")
+    show_code(code)
