@@ -1,0 +1,1 @@
+"""Engines: each turns the same model description into the same kind of draws."""

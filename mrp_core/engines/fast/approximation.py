@@ -1,0 +1,46 @@
+"""Fit the Gaussian likelihood and the proposal for the group SDs to each other, in rounds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mrp_core.engines.fast.gaussian import Gaussian
+from mrp_core.engines.fast.proposal import Proposal
+from mrp_core.engines.fast.weights import temper
+from mrp_core.model.description import Model
+
+ROUND_DRAWS = 64
+_MOST_ROUNDS = 30
+_CLOSE_MISFIT = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Approximation:
+    gaussian: Gaussian
+    proposal: Proposal
+    misfit: float
+    """The SD over draws of the true log likelihood less the Gaussian one."""
+
+
+def approximate(model: Model, rng: np.random.Generator) -> Approximation:
+    gaussian = Gaussian(model)
+    proposal = Proposal.first_guess(gaussian.standard_errors(), model.terms.sd_scales)
+    misfit = np.inf
+    for round_ in range(_MOST_ROUNDS):
+        sds = proposal.draw(ROUND_DRAWS, rng)
+        conditional = gaussian.given(sds)
+        log_marginal = conditional.log_marginal()
+        weights, power = temper(log_marginal - proposal.log_density(sds), efficiency=0.25)
+        proposal = proposal.refit(sds, weights)
+        parameters, log_prior = conditional.place(rng.standard_normal(conditional.shift.shape))
+
+        before = misfit
+        if round_ > 0:
+            errors = log_prior + model.log_likelihood(parameters) - log_marginal
+            misfit = float(np.sqrt(weights @ (errors - weights @ errors) ** 2))
+        # Late steps are shortened, to average out the noise of so few draws.
+        gaussian.match(parameters, weights, step=1.0 if round_ < 4 else 0.5)
+        settled = misfit < _CLOSE_MISFIT or (round_ >= 5 and 0.8 * before < misfit < 2 * before)
+        if power == 1 and settled:
+            break
+    return Approximation(gaussian, proposal, misfit)

@@ -1,0 +1,117 @@
+"""The model with a Gaussian in place of its likelihood, where everything has a closed form."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mrp_core.engines.fast import cholesky
+from mrp_core.model.description import Model
+from mrp_core.model.priors import group_sd_log_density
+
+
+@dataclass(frozen=True, eq=False)
+class Conditional:
+    """The parameters' Gaussian given `sds[sd, draw]`, as a map from standard normal noise."""
+
+    pattern: cholesky.Pattern
+    sds: np.ndarray
+    prior_precision: np.ndarray
+    factor: np.ndarray
+    shift: np.ndarray
+    log_volume: np.ndarray
+    """The log of the SDs' prior, the normal prior's constant and the map's Jacobian."""
+
+    def log_marginal(self) -> np.ndarray:
+        """The SDs' log posterior with the parameters integrated out, under the Gaussian."""
+        return self.log_volume + squares(self.shift) / 2
+
+    def place(self, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The parameters at `noise`, and their log prior relative to the noise's own density.
+
+        Adding the log likelihood to the second gives the log importance weight.
+        """
+        solved = self.shift + noise
+        cholesky.solve_upper(self.pattern, self.factor, solved)
+        penalty = np.einsum("pd,pd,pd->d", solved, solved, self.prior_precision)
+        parameters = np.empty_like(solved)
+        parameters[self.pattern.order] = solved
+        return parameters, self.log_volume + (squares(noise) - penalty) / 2
+
+    def noise_gradient(self, parameters: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+        """The log posterior's gradient by the noise, from the log likelihood's by parameters."""
+        order = self.pattern.order
+        total = gradient[order] - parameters[order] * self.prior_precision
+        cholesky.solve_lower(self.pattern, self.factor, total)
+        return total
+
+
+class Gaussian:
+    """A quadratic for each cell's log likelihood, which `match` moves towards the true one."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        width, extras = model.family.width, model.family.extras
+        cells, blocks = model.design.positions.shape
+        axes = np.concatenate([np.tile(np.arange(width), blocks), width + np.arange(extras)])
+        self._axis_of_slot = axes.astype(np.uint32)
+        positions = np.empty((cells, len(axes)), np.uint32)
+        self._values = np.ones(positions.shape)
+        for axis in range(width):
+            slots = slice(axis, blocks * width, width)
+            positions[:, slots] = model.design.positions * width + axis
+            self._values[:, slots] = model.design.values
+        positions[:, blocks * width :] = np.arange(model.size - extras, model.size)
+
+        self.pattern = cholesky.analyse(positions, model.size)
+        self._sd_of_column = model.sd_of_parameter[self.pattern.order]
+        self._sd_sizes = np.bincount(self._sd_of_column, minlength=len(model.terms.sd_names) + 3)
+        self._entries, self._right_side = self._assemble(
+            *model.family.quadratic(*model.family.start(model.counts), model.counts, np.ones(1))
+        )
+
+    def match(self, parameters: np.ndarray, weights: np.ndarray, step: float = 1.0) -> None:
+        """Move towards the likelihood's average slope and curvature over weighted draws.
+
+        This is a natural-gradient step of Gaussian variational inference. Unlike the curvature at
+        the mode, the average allows for skew on rare outcomes.
+        """
+        model = self.model
+        pieces = [
+            model.family.quadratic(linear, extras, model.counts[cells], weights)
+            for cells, linear, extras in model.predictions(parameters)
+        ]
+        entries, right_side = self._assemble(*map(np.concatenate, zip(*pieces, strict=True)))
+        self._entries += step * (entries - self._entries)
+        self._right_side += step * (right_side - self._right_side)
+
+    def given(self, sds: np.ndarray) -> Conditional:
+        every_sd = self.model.all_sds(sds)
+        precision = (1 / every_sd**2)[self._sd_of_column]
+        factor = cholesky.factorise(self.pattern, self._entries, precision)
+        shift = self._right_side[:, None].repeat(sds.shape[1], axis=1)
+        cholesky.solve_lower(self.pattern, factor, shift)
+        log_volume = (
+            group_sd_log_density(sds, self.model.terms.sd_scales)
+            - np.einsum("s,sd->d", self._sd_sizes, np.log(every_sd))
+            + np.log(factor[self.pattern.starts[:-1]]).sum(axis=0)
+        )
+        return Conditional(self.pattern, sds, precision, factor, shift, log_volume)
+
+    def standard_errors(self) -> np.ndarray:
+        """For each learned SD, how well the data alone would fix a typical one of its effects."""
+        diagonal = self._entries[self.pattern.starts[:-1]]
+        learned = len(self.model.terms.sd_names)
+        information = np.bincount(self._sd_of_column, diagonal)[:learned]
+        return np.sqrt(self._sd_sizes[:learned] / (information + 1e-9))
+
+    def _assemble(self, curvature: np.ndarray, pull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        entries, right_side = np.empty(len(self.pattern.rows)), np.empty(self.model.size)
+        curvature, pull = np.ascontiguousarray(curvature), np.ascontiguousarray(pull)
+        cholesky.assemble(
+            self.pattern, self._values, self._axis_of_slot, curvature, pull, entries, right_side
+        )
+        return entries, right_side
+
+
+def squares(vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("pd,pd->d", vectors, vectors)

@@ -1,0 +1,80 @@
+"""Draws from the approximation, weighted by the true posterior and then resampled."""
+
+import numpy as np
+
+from mrp_core.engines.fast.approximation import ROUND_DRAWS, Approximation
+from mrp_core.engines.fast.gaussian import Gaussian
+from mrp_core.engines.fast.weights import effective_draws, normalise, resample, temper
+from mrp_core.model.description import Diagnostic, Posterior, Progress
+
+DRAWS = 1600
+LEAST_EFFECTIVE_SHARE = 1000 / DRAWS
+_LEAST_EFFICIENCY = 0.15
+_LANES = 32
+_PILOT_DRAWS = 10 * _LANES
+_MEAN_MISFIT = 1.5
+
+
+def sample_by_importance(
+    approximation: Approximation, rng: np.random.Generator, progress: Progress, draws: int
+) -> Posterior | None:
+    """None when the weights are too uneven for the approximation to be trusted."""
+    gaussian, proposal = approximation.gaussian, approximation.proposal
+    sds = proposal.draw(_PILOT_DRAWS, rng)
+    log_weights = _weigh(gaussian, sds, rng)[1] - proposal.log_density(sds)
+    proposal = proposal.refit(sds, temper(log_weights, efficiency=0.2)[0])
+
+    batches: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+    drawn, wanted = 0, draws
+    while wanted * _LEAST_EFFICIENCY <= draws:
+        progress(0.2 + 0.7 * drawn / wanted, "Drawing from the posterior")
+        sds = proposal.draw(-((drawn - wanted) // _LANES) * _LANES, rng)
+        parameters, log_weights = _weigh(gaussian, sds, rng)
+        batches.append((parameters, sds, log_weights - proposal.log_density(sds)))
+        weights = normalise(np.concatenate([batch[2] for batch in batches]))
+        kept = resample(weights, draws, rng)
+        # Counting copies allows for the resampling as well as the weights.
+        effective, drawn = effective_draws(np.bincount(kept)), len(weights)
+        if effective >= LEAST_EFFECTIVE_SHARE * draws:
+            parameters, sds = (np.hstack([batch[at] for batch in batches]) for at in (0, 1))
+            repair = f"The weights were uneven, so it took {drawn:,} draws instead of {draws:,}."
+            diagnostic = Diagnostic(
+                "importance sampling", effective, repair=repair if len(batches) > 1 else None
+            )
+            return Posterior(parameters.take(kept, axis=1), sds.take(kept, axis=1), diagnostic)
+        wanted = max(int(0.9 * draws * drawn / effective_draws(weights)), drawn + 4 * _LANES)
+    return None
+
+
+def balanced_draws(approximation: Approximation, rng: np.random.Generator) -> Posterior | None:
+    """A few draws in opposite pairs, whose errors cancel in a mean. None if the Gaussian is poor."""
+    if approximation.misfit > _MEAN_MISFIT:
+        return None
+    gaussian, proposal = approximation.gaussian, approximation.proposal
+    sds = proposal.draw(ROUND_DRAWS, rng)
+    conditional = gaussian.given(sds)
+    weights = normalise(conditional.log_marginal() - proposal.log_density(sds))
+    noise = rng.standard_normal(conditional.shift.shape)
+    kept = resample(weights, ROUND_DRAWS, rng)
+    parameters = np.hstack([conditional.place(side)[0][:, kept] for side in (noise, -noise)])
+    diagnostic = Diagnostic("balanced draws for the mean", 2 * effective_draws(np.bincount(kept)))
+    sds = np.tile(sds[:, kept], 2)
+    return Posterior(parameters.astype(np.float32, order="C"), sds, diagnostic, mean_only=True)
+
+
+def _weigh(
+    gaussian: Gaussian, sds: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Parameters for each draw of the SDs, and their log weights but for the SDs' proposal."""
+    parameters = np.empty((gaussian.model.size, sds.shape[1]), np.float32)
+    log_weights = np.empty(sds.shape[1])
+    step = _LANES * (4 if len(gaussian.pattern.rows) < 2000 else 1)
+    for start in range(0, sds.shape[1], step):
+        draws = slice(start, start + step)
+        conditional = gaussian.given(sds[:, draws])
+        placed, log_prior = conditional.place(rng.standard_normal(conditional.shift.shape))
+        parameters[:, draws], log_weights[draws] = placed, log_prior
+    for start in range(0, sds.shape[1], _PILOT_DRAWS):
+        draws = slice(start, start + _PILOT_DRAWS)
+        log_weights[draws] += gaussian.model.log_likelihood(parameters[:, draws])
+    return parameters, log_weights

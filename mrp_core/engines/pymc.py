@@ -1,0 +1,83 @@
+"""The PyMC engine: NUTS by nutpie. Its libraries take seconds to import, so they load on use."""
+
+import threading
+import time
+import warnings
+from typing import Any
+
+import numpy as np
+
+from mrp_core.errors import InputError
+from mrp_core.model.description import Diagnostic, Model, Posterior, Progress
+
+DRAWS = 4000
+CHAINS = 4
+TARGET_ACCEPT = 0.95
+TUNE = 400
+_LARGEST_RHAT = 1.03
+_MOST_DIVERGENT = 0.01
+_compiling = threading.Lock()  # PyTensor is not safe under threads
+
+
+def sample(model: Model, seed: int, progress: Progress, draws: int = DRAWS) -> Posterior:
+    progress(0.0, "Compiling the PyMC model, which is done once for each kind of model")
+    with _compiling:
+        from mrp_core.engines.pymc_model import compile_model, read_draws
+
+        compiled = compile_model(model)
+    from arviz_stats.base import array_stats
+
+    repair = None
+    for accept, tune in ((TARGET_ACCEPT, TUNE), (0.995, 5 * TUNE)):
+        each = -(-draws // CHAINS)
+        trace = run_chains(compiled, seed, progress, draws=each, tune=tune, target_accept=accept)
+        parameters, sds = read_draws(model, trace)
+        watched = np.concatenate([sds, parameters[:: -(-model.size // 300)]])
+        rhat = float(array_stats.rhat(watched).max())
+        diverging = trace.sample_stats["diverging"].to_numpy().ravel()
+        if rhat <= _LARGEST_RHAT and diverging.mean() <= _MOST_DIVERGENT:
+            effective = float(array_stats.ess(watched).min())
+            return Posterior(
+                parameters.reshape(model.size, -1).astype(np.float32),
+                sds.reshape(len(sds), len(diverging)),
+                Diagnostic("NUTS", effective, rhat, int(diverging.sum()), repair),
+                CHAINS,
+                diverging=diverging,
+            )
+        repair, draws = "The first run failed its checks, so it took smaller steps.", 2 * draws
+    raise InputError(
+        f"NUTS could not explore this model (R-hat {rhat:.2f}, {diverging.sum():,} divergent "
+        "draws). Take out a term that repeats what another says."
+    )
+
+
+def run_chains(
+    compiled: Any, seed: int, progress: Progress, *, draws: int, tune: int, target_accept: float
+) -> Any:
+    """Sample in the background, reporting from this thread so that `progress` can cancel."""
+    import nutpie
+
+    settings = {"draws": draws, "tune": tune, "target_accept": target_accept, "chains": CHAINS}
+    sampler = nutpie.sample(compiled, seed=seed, blocking=False, progress_bar=False, **settings)
+    done, pause = 0, 0.3
+    try:
+        while True:
+            progress(done / (CHAINS * (tune + draws)), "Sampling with NUTS")
+            try:
+                return sampler.wait(timeout=pause)
+            except TimeoutError:
+                # nutpie for Python 3.11 has no progress callback. Looking copies the draws, so
+                # it is done less often as it grows dearer.
+                started = time.perf_counter()
+                done = _draws_so_far(sampler)
+                pause = max(pause, 20 * (time.perf_counter() - started))
+    except BaseException:
+        sampler.cancel()
+        raise
+
+
+def _draws_so_far(sampler: Any) -> int:
+    with warnings.catch_warnings(action="ignore"):  # about chains that have hardly begun
+        trace = sampler.inspect()
+    stages = (getattr(trace, name, {}) for name in ("warmup_sample_stats", "sample_stats"))
+    return sum(int(stage["logp"].count()) for stage in stages if "logp" in stage)

@@ -1,0 +1,67 @@
+"""Shares of a finite population that the survey was drawn from.
+
+The sampled people keep their answers, and everyone else's is simulated in each draw.
+"""
+
+import numpy as np
+
+from mrp_core.errors import InputError, listed
+from mrp_core.estimates import keyed_random
+from mrp_core.estimates.population import Population
+from mrp_core.estimates.prediction import Chances
+from mrp_core.estimates.sums import cell_runs
+from mrp_core.model.areas import read_columns
+from mrp_core.model.cells import sum_rows
+from mrp_core.model.columns import find_rows
+from mrp_core.model.fitted import Fitted
+
+MOST_PEOPLE = 10_000_000
+
+
+class Simulation:
+    """Answers for `people[cell]` people, which depend on their cells' keys and not their order."""
+
+    def __init__(self, keys: np.ndarray, people: np.ndarray, group_of_cell: np.ndarray) -> None:
+        if people.sum() > MOST_PEOPLE:
+            raise InputError(f"Answers can be simulated for at most {MOST_PEOPLE:,} people.")
+        people = people.astype(np.int64)
+        self._group_of_cell = group_of_cell
+        self._firsts = np.concatenate([[0], people.cumsum()])
+        number_in_cell = np.arange(self._firsts[-1]) - self._firsts[:-1].repeat(people)
+        person_keys = keys.repeat(people) + number_in_cell.astype(np.uint64)
+        self._keys = keyed_random.scramble(person_keys).astype(np.uint32)
+
+    def count(self, chances: Chances, draws: np.ndarray, shape: tuple[int, int, int]) -> np.ndarray:
+        totals = np.zeros(shape, np.float32)
+        of_draws = keyed_random.draw_keys(draws).astype(np.uint32)
+        for cells in cell_runs(len(self._group_of_cell), shape[1] * shape[2]):
+            firsts, groups = self._firsts[cells.start :], self._group_of_cell[cells]
+            keyed_random.count_simulated(
+                self._keys, firsts, of_draws, chances(cells), groups, totals
+            )
+        return totals
+
+
+def split_population(fit: Fitted, population: Population) -> tuple[np.ndarray, Simulation]:
+    """The sampled answers `[group, share, 1]`, and a simulation of everyone else."""
+    survey, counts = fit.cells.survey, population.counts
+    if (counts % 1).any():
+        raise InputError("A finite population needs whole counts of people.")
+    derived = fit.areas.provided if fit.areas else {}
+    cells = {name: column for name, column in population.columns.items() if name not in derived}
+    sampled = read_columns(survey, cells, "survey", fit.areas)
+    cell_of_row = find_rows(sampled, len(survey), cells)
+    answers = sum_rows(fit.cells.answers.counts, cell_of_row + 1, len(counts) + 1)
+    others = np.concatenate([[0], counts]) - answers.sum(axis=1)
+    if (others < 0).any():
+        row = np.flatnonzero(others[cell_of_row + 1] < 0)[:1]
+        cell = listed((sampled[name].take(row).values()[0] for name in cells), 12)
+        raise InputError(
+            f"The survey has more people than the population in the cell {cell}, so it is not a "
+            "sample of that population."
+        )
+    known = sum_rows(answers[1:], population.group_of_cell, len(population.group_counts))
+    shared = {name: column for name, column in cells.items() if name in survey.columns}
+    keys = np.broadcast_to(keyed_random.row_keys(shared, fit.seed, "people"), counts.shape)
+    simulation = Simulation(keys, others[1:], population.group_of_cell)
+    return known[:, -fit.model.family.shares :, None], simulation

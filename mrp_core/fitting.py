@@ -1,0 +1,110 @@
+"""`fit`: survey rows to cells, cells to an engine, and the draws to a `Fit`."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from mrp_core.checks import coefficients
+from mrp_core.checks.arviz_export import to_arviz
+from mrp_core.engines import fast, pymc
+from mrp_core.errors import InputError
+from mrp_core.estimates.population import By
+from mrp_core.estimates.poststratify import poststratify
+from mrp_core.estimates.summaries import Estimates
+from mrp_core.model.answers import FamilyName
+from mrp_core.model.areas import attach_areas
+from mrp_core.model.cells import rows_to_cells
+from mrp_core.model.description import Diagnostic, Model, Progress
+from mrp_core.model.design import build_terms
+from mrp_core.model.families import family_of
+from mrp_core.model.fitted import Fitted
+from mrp_core.model.formula import parse_formula
+
+Engine = Literal["fast", "pymc"]
+
+LEAST_DRAWS, MOST_DRAWS = 400, 400_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Fitted):
+    """A fitted model. Intervals are central, and 90% unless `level` says otherwise."""
+
+    def __repr__(self) -> str:
+        return (
+            f"Fit of {self.formula} to {self.respondents:,} respondents. {self.diagnostic.verdict}"
+        )
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        return self.posterior.diagnostic
+
+    def poststratify(
+        self,
+        population: pd.DataFrame,
+        count: str = "n",
+        by: By = None,
+        *,
+        finite: bool = False,
+        calibrate: pd.DataFrame | None = None,
+    ) -> Estimates:
+        """Weight each cell's prediction by its `count`, for each group of `by` or for the total.
+
+        `finite` says that the survey is a sample of this very table, and targets the table's own
+        mean. `calibrate` holds known totals: a `share` column, and the columns that say where.
+        """
+        return poststratify([self], population, count, by, finite=finite, calibrate=calibrate)
+
+    def coefficients(self, level: float = 0.9) -> pd.DataFrame:
+        """The coefficients outside the groups, in the predictors' own units."""
+        return coefficients.term_table(self, coefficients.coefficient_draws(self), level)
+
+    def group_sds(self, level: float = 0.9) -> pd.DataFrame:
+        """How much each varying term varies."""
+        return coefficients.term_table(self, coefficients.group_sd_draws(self), level)
+
+    def effects(self, term: str, level: float = 0.9, *, total: bool = False) -> pd.DataFrame:
+        """Each level's effect; with `total`, each area's, plus what the area table says of it."""
+        return coefficients.effects(self, term, level, total)
+
+    def to_arviz(self, *, log_likelihood: bool | None = None) -> Any:
+        """The draws for ArviZ. The pointwise log likelihood is included unless it is huge."""
+        return to_arviz(self, log_likelihood)
+
+
+def fit(
+    formula: str,
+    survey: pd.DataFrame,
+    *,
+    areas: pd.DataFrame | None = None,
+    engine: Engine | str = "fast",
+    seed: int = 1,
+    family: FamilyName | None = None,
+    trials: str | None = None,
+    weights: str | None = None,
+    draws: int | None = None,
+    mean_only: bool = False,
+    progress: Progress | None = None,
+) -> Fit:
+    """Fit a multilevel model to a survey with a row a respondent, or yes counts out of `trials`.
+
+    `areas` has a row an area, keyed by a column of the survey. `weights` enter as effective cell
+    counts. `draws` overrides the engine's own number. `mean_only` lets the fast engine skip the
+    intervals. `progress(fraction, message)` may raise to cancel.
+    """
+    if engine not in ("fast", "pymc"):
+        raise InputError(f"The engine is 'fast' or 'pymc', not {engine!r}.")
+    if not 0 <= seed < 2**63 or seed != int(seed):
+        raise InputError(f"The seed must be a whole number from zero up, not {seed!r}.")
+    if draws is not None and not LEAST_DRAWS <= draws <= MOST_DRAWS:
+        raise InputError(f"Ask for {LEAST_DRAWS} to {MOST_DRAWS:,} draws, not {draws:,}.")
+    parsed = parse_formula(formula)
+    attached = attach_areas(parsed, survey, areas)
+    cells = rows_to_cells(parsed, survey, attached, family, trials, weights)
+    model = Model(*build_terms(parsed, cells), family_of(cells.answers), cells.counts)
+    seed, report = int(seed), progress or (lambda fraction, message: None)
+    if engine == "fast":
+        posterior = fast.sample(model, seed, report, draws or fast.DRAWS, mean_only)
+    else:
+        posterior = pymc.sample(model, seed, report, draws or pymc.DRAWS)
+    return Fit(parsed, cells, attached, model, posterior, engine, seed)

@@ -1,0 +1,92 @@
+"""A survey's answer column as counts in each category, a row a survey row."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from mrp_core.errors import InputError, listed
+from mrp_core.model.columns import Column, label_of, read_amounts, read_column
+
+FamilyName = Literal["binary", "ordered", "unordered"]
+
+MOST_CATEGORIES = 20
+MOST_RESPONDENTS = 10**10
+_IS_YES = {"1": 1, "yes": 1, "true": 1, "0": 0, "no": 0, "false": 0}
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    family: FamilyName
+    categories: tuple[str, ...]
+    """Empty for a yes/no question, whose counts are (no, yes)."""
+    counts: np.ndarray
+
+
+def read_answers(
+    survey: pd.DataFrame, name: str, family: FamilyName | None, trials: str | None
+) -> Answers:
+    if family not in (None, "binary", "ordered", "unordered"):
+        raise InputError(f"The family is 'binary', 'ordered' or 'unordered', not {family!r}.")
+    if trials is not None:
+        if family not in (None, "binary"):
+            raise InputError("Counts out of trials are for yes/no questions only.")
+        return Answers("binary", (), _read_counts(survey, name, trials))
+
+    column = read_column(survey, name, "survey")
+    labels = column.levels.labels
+    is_yes = [_IS_YES.get(label.strip().lower(), -1) for label in labels]
+    if family in (None, "binary") and min(is_yes) >= 0:
+        return Answers("binary", (), np.eye(2)[is_yes][column.codes])
+    if family == "binary" or (family is None and len(labels) <= 2):
+        raise InputError(
+            f"Column {name!r} of the survey has the answers {listed(labels)}, so it is unclear "
+            "which is yes. Code them 1 and 0, or choose the unordered family."
+        )
+    if family is None and np.isfinite(column.levels.numbers).all():
+        raise InputError(
+            f"Column {name!r} of the survey has the numbers {listed(labels)}. Code a yes/no answer "
+            "1 and 0, name the column of trials, or choose the ordered or unordered family."
+        )
+    family = family or "unordered"
+    categories = _categories(survey[name], column, family)
+    if not 2 <= len(categories) <= MOST_CATEGORIES:
+        raise InputError(
+            f"Column {name!r} of the survey has {len(categories):,} different answers "
+            f"({listed(categories)}); a question needs from 2 to {MOST_CATEGORIES}."
+        )
+    chosen = column.levels.positions_in(categories)[column.codes]
+    return Answers(family, tuple(categories), np.eye(len(categories))[chosen])
+
+
+def _categories(series: pd.Series, column: Column, family: FamilyName) -> list[str]:
+    labels = column.levels.labels
+    if isinstance(series.dtype, pd.CategoricalDtype) and (
+        family == "ordered" or series.dtype.ordered
+    ):
+        # A step of a scale that nobody in a small sample chose is still a step.
+        declared = [label_of(value) for value in series.dtype.categories]
+        return [label for label in declared if family == "ordered" or label in labels]
+    if family == "unordered":
+        return labels
+    if not np.isfinite(column.levels.numbers).all():
+        raise InputError(
+            f"The order of the answers {listed(labels)} in column {column.levels.name!r} is "
+            "unknown. Give them as numbers, or as a pandas Categorical in order."
+        )
+    return [labels[level] for level in np.argsort(column.levels.numbers)]
+
+
+def _read_counts(survey: pd.DataFrame, name: str, trials: str) -> np.ndarray:
+    yes, total = read_amounts(survey, name, "survey"), read_amounts(survey, trials, "survey")
+    wrong = np.flatnonzero((yes > total) | (yes % 1 != 0) | (total % 1 != 0))
+    if len(wrong):
+        at = wrong[0]
+        raise InputError(
+            f"Row {survey.index[at]} of the survey has {yes[at]:g} in {name!r} out of "
+            f"{total[at]:g} in {trials!r}; these must be whole counts, the first no larger."
+        )
+    if total.sum() > MOST_RESPONDENTS:
+        raise InputError(f"Column {trials!r} sums to more than the limit of {MOST_RESPONDENTS:,}.")
+    return np.column_stack([total - yes, yes])

@@ -1,0 +1,82 @@
+"""Survey rows to cells, so that the cost of a fit follows occupied cells and not respondents."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mrp_core.errors import InputError
+from mrp_core.model.answers import Answers, FamilyName, read_answers
+from mrp_core.model.areas import Areas, index_name, read_columns
+from mrp_core.model.columns import Columns, cross, read_amounts
+from mrp_core.model.formula import Formula
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    survey: pd.DataFrame
+    """The rows that count: all but those with no weight or no trials."""
+    answers: Answers
+    cell_of_row: np.ndarray
+    columns: Columns
+    counts: np.ndarray
+    """`[cell, category]`; effective counts when the survey is weighted."""
+    respondents: np.ndarray
+
+
+def rows_to_cells(
+    formula: Formula,
+    survey: pd.DataFrame,
+    areas: Areas | None,
+    family: FamilyName | None,
+    trials: str | None,
+    weights: str | None,
+) -> Cells:
+    for name in filter(None, (trials, weights)):
+        if not (amounts := read_amounts(survey, name, "survey")).all():
+            survey = survey[amounts > 0]
+            if not len(survey):
+                raise InputError(f"Column {name!r} of the survey is zero in every row.")
+    if not len(survey):
+        raise InputError("The survey has no rows.")
+    answers = read_answers(survey, formula.response, family, trials)
+    columns = read_columns(survey, model_columns(formula), "survey", areas)
+    own = [columns[name] for name in sorted(columns) if not (areas and name in areas.provided)]
+    cell_of_row, examples = cross(own, len(survey))
+
+    counts = sum_rows(answers.counts, cell_of_row, len(examples))
+    respondents = counts.sum(axis=1)
+    if weights is not None:
+        row_weights = _effective_weights(
+            read_amounts(survey, weights, "survey"),
+            answers.counts.sum(axis=1),
+            [c.codes for c in own if c.levels.name in formula.groups or len(c.levels.values) <= 10],
+        )
+        counts = sum_rows(answers.counts * row_weights[:, None], cell_of_row, len(examples))
+    by_cell = {name: column.take(examples) for name, column in columns.items()}
+    return Cells(survey.copy(deep=False), answers, cell_of_row, by_cell, counts, respondents)
+
+
+def model_columns(formula: Formula) -> list[str]:
+    return [*formula.columns, *map(index_name, formula.indices)]
+
+
+def sum_rows(counts: np.ndarray, group_of_row: np.ndarray, groups: int) -> np.ndarray:
+    return np.column_stack([np.bincount(group_of_row, column, groups) for column in counts.T])
+
+
+def _effective_weights(
+    weights: np.ndarray, respondents: np.ndarray, variables: list[np.ndarray]
+) -> np.ndarray:
+    """Weights whose sums in a cell are its effective counts.
+
+    What the model's own variables explain of the weights is divided out, since poststratification
+    corrects for those, and an oversampled area should keep its information. The rest is scaled to
+    sum to Kish's effective sample size.
+    """
+    weights = weights / weights.max()
+    for _ in range(10):
+        for codes in variables:
+            means = np.bincount(codes, weights * respondents) / np.bincount(codes, respondents)
+            weights = weights / means[codes]
+    return weights * (weights * respondents).sum() / (weights**2 * respondents).sum()

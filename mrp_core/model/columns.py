@@ -1,0 +1,164 @@
+"""A table's columns as integer codes, so that levels are matched by label and by nothing else."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mrp_core.errors import InputError, listed
+
+
+def label_of(value: object) -> str:
+    """The text by which a level is matched: 1, 1.0 and "1" are one level."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """The distinct values of one column of one table."""
+
+    name: str
+    table: str
+    values: list[Any]
+    is_categorical: bool = False
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [value if type(value) is str else label_of(value) for value in self.values]
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """Each level as a number, or NaN where it is none."""
+        try:
+            return np.array(self.values, dtype=float)
+        except (TypeError, ValueError):
+            return pd.to_numeric(pd.Series(self.labels), errors="coerce").to_numpy(float)
+
+    def finite_numbers(self) -> np.ndarray:
+        wrong = np.flatnonzero(~(np.abs(self.numbers) < 1e150))
+        if len(wrong):
+            raise InputError(
+                f"Column {self.name!r} of the {self.table} must hold numbers, but has "
+                f"{listed(self.values[level] for level in wrong)}."
+            )
+        return self.numbers
+
+    def positions_in(self, labels: Iterable[str]) -> np.ndarray:
+        """Where each level stands among `labels`, or -1."""
+        position = {label: at for at, label in enumerate(labels)}
+        return np.array([position.get(label, -1) for label in self.labels], dtype=np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    codes: np.ndarray
+    levels: Levels
+
+    def take(self, rows: np.ndarray) -> "Column":
+        return Column(self.codes[rows], self.levels)
+
+    def numbers(self) -> np.ndarray:
+        return self.levels.finite_numbers()[self.codes]
+
+    def values(self) -> list[Any]:
+        return [self.levels.values[code] for code in self.codes.tolist()]
+
+
+Columns = dict[str, Column]
+
+
+def series_of(frame: pd.DataFrame, name: str, table: str) -> pd.Series:
+    if name not in frame.columns:
+        raise InputError(f"The {table} has no column {name!r}; it has {listed(frame.columns, 12)}.")
+    series = frame[name]
+    if series.ndim > 1:
+        raise InputError(f"The {table} has more than one column named {name!r}.")
+    return series
+
+
+def read_column(frame: pd.DataFrame, name: str, table: str) -> Column:
+    return code_series(series_of(frame, name, table), name, table)
+
+
+def code_series(series: pd.Series, name: str, table: str) -> Column:
+    """Code a column by the levels that occur in it, sorted, whatever their order in the table."""
+    array = series.array
+    if is_categorical := isinstance(array, pd.Categorical):
+        codes, uniques = array.codes.astype(np.intp), array.categories
+    else:
+        codes, uniques = pd.factorize(array)
+    values = np.asarray(uniques).tolist() if uniques.dtype.kind != "M" else list(uniques)
+    rows = np.bincount(codes + 1, minlength=len(values) + 1)
+    used = np.flatnonzero(rows[1:]).tolist()
+    is_numeric = uniques.dtype.kind in "iufb"
+    keys = values if is_numeric else Levels(name, table, values).labels
+    blank = [] if is_numeric else [level for level in used if not keys[level].strip()]
+    if rows[0] or blank:
+        at = np.flatnonzero(np.isin(codes, [-1, *blank]))
+        raise InputError(
+            f"Column {name!r} of the {table} is blank in {len(at):,} of {len(codes):,} rows, "
+            f"first in row {series.index[at[0]]}. Fill these rows or leave them out."
+        )
+    distinct = {keys[level]: values[level] for level in sorted(used, key=keys.__getitem__)}
+    position = dict(zip(distinct, range(len(distinct)), strict=True))
+    recoded = np.array([position.get(key, -1) for key in keys], dtype=np.int64)[codes]
+    return Column(recoded, Levels(name, table, list(distinct.values()), is_categorical))
+
+
+def read_amounts(frame: pd.DataFrame, name: str, table: str) -> np.ndarray:
+    """A column of counts or weights: numbers, none blank and none negative."""
+    series = series_of(frame, name, table)
+    numeric = series if series.dtype.kind in "iufb" else pd.to_numeric(series, errors="coerce")
+    amounts = numeric.to_numpy(dtype=float, na_value=np.nan)
+    wrong = np.flatnonzero(~((amounts >= 0) & (amounts < 1e100)))
+    if len(wrong):
+        value = series.iloc[wrong[0]]
+        raise InputError(
+            f"Column {name!r} of the {table} must hold numbers from zero up, but row "
+            f"{series.index[wrong[0]]} is {'blank' if pd.isna(value) else repr(str(value))}."
+        )
+    return amounts
+
+
+def cross(columns: Iterable[Column], rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Number the combinations that occur, in sorted order: each row's number, and a row of each."""
+    return cross_codes([(column.codes, len(column.levels.values)) for column in columns], rows)
+
+
+def cross_codes(coded: list[tuple[np.ndarray, int]], rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `cross`, for pairs of codes and their number of levels."""
+    key, span = np.zeros(rows, dtype=np.int64), 1
+    for codes, levels in coded:
+        if span * levels >= 2**62:
+            key, examples = cross_codes([(key, span)], rows)
+            span = len(examples)
+        key *= levels
+        key += codes
+        span *= levels
+    if span > 16 * rows + 4096:
+        _, examples, numbers = np.unique(key, return_index=True, return_inverse=True)
+        return numbers, examples
+    table = np.full(span, -1, dtype=np.int64)
+    table[key] = np.arange(rows)
+    occurring = np.flatnonzero(table >= 0)
+    examples = table[occurring]
+    table[occurring] = np.arange(len(occurring))
+    return table[key], examples
+
+
+def find_rows(columns: Columns, rows: int, among: Columns) -> np.ndarray:
+    """For each row of `columns`, the row of `among` that has the same labels, or -1."""
+    if not among:
+        return np.zeros(rows, np.int64)
+    known = len(next(iter(among.values())).codes)
+    coded = []
+    for name, theirs in among.items():
+        ours = columns[name].levels.positions_in(theirs.levels.labels)[columns[name].codes]
+        coded.append((np.concatenate([theirs.codes, ours]) + 1, len(theirs.levels.values) + 1))
+    combination, examples = cross_codes(coded, known + rows)
+    row_of = np.full(len(examples), -1)
+    row_of[combination[:known]] = np.arange(known)
+    return row_of[combination[known:]]

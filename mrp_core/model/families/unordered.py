@@ -1,0 +1,105 @@
+"""Unordered choices, by multinomial logit with no reference category."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import helmert
+
+from mrp_core.compiled import kernel
+from mrp_core.model.families.base import LARGEST_LOGIT, smoothed_shares, weighted_sum
+
+
+@dataclass(frozen=True)
+class Unordered:
+    shares: int
+    extras = 0
+
+    @property
+    def width(self) -> int:
+        return self.shares - 1
+
+    @cached_property
+    def contrasts(self) -> np.ndarray:
+        """`[category, width]`, from linear predictors to logits that sum to zero.
+
+        The columns are orthogonal and equally long, so the prior treats all categories alike, and
+        the log odds of any two have the prior of a yes/no question.
+        """
+        return helmert(self.shares).T / np.sqrt(2)
+
+    def start(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return (2 * np.log(smoothed_shares(counts)) @ self.contrasts)[:, :, None], np.empty((0, 1))
+
+    def log_likelihood(
+        self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
+    ) -> np.ndarray:
+        logits = self._logits(linear)
+        chosen = weighted_sum(counts.ravel(), logits.reshape(counts.size, -1))
+        totals = np.exp(logits, out=logits).sum(axis=1)
+        return chosen - weighted_sum(counts.sum(axis=1), np.log(totals))
+
+    def gradient(
+        self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        counts = counts.astype(linear.dtype)[:, :, None]
+        residuals = counts - counts.sum(axis=1, keepdims=True) * self._chances(linear)
+        return self.contrasts.T.astype(linear.dtype) @ residuals, extras
+
+    def quadratic(
+        self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        chances = self._chances(linear).astype(float)
+        trials = counts.sum(axis=1, keepdims=True)
+        weighted = chances * weights
+        products = weighted @ chances.transpose(0, 2, 1)
+        # Row sums on the diagonal keep the covariance positive whatever the rounding.
+        covariance = products.sum(axis=2)[:, :, None] * np.eye(self.shares) - products
+        curvature = trials[:, :, None] * (self.contrasts.T @ covariance @ self.contrasts)
+        slope = np.einsum("ck,kw->cw", counts - trials * weighted.sum(axis=2), self.contrasts)
+        centre = np.einsum("cwd,d->cw", linear, weights)
+        return curvature, slope + np.einsum("cvw,cw->cv", curvature, centre)
+
+    def tabulate(self, linear: np.ndarray) -> np.ndarray:
+        return np.exp(np.maximum(self._logits(linear), -LARGEST_LOGIT))
+
+    def probabilities(
+        self,
+        first: np.ndarray,
+        first_rows: np.ndarray,
+        second: np.ndarray,
+        second_rows: np.ndarray,
+        extras: np.ndarray,
+    ) -> np.ndarray:
+        return _normalised_products(first, first_rows, second, second_rows)
+
+    def _logits(self, linear: np.ndarray) -> np.ndarray:
+        logits = self.contrasts.astype(linear.dtype) @ linear
+        logits -= logits.max(axis=1, keepdims=True)
+        return logits
+
+    def _chances(self, linear: np.ndarray) -> np.ndarray:
+        odds = self.tabulate(linear)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
+
+
+@kernel
+def _normalised_products(
+    first: np.ndarray, first_rows: np.ndarray, second: np.ndarray, second_rows: np.ndarray
+) -> np.ndarray:
+    _, categories, draws = first.shape
+    chances = np.empty((len(first_rows), categories, draws), np.float32)
+    total = np.empty(draws, np.float32)
+    for cell in range(len(first_rows)):
+        a, b = first_rows[cell], second_rows[cell]
+        for draw in range(draws):
+            total[draw] = 0
+        for category in range(categories):
+            for draw in range(draws):
+                total[draw] += first[a, category, draw] * second[b, category, draw]
+        for category in range(categories):
+            for draw in range(draws):
+                odds = first[a, category, draw] * second[b, category, draw]
+                chances[cell, category, draw] = odds / total[draw]
+    return chances
