@@ -1,0 +1,37 @@
+"""How far a set of estimates can be trusted, from what can be seen without the truth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mrp_core.errors import InputError
+from mrp_core.estimates import Estimates
+from mrp_core.fitting import Fit
+
+
+@dataclass(frozen=True)
+class Trust:
+    """`expected_error` is the mean over areas; `right_side` is each area's chance, by label."""
+
+    expected_error: float
+    right_side: pd.Series
+
+
+def assess(fit: Fit, estimates: Estimates) -> Trust:
+    """The error to expect, and each area's chance of being on the right side of 50%.
+
+    Each posterior draw is a truth that the data allow, so the estimates are scored against every
+    draw. The sample's size and the fitted area SD act through the spread of the draws. No
+    constant is tuned. A sample that is biased in ways the model omits will do worse.
+    """
+    if fit.family != "binary":
+        raise InputError("Expected error is worked out for yes/no questions only.")
+    draws = estimates.draws
+    estimate = estimates.table()["estimate"].to_numpy()
+    truths = draws.to_numpy()
+    same_side = (truths > 0.5) == (estimate > 0.5)
+    return Trust(
+        expected_error=float(np.abs(truths - estimate).mean()),
+        right_side=pd.Series(same_side.mean(axis=0), draws.columns, name="right_side"),
+    )

@@ -1,0 +1,125 @@
+"""`mrp study`: run questions x samples x sizes x variants, and write a row a run."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from mrp_core.data.dataset import Dataset
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _sizes(text: str) -> list[int | None]:
+    if not all(size.isdecimal() or size.lower() == "all" for size in _names(text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of sizes, such as 500,1000,all")
+    return [int(size) if size.isdecimal() else None for size in _names(text)]
+
+
+def _roles(text: str) -> dict[str, str]:
+    if not all("=" in pair for pair in _names(text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list such as state=cd,sex=gender")
+    pairs = (pair.partition("=") for pair in _names(text))
+    return {role.strip(): column.strip() for role, _, column in pairs}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--dataset", metavar="NAME", help="a built-in survey")
+    source.add_argument("--survey", metavar="FILE", help="your own large survey")
+    add = parser.add_argument
+    add("--out", metavar="FILE", required=True, help="the ending picks the format")
+    add("--questions", metavar="A,B", type=_names, help="default: every yes/no question")
+    add("--variants", metavar="V,V", type=_names, help="default: every standard one that fits")
+    add("--sizes", metavar="N,N", type=_sizes, default=[1000], help="'all' is the whole survey")
+    add("--samples", metavar="K", type=int, default=10, help="for each question and size")
+    add("--intervals", action="store_true", help="add coverage, expected error and fit measures")
+    add("--groups", metavar="COLUMN", help="add the error for its groups within states")
+    add("--engine", choices=["fast", "pymc"], default="fast")
+    add("--seed", type=int, default=1)
+    add("--workers", metavar="N", type=int, help="default: all cores")
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler to run on")
+    own = parser.add_argument_group("with --survey").add_argument
+    own("--columns", metavar="ROLE=COLUMN,...", type=_roles, help="such as state=cd,sex=gender")
+    own("--areas", metavar="FILE", help="area predictors: a file, or a built-in data set's name")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from mrp_core.errors import InputError
+    from mrp_core.study.results import describe_problems, succeeded
+    from mrp_core.study.runner import run_study
+    from mrp_ui.export import check_destination, write_table
+
+    check_destination(arguments.out)
+    data = _load(arguments)
+    checkpoint = Path(f"{arguments.out}.progress")
+    layout = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
+    # A log file gets a line now and then, and a quick or refused study gets none.
+    pause = 0.2 if sys.stderr.isatty() else 10
+    with tqdm(total=1.0, bar_format=layout, mininterval=pause, delay=pause, leave=False) as bar:
+
+        def progress(fraction: float, message: str) -> None:
+            bar.set_description_str(message, refresh=False)
+            bar.update(min(fraction, 1 - 1e-9) - bar.n)
+
+        runs = run_study(
+            data,
+            arguments.questions,
+            arguments.variants,
+            arguments.sizes,
+            arguments.samples,
+            seed=arguments.seed,
+            engine=arguments.engine,
+            intervals=arguments.intervals,
+            groups=arguments.groups,
+            workers=arguments.workers,
+            scheduler=arguments.scheduler,
+            checkpoint=checkpoint,
+            progress=progress,
+        )
+    if succeeded(runs).empty:
+        checkpoint.unlink()
+        raise InputError(runs["problem"].iloc[0])
+    write_table(runs, arguments.out)
+    checkpoint.unlink()
+    print(*data.notes, _summary(succeeded(runs)), sep="\n")
+    print(f"Wrote {arguments.out}: {describe_problems(runs)}")
+
+
+def _load(arguments: argparse.Namespace) -> "Dataset":
+    from mrp_core import DATASETS, load_dataset, read_table
+    from mrp_core.data.large_survey import survey_dataset
+    from mrp_core.errors import InputError
+
+    if arguments.dataset is not None:
+        if arguments.areas or arguments.columns:
+            raise InputError("--areas and --columns go with --survey, not --dataset.")
+        return load_dataset(arguments.dataset)
+    areas = None
+    if arguments.areas in DATASETS:
+        ready = load_dataset(arguments.areas)
+        areas = ready.areas[["state", "region", *ready.predictors]]
+    elif arguments.areas:
+        areas = read_table(arguments.areas)
+    return survey_dataset(
+        read_table(arguments.survey),
+        arguments.questions,
+        columns=arguments.columns,
+        areas=areas,
+        name=Path(arguments.survey).name,
+    )
+
+
+def _summary(runs: "pd.DataFrame") -> str:
+    scale = {"mean_error": 100, "median_error": 100, "correlation": 1, "shrinkage": 1}
+    scale |= {"coverage": 100} if "coverage" in runs else {}
+    means = runs.groupby(["size", "variant"], sort=False)[list(scale)].mean().mul(scale)
+    table = means.sort_values(["size", "mean_error"]).to_string(float_format="%.2f", na_rep="")
+    return f"Means over runs, with errors in points:\n{table}"

@@ -1,0 +1,63 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import mrp_core as mrp
+from mrp_core.errors import InputError
+
+
+@pytest.fixture
+def survey():
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "State": random.choice(["Ohio", "Texas", "Utah", "District of Columbia"], 2000),
+            "gender": random.choice(["F", "M"], 2000),
+            "years": random.integers(18, 90, 2000),
+            "faminc": random.choice([1, 2, 3, np.nan], 2000),
+            "tax cut": random.choice(["against", "for", "NA"], 2000),
+            "weight": random.random(2000),
+        }
+    )
+
+
+def test_roles_questions_and_every_change_are_reported(survey):
+    survey.loc[0, "State"] = None
+    areas = pd.DataFrame({"state": ["OH", "TX", "UT", "WY"], "vote": [0.5, 0.4, 0.3, 0.2]})
+    data = mrp.survey_dataset(survey, columns={"age": "years"}, areas=areas)
+    kept = survey[survey["State"].isin(["Ohio", "Texas", "Utah"])]
+    assert list(data.questions) == ["tax cut"] and list(data.predictors) == ["vote"]
+    assert data.survey["tax cut"].sum() == (kept["tax cut"] == "for").sum()
+    assert data.survey["tax cut"].isna().sum() == (kept["tax cut"] == "NA").sum()
+    assert data.survey["age"].nunique() == 6 and data.population["n"].sum() == len(kept)
+    notes = " ".join(data.notes)
+    assert f"1 rows with no area; {1999 - len(kept)} in DC" in notes
+    assert f"faminc: {kept['faminc'].isna().sum()} blanks" in notes
+    runs = mrp.run_study(data, variants=["income+linear+region+vote"], sizes=[300], samples=1)
+    assert (runs["status"] == "ok").all()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"questions": ["faminc"]}, "needs two answers"),
+        ({"questions": ["absent"]}, "no column 'absent'"),
+        ({"columns": {"height": "years"}}, "not a role"),
+        ({"columns": {"race": "weight"}}, "at most 30 levels"),
+        ({"areas": pd.DataFrame({"state": ["OH", "TX"], "vote": [1, 2]})}, "lacks 'UT'"),
+        ({"areas": pd.DataFrame({"state": ["OH", "TX", "UT"], "x": [1, 2, None]})}, "'x' for 'UT'"),
+    ],
+)
+def test_bad_input_names_its_cause(survey, options, message):
+    with pytest.raises(InputError, match=message):
+        mrp.survey_dataset(survey, **options)
+
+
+def test_religion_and_income_on_the_papers_own_year(shared):
+    data = mrp.survey_dataset(mrp.read_table(shared / "trial" / "cces2010.csv.gz"))
+    questions = [name for name in data.questions if name.startswith("lib_")]
+    runs = mrp.run_study(data, questions, ["baseline", "religion", "income"], samples=4, workers=1)
+    assert len(questions) == 8 and (runs["status"] == "ok").all()
+    ranked = mrp.compare_variants(runs).set_index("variant")
+    assert ranked.loc["religion", "upper"] < 0
+    assert abs(ranked.loc["income", "difference"]) < 0.001

@@ -1,0 +1,105 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import mrp_core as mrp
+from mrp_core.errors import InputError
+
+
+def test_truth_and_population_are_those_who_answered(cces):
+    trial = mrp.run_trial(cces, "trump_vote", "baseline")
+    table = trial.table().set_index("state")
+    voters = cces.survey.dropna(subset="trump_vote")
+    wyoming = voters[voters["state"] == "WY"]
+    assert table.loc["WY", "truth"] == pytest.approx(wyoming["trump_vote"].mean())
+    assert table.loc["WY", "population"] == len(wyoming)
+    assert (len(table), table["respondents"].sum()) == (50, 1000)
+    assert trial.metrics["mean_error"] < trial.metrics["raw_error"] / 2
+
+
+def test_a_sample_depends_on_its_number_and_not_on_the_variant(cces):
+    def rows(variant, size, sample):
+        return list(
+            mrp.run_trial(cces, "liberal", variant, size, sample, mean_only=True).sample.index
+        )
+
+    first = rows("baseline", 300, 1)
+    assert len(set(first)) == 300
+    assert first == rows("region", 300, 1) == rows("baseline", 600, 1)[:300]
+    assert first != rows("baseline", 300, 2)
+
+
+def test_intervals_are_for_the_finite_population(cces):
+    trial = mrp.run_trial(cces, "liberal", "baseline", 5000)
+    table = trial.table().set_index("state")
+    expected = trial.fit.poststratify(trial.population, count="n", by="state").table()
+    expected = expected.set_index("state")
+    unsampled = table["population"] - table["respondents"]
+    chance = unsampled * table["estimate"] * (1 - table["estimate"]) / table["population"] ** 2
+    variance = (expected["sd"] * unsampled / table["population"]) ** 2 + chance
+    np.testing.assert_allclose(table["sd"], variance**0.5, rtol=0.12)
+    np.testing.assert_allclose(table["estimate"], expected["estimate"], atol=1e-3)
+
+
+def test_groups_within_states_have_their_own_truth(cces):
+    table = mrp.run_trial(cces, "liberal", "no_demographics").table(["state", "race"])
+    row = table[(table["state"] == "GA") & (table["race"] == "Black")].iloc[0]
+    people = cces.survey.query("state == 'GA' and race == 'Black'")["liberal"]
+    assert (row["truth"], row["population"]) == pytest.approx((people.mean(), people.count()))
+
+
+@pytest.mark.parametrize("family", [None, "unordered"])
+def test_a_scale_has_a_truth_for_each_category(cces, family):
+    trial = mrp.run_trial(cces, "ideology_scale", "baseline", family=family)
+    table = trial.table()
+    np.testing.assert_allclose(table.groupby("state")[["estimate", "truth"]].sum(), 1, atol=1e-4)
+    texans = cces.survey.loc[cces.survey["state"] == "TX", "ideology_scale"].dropna()
+    truth = table.set_index(["state", "category"]).loc[("TX", "Moderate"), "truth"]
+    assert truth == pytest.approx((texans == "Moderate").mean())
+    assert trial.metrics["mean_error"] == pytest.approx(
+        (table["estimate"] - table["truth"]).abs().mean()
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"size": 39_000}, "Cannot sample 39,000"), ({"size": 0}, "Cannot sample 0"),
+     ({"poll": "9158"}, "no poll to choose"), ({"sample": -1}, "negative")],
+)  # fmt: skip
+def test_bad_settings(cces, options, message):
+    with pytest.raises(InputError, match=message):
+        mrp.run_trial(cces, "trump_vote", **options)
+
+
+@pytest.mark.parametrize("question", ["pro.choice", "ban.gaymarr", "m.nra"])
+def test_whole_file_agrees_with_lme4(lax_phillips, shared, question):
+    reference = pd.read_csv(shared / "reference" / "lax-phillips-whole-file.csv", index_col="state")
+    table = mrp.run_trial(lax_phillips, question, "baseline+dpsp", None).table().set_index("state")
+    table = table.loc[reference.index]
+    np.testing.assert_allclose(table["truth"], reference[f"{question}_truth"], atol=1e-4)
+    np.testing.assert_allclose(table["estimate"], reference[f"{question}_lme4"], atol=0.005)
+
+
+def test_election_1988(shared):
+    data = mrp.load_dataset("election-1988")
+    reference = pd.read_csv(shared / "reference" / "election-1988.csv", index_col="state")
+    trial, pooled = (mrp.run_trial(data, "bush", name, None) for name in (None, "complete_pooling"))
+    table = trial.table().set_index("state").loc[reference.index]
+    assert len(trial.sample) == 2015
+    np.testing.assert_allclose(table["raw"], reference["disaggregated"], atol=1e-4)
+    assert trial.metrics["mean_error"] <= 0.046
+    assert trial.metrics["mean_error"] < pooled.metrics["mean_error"] < trial.metrics["raw_error"]
+    assert (table["estimate"] - reference["mrp_rstanarm"]).abs().mean() <= 0.0075
+    width = table["upper"] - table["lower"]
+    assert (width[["AK", "HI"]] > width.median()).all()
+    complete = pooled.table().set_index("state")["estimate"].loc[reference.index]
+    np.testing.assert_allclose(complete, reference["complete_pooling"], atol=0.005)
+
+
+def test_all_polls_are_pooled_with_a_poll_effect(downloads):
+    data = mrp.load_dataset("election-1988")
+    trial = mrp.run_trial(data, "bush", size=None, poll="all")
+    assert len(trial.sample) == 11_566 and len(trial.fit.effects("poll")) == 8
+    assert (
+        trial.metrics["mean_error"] < mrp.run_trial(data, "bush", size=None).metrics["mean_error"]
+    )
