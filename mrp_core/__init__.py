@@ -9,7 +9,10 @@ from mrp_core.data.large_survey import survey_dataset
 from mrp_core.errors import InputError
 from mrp_core.estimates import Estimates
 from mrp_core.fitting import Fit, fit
+from mrp_core.own.analysis import run_recipe
+from mrp_core.own.example import write_example
 from mrp_core.own.reading import read_table
+from mrp_core.own.recipe import Recipe
 from mrp_core.study.claims import judge_claims
 from mrp_core.study.comparison import compare_variants
 from mrp_core.study.dpsp import derive_dpsp
@@ -22,6 +25,7 @@ __all__ = [
     "Estimates",
     "Fit",
     "InputError",
+    "Recipe",
     "compare_loo",
     "compare_variants",
     "derive_dpsp",
@@ -33,7 +37,9 @@ __all__ = [
     "loo",
     "predictive_check",
     "read_table",
+    "run_recipe",
     "run_study",
     "run_trial",
     "survey_dataset",
+    "write_example",
 ]

@@ -70,7 +70,7 @@ def natural_order(label: str) -> tuple[float, str]:
 
 
 def parse_numbers(texts: pd.Index) -> tuple[np.ndarray, np.ndarray]:
-    """Read texts in the style of 1,234.5 and in the style of 1.234,5: NaN where one does not fit."""
+    """Read texts as 1,234.5 and again as 1.234,5, with NaN where a style does not fit."""
     texts = texts.str.normalize("NFKC").str.replace("−", "-").str.strip()
     texts = texts.str.replace(r"(\d)[ '](\d{3})", r"\1\2", regex=True)
     scale = np.where(texts.str.endswith("%"), 100, 1)

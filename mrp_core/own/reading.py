@@ -160,7 +160,7 @@ def _layout(name: str, head: list[list[str]], width: int) -> tuple[list[str], li
     rows = [index for index, count in enumerate(filled) if count]
     if len(rows) < 2:
         raise InputError(f"{name} has no rows of data.")
-    usual = sorted(filled[index] for index in rows)[len(rows) * 3 // 4]
+    usual = min(sorted(filled[index] for index in rows)[len(rows) * 3 // 4], width)
 
     # A title, or a row of group names, fills fewer columns. A header may leave its first blank.
     def is_header(index: int) -> bool:

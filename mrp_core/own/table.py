@@ -154,7 +154,7 @@ class Table:
         return labels.set_categories([c for c in labels.categories if label_key(c) not in missing])
 
     def _distinct(self, column: str) -> tuple[np.ndarray, pd.Index, bool]:
-        """Each row's place among the distinct values, the values, and whether their order counts."""
+        """Each row's place among the distinct values, the values, and whether they are ordered."""
         self.load([column])
         raw = self._raw[column]
         return raw.codes.astype(np.int32), raw.categories, bool(raw.ordered)
@@ -195,7 +195,7 @@ def find_name(name: str, names: Iterable[str]) -> str | None:
 
 
 def distinct_names(header: Iterable[object]) -> list[str]:
-    """Column names, with a position added where one is blank or repeated, so none is picked blind."""
+    """Column names. A blank or repeated one gets its position, so that none is picked blind."""
     names = [tidy(name) for name in header]
     uses = Counter(names)
     return [

@@ -1,0 +1,290 @@
+"""All that is known of the population: its cells, its areas' margins and its areas' predictors."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mrp_core.errors import InputError, listed
+from mrp_core.own.labels import is_total, label_key
+from mrp_core.own.limits import check_limit
+from mrp_core.own.matching import find_column, other_name, same_labels
+from mrp_core.own.table import Table, find_name
+
+_COUNT_NAMES = ("n", "count", "population", "pop", "freq", "people", "total", "share", "percent")
+_AREA_NAME = re.compile(
+    r"state|county|fips|area|district|region|province|constituency|municip|canton|ward|^cd$"
+)
+
+
+@dataclass
+class Population:
+    table: Table  # the cells; with margins alone, a row an area
+    rows: np.ndarray  # the rows of `table` that are cells, and not totals
+    counts: np.ndarray
+    count: str
+    area: str
+    notes: list[str]
+    margins: dict[str, pd.DataFrame] = field(default_factory=dict)  # areas x levels, as shares
+    # column of an area table -> that table, the variable it is keyed by, each level's row in it
+    joined: dict[str, tuple[Table, str, np.ndarray]] = field(default_factory=dict)
+
+    @property
+    def variables(self) -> list[str]:
+        own = [column for column in self.table.columns if column != self.count]
+        return list(dict.fromkeys([*own, *self.margins, *self.joined]))
+
+    def source(self, variable: str) -> tuple[Table, np.ndarray]:
+        """The table that holds a variable, and each cell's row in it: -1 for none."""
+        if variable not in self.joined:
+            return self.table, self.rows
+        table, key, rows = self.joined[variable]
+        return table, np.append(rows, -1)[self.labels(key).codes]
+
+    def labels(self, variable: str) -> pd.Categorical:
+        table, rows = self.source(variable)
+        labels = table.labels(variable).take(rows, allow_fill=True)
+        return labels.remove_unused_categories().as_unordered()
+
+    def numbers(self, variable: str) -> np.ndarray:
+        table, rows = self.source(variable)
+        return np.append(table.numbers(variable), np.nan)[rows]
+
+    def values(self, variable: str, *, as_numbers: bool) -> Any:
+        """A variable that is to be used, and so must have a value in every cell."""
+        values = self.numbers(variable) if as_numbers else self.labels(variable)
+        if (blank := pd.isna(values)).any():
+            table, key = self.joined.get(variable, (self.table, self.area))[:2]
+            areas = listed(self.labels(key)[blank].dropna().unique())
+            where = f"for {areas}" if key != variable else f"in {blank.sum():,} of its rows"
+            raise InputError(f"{table.name} has no value of {variable!r} {where}.")
+        return values
+
+    def levels(self, variable: str) -> list[str]:
+        if variable in self.margins:
+            return list(self.margins[variable].columns)
+        return list(self.labels(variable).categories)
+
+    def is_numeric(self, variable: str) -> bool:
+        return variable not in self.margins and self.source(variable)[0].is_numeric(variable)
+
+    def follows(self, variable: str, key: str) -> bool:
+        """Whether a variable has one value for each level of another, as region has for state."""
+        if variable == key or variable in self.margins or key in self.margins:
+            return False
+        table, rows = self.source(variable)
+        groups, values = self.labels(key).codes, np.append(table.positions(variable), -1)[rows]
+        example = np.zeros(groups.max() + 2, dtype=int)
+        example[groups] = values
+        return bool((example[groups] == values).all())
+
+    def area_predictors(self) -> list[str]:
+        """The variables that describe whole areas, and differ between them."""
+        return [v for v in self._varying() if self.follows(v, self.area)]
+
+    def cell_variables(self) -> list[str]:
+        """The area, and the variables that split it into cells."""
+        labelled = {*self.table.label_columns(), *self.margins}
+        splitting = (v for v in self._varying() if v in labelled and not self.follows(v, self.area))
+        return list(dict.fromkeys([self.area, *splitting]))
+
+    def _varying(self) -> list[str]:
+        return [
+            v for v in self.variables if v in self.margins or self.source(v)[0].level_count(v) > 1
+        ]
+
+
+def read_population(
+    cells: Table | None,
+    margins: Table | None = None,
+    areas: Sequence[Table] = (),
+    *,
+    count: str | None = None,
+    area: str | None = None,
+) -> Population:
+    """Check a table of cells, a table of margins or both, and join tables of area predictors."""
+    if cells is not None:
+        population = _from_cells(cells, count, area)
+    elif margins is not None:
+        population = _from_margins(margins, count, area)
+    else:
+        raise InputError("Give a population: a table of cells, or margins for each area.")
+    if margins is not None:
+        count = count if count and margins.find(count) else None
+        _add_margins(population, margins, count)
+    for table in areas:
+        key, column, rows = join(table, population)
+        new = [c for c in table.columns if c != column and not find_name(c, population.variables)]
+        population.joined.update(dict.fromkeys(new, (table, key, rows)))
+        population.notes += table.notes
+    return population
+
+
+def count_column(table: Table, name: str | None = None) -> str:
+    """The named column, or else the one that plainly holds the counts."""
+    if name:
+        return table.column(name)
+    if found := next(filter(None, map(table.find, _COUNT_NAMES)), None):
+        return found
+    numeric = [column for column in table.columns if table.is_numeric(column)]
+    if len(numeric) != 1:
+        raise InputError(f"Say which column of {table.name} holds the counts (--count).")
+    return numeric[0]
+
+
+def area_column(table: Table, count: str, name: str | None = None) -> str:
+    """The named column, or else the finest one named like a place, or else the finest text."""
+    if name:
+        return find_column(table, name) or table.column(name)
+    columns = [column for column in table.label_columns() if column != count]
+    if not columns:
+        raise InputError(f"{table.name} has only counts: it needs a column of areas or groups.")
+
+    def likelihood(column: str) -> tuple[bool, bool, bool, int]:
+        numeric = table.is_numeric(column)
+        whole = not numeric or not (table.numbers(column) % 1 > 0).any()
+        named = bool(_AREA_NAME.search(column.lower()))
+        demographic = any(other_name(word, [column]) for word in ("age", "sex", "race", "educ"))
+        demographic |= label_key(column) in ("variable", "level")
+        return whole, named, not demographic and not numeric, table.level_count(column)
+
+    return max(columns, key=likelihood)
+
+
+def join(table: Table, population: Population) -> tuple[str, str, np.ndarray]:
+    """Find what a table of areas is keyed by: the variable, its column, and each level's row."""
+    key, column, same = find_key(table, population)
+    labels, levels = table.labels(column), pd.Index(population.levels(key))
+    places = np.append(levels.get_indexer(labels.categories.map(same.get)), -1)[labels.codes]
+    if len(repeated := np.flatnonzero(np.bincount(places + 1)[1:] > 1)):
+        raise InputError(f"{table.name} has more than one row for {listed(levels[repeated])}.")
+    rows = np.full(len(levels), -1)
+    rows[places[places >= 0]] = np.flatnonzero(places >= 0)
+    return key, column, rows
+
+
+def find_key(table: Table, population: Population) -> tuple[str, str, dict[str, str]]:
+    """The population variable and the table's column that name the same places, label by label."""
+    columns = table.label_columns()
+    for key in dict.fromkeys([population.area, *population.table.label_columns()]):
+        named = find_column(table, key)
+        if key == population.count or not (named or key == population.area):
+            continue
+        levels = population.levels(key)
+        for column in sorted(columns, key=lambda column: column != named):
+            same = same_labels(list(table.labels(column).categories), levels, key)
+            most = len(same) > min(len(levels), table.level_count(column)) / 2
+            if (same and column == named) or (most and key == population.area):
+                return key, column, same
+    examples = listed(population.levels(population.area), 3)
+    raise InputError(f"No column of {table.name} names the population's areas, such as {examples}.")
+
+
+def _from_cells(table: Table, count: str | None, area: str | None) -> Population:
+    check_limit(table.name, table.rows, "cells")
+    count = count_column(table, count)
+    rows, counts, notes = _counted_rows(table, count)
+    return Population(table, rows, counts, count, area_column(table, count, area), notes)
+
+
+def _counted_rows(table: Table, count: str) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """The rows that are not totals of other rows, with their counts."""
+    counts = table.numbers(count)
+    columns = {c: table.labels(c) for c in table.label_columns() if c != count}
+    totals = np.zeros(table.rows, dtype=bool)
+    for labels in columns.values():
+        sums = np.bincount(labels.codes.astype(int) + 1, np.nan_to_num(counts))[1:]
+        # "All ages" is a total if it adds up; "All other" does not.
+        halves = np.isclose(2 * sums, np.nansum(counts), rtol=0.002)
+        for code, label in enumerate(labels.categories if len(sums) > 1 else []):
+            if is_total(label) or (halves[code] and re.match(r"(?i)(all|both|total|sum)\b", label)):
+                totals |= labels.codes == code
+    if np.isclose(counts[-1], np.nansum(counts[:-1][~totals[:-1]]), rtol=1e-4):
+        # A row for the whole country, whatever it is called, leaves the other columns blank.
+        totals[-1] |= any((c.codes[:-1] >= 0).all() and c.codes[-1] < 0 for c in columns.values())
+    if (wrong := ~totals & ~(counts >= 0)).any():
+        row = wrong.argmax()
+        cell = listed(labels[row] for labels in columns.values() if labels.codes[row] >= 0)
+        problem = "blank" if np.isnan(counts[row]) else f"negative ({counts[row]:g})"
+        raise InputError(f"{table.name}: the count {count!r} is {problem} in the row for {cell}.")
+    if totals.all():
+        raise InputError(f"{table.name} has only totals, and no rows for separate groups.")
+    notes = [f"{table.name}: rows of totals left out: {totals.sum():,}."] if totals.any() else []
+    return np.flatnonzero(~totals), counts[~totals], [*table.notes, *notes]
+
+
+def _margin_tables(
+    table: Table, count: str, area: str
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """Each variable's areas x levels counts, from long rows or from a column for each variable."""
+    rows, counts, notes = _counted_rows(table, count)
+    areas = table.labels(area)[rows].as_unordered()
+    if areas.isna().any():
+        raise InputError(f"{table.name}: a row has no {area!r}.")
+    if (variable := table.find("variable")) and (level := table.find("level")):
+        names, levels = table.labels(variable)[rows], table.labels(level)[rows]
+        if names.isna().any() or levels.isna().any():
+            raise InputError(f"{table.name}: a row has no {variable!r} or no {level!r}.")
+        columns = {name: pd.Series(levels).where(names == name) for name in names.unique()}
+    else:
+        others = [column for column in table.label_columns() if column not in (area, count)]
+        columns = {column: pd.Series(table.labels(column)[rows]) for column in others}
+    if not columns:
+        raise InputError(f"{table.name} needs the columns: area, variable, level and count.")
+    margins = {}
+    for name in sorted(columns, key=label_key):
+        size = len(areas.categories) * float(columns[name].nunique())
+        check_limit(f"{table.name}: {name!r}", size, "cells")
+        sums = (
+            pd.Series(counts).groupby([areas, columns[name].array], observed=True).sum().unstack()
+        )
+        margins[name] = sums.set_axis(sums.index.astype(str)).set_axis(
+            sums.columns.astype(str), axis=1
+        )
+    return margins, notes
+
+
+def _from_margins(table: Table, count: str | None, area: str | None) -> Population:
+    """A population of one cell an area, for the margins to split."""
+    count = count_column(table, count)
+    area = area_column(table, count, area)
+    margins, _ = _margin_tables(table, count, area)
+    sizes = pd.DataFrame({name: margin.sum(axis=1) for name, margin in margins.items()})
+    are_shares = [
+        any(np.allclose(sizes[name].dropna(), whole, rtol=0.03) for whole in (1, 100))
+        for name in sizes
+    ]
+    if all(are_shares) and len(sizes) > 1:
+        raise InputError(
+            f"{table.name} has only shares. Give one variable as numbers of people, so that the "
+            "size of each area is known."
+        )
+    people = sizes.loc[:, [not shares or all(are_shares) for shares in are_shares]]
+    if (uneven := people.max(axis=1) > 1.1 * people.min(axis=1)).any():
+        row = people[uneven].iloc[0]
+        raise InputError(
+            f"{table.name}: in {row.name!r}, {row.idxmax()!r} adds up to {row.max():,.0f} people "
+            f"and {row.idxmin()!r} to {row.min():,.0f}. Margins must count the same people."
+        )
+    frame = pd.DataFrame({area: sizes.index, count: people.mean(axis=1).fillna(0).to_numpy()})
+    return _from_cells(Table.from_frame(frame, table.name), count, area)
+
+
+def _add_margins(population: Population, table: Table, count: str | None) -> None:
+    key, column, same = find_key(table, population)
+    if key != population.area:
+        raise InputError(
+            f"{table.name} has margins by {key!r}, but the area is {population.area!r}."
+        )
+    margins, notes = _margin_tables(table, count_column(table, count), column)
+    population.notes += notes
+    for name, margin in margins.items():
+        if find_name(name, population.variables):
+            continue  # the cells already say more of it than its margins do
+        margin = margin.groupby(same.get).sum().reindex(population.levels(key), fill_value=0)
+        if len(empty := margin.index[margin.sum(axis=1) == 0]):
+            raise InputError(f"{table.name} has no margins of {name!r} for {listed(empty)}.")
+        population.margins[name] = margin.div(margin.sum(axis=1), axis=0)

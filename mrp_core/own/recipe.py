@@ -1,0 +1,126 @@
+"""Every choice in an analysis, as a small JSON file with no respondent data and no code.
+
+Saved recipes must open in all later releases: add fields with defaults, and never rename one.
+"""
+
+import json
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from mrp_core.errors import InputError
+
+VERSION = 1
+_MOST_BYTES = 5_000_000
+
+
+class _Choices(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    def changed(self, **changes: Any) -> Self:
+        """A copy with some choices replaced, checked as a new one would be."""
+        return self.checked(dict(self) | changes)
+
+    @classmethod
+    def checked(cls, choices: Any) -> Self:
+        try:
+            return cls.model_validate(choices)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ".".join(map(str, problem["loc"]))[:80]
+            raise InputError(f"The choice {place!r} is wrong: {problem['msg']}.") from None
+
+
+class Question(_Choices):
+    """How a column's answers are counted. What is left unset is read from the answers."""
+
+    column: str | None = None  # by default, the left side of the formula
+    family: Literal["binary", "ordered", "unordered"] | None = None
+    yes: tuple[str, ...] = ()
+    no: tuple[str, ...] = ()  # by default, every other answer
+    order: tuple[str, ...] = ()  # all the answers that are kept, for the other two families
+    leave_out: tuple[str, ...] = ()
+    trials: str | None = None  # rows are counts: `column` said yes, out of this many
+
+
+class Chain(_Choices):
+    """The two steps before the question: who votes, and who of those picks a major party."""
+
+    turnout: Question
+    major: Question
+    among: Literal["adults", "voters", "two_party"] = "two_party"
+
+
+class Match(_Choices):
+    """How a population variable is found in the survey, beyond what matches by itself."""
+
+    use: bool = True  # False keeps it out of the default model
+    column: str | None = None
+    levels: dict[str, str | None] = {}  # survey label -> population level; None leaves it out
+    merge: dict[str, str] = {}  # population level -> the coarser level that it joins
+
+
+class Files(_Choices):
+    """The names of the files, or of ready data sets."""
+
+    survey: str | None = None
+    population: str | None = None
+    margins: str | None = None
+    areas: tuple[str, ...] = ()
+    totals: str | None = None
+    outlines: str | None = None
+
+
+class Recipe(_Choices):
+    format: Literal["mrp-recipe"] = "mrp-recipe"
+    version: Literal[1] = 1
+    files: Files = Files()
+    question: Question = Question()
+    chain: Chain | None = None
+    count: str | None = None
+    area: str | None = None
+    matches: dict[str, Match] = {}
+    formula: str | None = None  # by default, the model of `default_terms`
+    weights: str | None = None
+    weights_in_model: bool = True  # False: only the direct estimate is weighted
+    total: Annotated[float, Field(gt=0, lt=1)] | None = None  # a known national share
+    by: tuple[str, ...] | None = None  # by default, the area; empty for the whole population
+    engine: Literal["fast", "pymc"] = "fast"
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+
+    def to_json(self) -> str:
+        # Plain defaults are written out, so that a later release cannot change their meaning.
+        choices = _without_empties(self.model_dump(mode="json", exclude={"matches"}))
+        if self.by is not None:
+            choices["by"] = self.by
+        choices["matches"] = {
+            name: match.model_dump(exclude_defaults=True) for name, match in self.matches.items()
+        }
+        return json.dumps(choices, indent=2, ensure_ascii=False) + "\n"
+
+    @classmethod
+    def from_json(cls, content: str | bytes, name: str = "The recipe") -> "Recipe":
+        if len(content) > _MOST_BYTES:
+            raise InputError(f"{name} is too large to be a recipe.")
+        try:
+            choices = json.loads(content)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{name} is not a recipe, which is JSON: {error}.") from None
+        if not isinstance(choices, dict) or choices.get("format") != "mrp-recipe":
+            raise InputError(f'{name} is not a recipe: it lacks "format": "mrp-recipe".')
+        if isinstance(version := choices.get("version"), int) and version > VERSION:
+            raise InputError(
+                f"{name} has format version {version}: update this program to open it."
+            )
+        try:
+            return cls.checked(choices)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+
+
+def _without_empties(choices: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: _without_empties(value) if isinstance(value, dict) else value
+        for name, value in choices.items()
+        if value not in (None, [])
+    }
