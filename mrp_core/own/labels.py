@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?"
+_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?"
 _IS_NUMBER = re.compile(_NUMBER, re.ASCII).fullmatch
 _IS_SHORT_DECIMAL_COMMA = re.compile(r"-?\d+,\d{1,2}").fullmatch
 _GROUPED_BY_COMMAS = r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"
@@ -47,7 +47,7 @@ def label_key(label: str) -> str:
 
 def as_number(label: str) -> float | None:
     key = label_key(label)
-    return float(key) if _IS_NUMBER(key) else None
+    return float(key) if _IS_NUMBER(key) and len(key) < 300 else None
 
 
 def is_blank(label: str) -> bool:

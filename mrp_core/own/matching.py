@@ -192,8 +192,10 @@ def _indicator(
 def _bands(labels: Sequence[str]) -> list[tuple[Band, str]]:
     bands = sorted((band, label) for label in labels if (band := as_band(label)))
     # After "50-64", "over 65" can only mean 65 and over.
-    if len(bands) > 1 and bands[-2][0].high == math.floor(bands[-1][0].low) - 1:
-        bands[-1] = Band(math.floor(bands[-1][0].low), bands[-1][0].high), bands[-1][1]
+    if len(bands) > 1 and bands[-1][0].high == math.inf:
+        start = bands[-1][0].low // 1
+        if bands[-2][0].high == start - 1:
+            bands[-1] = Band(start, math.inf), bands[-1][1]
     return bands
 
 

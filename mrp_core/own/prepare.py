@@ -191,9 +191,8 @@ def _add_variables(
                     f"The survey's {each.column!r} is the population's {each.source!r}."
                 )
             if matching.merge:
-                sample.notes.append(
-                    f"The population's {each.source!r} is merged into {listed(matching.levels, 12)}."
-                )
+                merged = listed(matching.levels, 12)
+                sample.notes.append(f"The population's {each.source!r} is merged into {merged}.")
             matchings[each.name] = matching
     for each in variables:
         if each.column and each.in_model and each.name in matchings:
