@@ -1,8 +1,8 @@
 """The PyMC engine: NUTS by nutpie. Its libraries take seconds to import, so they load on use."""
 
-import threading
 import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
@@ -16,16 +16,18 @@ TARGET_ACCEPT = 0.95
 TUNE = 400
 _LARGEST_RHAT = 1.03
 _MOST_DIVERGENT = 0.01
-_compiling = threading.Lock()  # PyTensor is not safe under threads
+# One thread, since PyTensor is not safe under several; callers stay free to cancel.
+_compiler = ThreadPoolExecutor(1)
 
 
 def sample(model: Model, seed: int, progress: Progress, draws: int = DRAWS) -> Posterior:
-    progress(0.0, "Compiling the PyMC model, which is done once for each kind of model")
-    with _compiling:
-        from mrp_core.engines.pymc_model import compile_model, read_draws
-
-        compiled = compile_model(model)
+    compiling = _compiler.submit(compile_quietly, model)
+    while not wait([compiling], timeout=0.3).done:
+        progress(0.0, "Compiling the PyMC model, which is done once for each kind of model")
+    compiled = compiling.result()
     from arviz_stats.base import array_stats
+
+    from mrp_core.engines.pymc_model import read_draws
 
     repair = None
     for accept, tune in ((TARGET_ACCEPT, TUNE), (0.995, 5 * TUNE)):
@@ -49,6 +51,14 @@ def sample(model: Model, seed: int, progress: Progress, draws: int = DRAWS) -> P
         f"NUTS could not explore this model (R-hat {rhat:.2f}, {diverging.sum():,} divergent "
         "draws). Take out a term that repeats what another says."
     )
+
+
+def compile_quietly(model: Model) -> Any:
+    # Neither notice applies: nutpie runs Numba code, and ArviZ is used through its new packages.
+    warnings.filterwarnings("ignore", r"\s*(ArviZ is undergoing|PyTensor could not link)")
+    from mrp_core.engines.pymc_model import compile_model
+
+    return compile_model(model)
 
 
 def run_chains(

@@ -1,0 +1,74 @@
+"""`mrp fit`: one question of a built-in data set, or a hand-over to the user's own survey."""
+
+import argparse
+import sys
+
+import mrp_core as mrp
+from mrp_core.errors import InputError
+from mrp_ui.cli import fit_survey
+from mrp_ui.cli.progress import progress_bar
+
+_DATASET_FLAGS = ("dataset", "question", "variant", "sample", "poll")
+_SHARED_FLAGS = ("command", "out", "by", "engine", "seed", "family")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", metavar="FILE", required=True, help="the ending picks the format")
+    add("--by", metavar="COL,COL", help="default: the areas; '' gives the total")
+    add("--engine", choices=["fast", "pymc"], help="default: fast")
+    add("--seed", type=int, help="default: 1; it also picks the sample")
+
+    add = parser.add_argument_group("a built-in data set").add_argument
+    add("--dataset", metavar="NAME", help="see 'mrp data list'")
+    add("--question", help="see 'mrp data list NAME'")
+    add("--variant", help="parts joined by +, such as baseline+pres_vote")
+    add("--sample", metavar="N", type=int, help="default: every respondent")
+    add("--poll", help="for election-1988: a poll's number, or 'all' (default: the last)")
+    fit_survey.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    given = {
+        name
+        for name, value in vars(arguments).items()
+        if not (value is None or value is False or value == [] or name in _SHARED_FLAGS)
+    }
+    if not given & {"dataset", "survey", "recipe"}:
+        raise InputError("Say what to fit, with --dataset, --survey or --recipe.")
+    built_in = "dataset" in given
+    if stray := sorted(name for name in given if (name in _DATASET_FLAGS) != built_in):
+        needs = "does not go with" if built_in else "needs"
+        raise InputError(f"--{stray[0].replace('_', '-')} {needs} --dataset.")
+    if not mrp.is_compiled() and sys.stderr.isatty():
+        print("First launch: compiling the fast engine, which is done only once.", file=sys.stderr)
+    (_fit_dataset if built_in else fit_survey.run)(arguments)
+
+
+def _fit_dataset(arguments: argparse.Namespace) -> None:
+    from mrp_ui.export import check_destination, write_table
+
+    check_destination(arguments.out)
+    if arguments.question is None:
+        raise InputError(f"Choose a --question; 'mrp data list {arguments.dataset}' shows them.")
+    columns = ("state" if arguments.by is None else arguments.by).split(",")
+    by = [name.strip() for name in columns if name.strip()]
+    with progress_bar() as progress:
+        data = mrp.load_dataset(arguments.dataset, progress)
+        own_family = data.question(arguments.question).family
+        as_choices = (own_family, arguments.family) == ("ordered", "unordered")
+        if arguments.family not in (None, own_family) and not as_choices:
+            raise InputError(f"{arguments.question} is {own_family}, not {arguments.family}.")
+        trial = mrp.run_trial(
+            data,
+            arguments.question,
+            arguments.variant,
+            arguments.sample,
+            sample=1 if arguments.seed is None else arguments.seed,
+            poll=arguments.poll,
+            family="unordered" if as_choices else None,
+            engine=arguments.engine or "fast",
+            progress=progress,
+        )
+    write_table(trial.table(by) if by else trial.poststratify(None).table(), arguments.out)
+    print(repr(trial.fit), f"Wrote {arguments.out}.", sep="\n", file=sys.stderr)
