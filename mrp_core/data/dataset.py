@@ -1,6 +1,6 @@
 """A survey, its population and its areas, under the column names that the variants expect."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-
-Progress = Callable[[float, str], object]
 
 DEMOGRAPHICS = ("sex", "race", "age", "education")
 CELL_VARIABLES = (*DEMOGRAPHICS, "income", "religion", "party")

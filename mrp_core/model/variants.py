@@ -21,7 +21,8 @@ _FOUR_WAY = "sex:race:age:education"
 
 PARTS = {
     "recommended": Part(
-        "Recommended", "Baseline plus all state predictors, combined so that none can do harm."
+        "Recommended",
+        "Baseline plus all state predictors, each shrunk unless the data supports it.",
     ),
     "baseline": Part("Baseline", "Sex, race, age, education and state."),
     "religion": Part("Religion", "Splits the cells by religion.", ("religion",)),

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mrp_core.data.dataset import DEMOGRAPHICS, Progress
+from mrp_core.data.dataset import DEMOGRAPHICS
 from mrp_core.errors import InputError, listed
 from mrp_core.fitting import fit
+from mrp_core.model.description import Progress
 from mrp_core.model.formula import quote
 
 # Correlations among respondents, in absolute value.
@@ -17,7 +18,7 @@ NEAR_DUPLICATE = 0.6
 
 @dataclass(frozen=True)
 class Dpsp:
-    """`scores` is in logits, by area. `questions` says how each was turned, or why it was not used."""
+    """`scores` is in logits, by area. `questions` has each one's sign, or why it was left out."""
 
     scores: pd.Series
     questions: pd.DataFrame

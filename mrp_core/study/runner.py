@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from mrp_core.data.dataset import Dataset, Progress
+from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError, listed
 from mrp_core.fitting import Engine
+from mrp_core.model.description import Progress
 from mrp_core.study import workers as places
 from mrp_core.study.checkpoint import Checkpoint, Row
 from mrp_core.study.design import Run, Settings, plan_runs

@@ -8,9 +8,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from mrp_core.data.dataset import DEMOGRAPHICS, Dataset, Progress
+from mrp_core.data.dataset import DEMOGRAPHICS, Dataset
 from mrp_core.estimates import Estimates
 from mrp_core.fitting import Engine, Fit, fit
+from mrp_core.model.description import Progress
 from mrp_core.model.variants import default_variant, variant_formula
 from mrp_core.study.metrics import accuracy, interval_accuracy
 from mrp_core.study.target import ALL_POLLS, Target, find_target

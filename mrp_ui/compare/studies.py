@@ -150,7 +150,7 @@ def _forget() -> None:
 
 
 def _run(study: Study) -> None:
-    """Any click interrupts this; the study keeps its finished runs, and carries on unless stopped."""
+    """Any click interrupts this. Finished runs are kept, and it carries on unless stopped."""
     notice = st.empty()
     notice.info(f"Making {text.count(len(study.plan), 'run')}. Cancel shows those finished so far.")
     with progress_bar("study", on_cancel=_stop, at_once=True) as progress:

@@ -40,6 +40,10 @@ def _short(metric: str) -> str:
     return _MEASURED.get(metric) or METRICS[metric][0].partition(" (")[0]
 
 
+def _difference(metric: str, reference: str) -> str:
+    return f"{_short(metric)} less {reference}'s" + ("" if metric in _UNITLESS else ", points")
+
+
 def _unit(metric: str) -> int:
     return 1 if metric in _UNITLESS else 100
 
@@ -72,7 +76,7 @@ def show_ranking(runs: pd.DataFrame) -> None:
             dot_plot(
                 shown.rename(columns={"difference": "estimate"}),
                 "variant",
-                title=f"{_short(metric)} less {reference}'s{'' if metric in _UNITLESS else ', points'}",
+                title=_difference(metric, reference),
                 kind="number" if metric in _UNITLESS else "points",
                 reference=0,
             ),
@@ -99,8 +103,7 @@ def _show_by_kind(runs: pd.DataFrame, metric: str, reference: str, order: list[s
     show_figure(
         gain_grid(_unit(metric) * grid["difference"][columns], grid["gain"][columns]),
         "Does it depend on the question?",
-        f"{_short(metric)} less {reference}'s{'' if metric in _UNITLESS else ', in points'}. "
-        "Blue is better and orange is worse.",
+        f"{_difference(metric, reference)}. Blue is better and orange is worse.",
         table,
     )
 
@@ -108,7 +111,7 @@ def _show_by_kind(runs: pd.DataFrame, metric: str, reference: str, order: list[s
 def show_claims(runs: pd.DataFrame) -> None:
     claims = judge_claims(runs)
     lines = [
-        "| The paper's claim | Its figure | This study (90% interval) | Verdict |",
+        "| The paper's claim | Its figure | Here (90% interval) | Verdict |",
         "|-|-|-|-|",
     ]
     for claim in claims.itertuples():

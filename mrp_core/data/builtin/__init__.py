@@ -1,8 +1,9 @@
 """The built-in data sets."""
 
 from mrp_core.data.builtin import acs_2018, cces_2016, election_1988, lax_phillips, president_2024
-from mrp_core.data.dataset import Dataset, Progress
+from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError, listed
+from mrp_core.model.description import Progress
 
 DATASETS = {
     module.ENTRY.name: module.ENTRY

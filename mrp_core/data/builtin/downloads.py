@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from mrp_core.data.dataset import Progress
 from mrp_core.errors import InputError
+from mrp_core.model.description import Progress
 from mrp_core.paths import cache_folder
 
 

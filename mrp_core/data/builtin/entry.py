@@ -10,7 +10,8 @@ from typing import Literal
 import pandas as pd
 
 from mrp_core.data.builtin.downloads import Source, fetch, is_on_disk
-from mrp_core.data.dataset import Dataset, Progress, Question
+from mrp_core.data.dataset import Dataset, Question
+from mrp_core.model.description import Progress
 from mrp_core.paths import cache_folder
 
 Tables = dict[str, pd.DataFrame]

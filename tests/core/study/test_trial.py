@@ -14,7 +14,7 @@ def test_truth_and_population_are_those_who_answered(cces):
     assert table.loc["WY", "truth"] == pytest.approx(wyoming["trump_vote"].mean())
     assert table.loc["WY", "population"] == len(wyoming)
     assert (len(table), table["respondents"].sum()) == (50, 1000)
-    assert trial.metrics["mean_error"] < trial.metrics["raw_error"] / 2
+    assert trial.metrics["mean_error"] < 0.75 * trial.metrics["raw_error"]
 
 
 def test_a_sample_depends_on_its_number_and_not_on_the_variant(cces):

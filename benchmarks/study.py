@@ -1,0 +1,80 @@
+"""Time the whole Lax and Phillips study beside lme4 at its fastest, and watch its memory.
+
+    python -m benchmarks.study
+
+Our time is the whole `mrp study` command, from launch to the written file. lme4 is timed on a
+random subset of the same runs, in `glmer` alone, and is credited with using every core perfectly.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import psutil
+
+import mrp_core as mrp
+from benchmarks.lme4 import time_lme4
+from mrp_core.model.variants import variant_formula
+from mrp_core.study.design import YARDSTICKS
+from mrp_core.study.results import describe_problems, succeeded
+from mrp_core.study.runner import available_cores
+from mrp_core.study.target import find_target
+
+DATASET = "lax-phillips"
+
+
+def time_study(samples: int, out: Path) -> tuple[float, float]:
+    """Seconds, and the peak of all its processes' resident memory in GB."""
+    command = [sys.executable, "-c", "from mrp_ui.cli import main; raise SystemExit(main())"]
+    command += ["study", "--dataset", DATASET, "--samples", str(samples), "--out", str(out)]
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.25)
+    if process.returncode:
+        raise SystemExit("The study failed.")
+    return time.perf_counter() - start, peak / 1e9
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--samples", type=int, default=10)
+    parser.add_argument("--lme4-runs", type=int, default=6, help="for each variant")
+    arguments = parser.parse_args()
+    data = mrp.load_dataset(DATASET)
+    mrp.run_trial(data, "pro.choice", mean_only=True).table()  # compile before the clock starts
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "study.parquet")
+        seconds, memory = time_study(arguments.samples, out)
+        runs = pd.read_parquet(out)
+    fits = succeeded(runs)[lambda table: ~table["variant"].isin(YARDSTICKS)]
+    subset = fits.groupby("variant").sample(arguments.lme4_runs, random_state=1)
+    jobs = [
+        (
+            variant_formula(variant, data, question),
+            find_target(data, question).draw(size, sample),
+            data.areas,
+        )
+        for question, variant, size, sample in subset[
+            ["question", "variant", "size", "sample"]
+        ].values
+    ]
+    each = subset.assign(seconds=time_lme4(jobs)).groupby("variant")["seconds"].mean()
+    cores = available_cores()
+    lme4 = (each * fits["variant"].value_counts()).sum() / cores
+    print(f"{len(fits):,} fits of {len(each)} variants on {cores} cores. {describe_problems(runs)}")
+    print(f"mrp study: {seconds:.0f} s, peak memory {memory:.2f} GB")
+    print(f"lme4, from {len(subset)} runs: {lme4:.0f} s ({each.mean():.3f} s a fit)")
+    print(f"Ratio: {lme4 / seconds:.1f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,140 @@
+"""Print the tables of docs/results.md, as Markdown.
+
+    python scripts/results.py [SECTION ...]
+
+With no section named, it prints them all. Only `religion` needs an argument: the path of a file
+of the 2010 CCES in `CCES_2010`, with yes/no columns named lib_*.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+
+import pandas as pd
+
+import mrp_core as mrp
+from mrp_core.study.comparison import group_errors
+from mrp_core.study.fit_measures import rank_fit_measures
+from mrp_core.study.results import describe_problems, succeeded
+
+PREDICTORS = ["pres_vote", "ideology", "religious_conservative", "dpsp"]
+SINGLE = [f"baseline+{name}" for name in PREDICTORS]
+POINTS = ["mean_error", "median_error", "expected_error", "truth_noise", "raw_error"]
+POINTS += ["congruence", "expected_congruence", "coverage"]
+
+
+def show(table: pd.DataFrame, hundredfold: list[str] = POINTS) -> None:
+    table = table.assign(**{name: 100 * table[name] for name in hundredfold if name in table})
+    lines = [list(table), ["---"] * table.shape[1]]
+    lines += [
+        [f"{value:.2f}" if isinstance(value, float) else value for value in row]
+        for row in table.itertuples(index=False)
+    ]
+    print("\n".join(f"| {' | '.join(map(str, line))} |" for line in lines), end="\n\n", flush=True)
+
+
+def show_means(runs: pd.DataFrame, by: list[str], metrics: list[str]) -> None:
+    show(succeeded(runs).groupby(by, sort=False)[metrics].mean().reset_index())
+
+
+def show_claims(runs: pd.DataFrame, metrics: list[str] | None = None) -> None:
+    claims = mrp.judge_claims(runs).query("verdict != 'not testable'")
+    claims = claims[claims["metric"].isin(metrics)] if metrics else claims
+    in_points = claims["metric"].isin(["median_error", "width"])
+    claims.loc[in_points, ["difference", "lower", "upper"]] *= 100
+    show(claims)
+
+
+def study(name: str = "lax-phillips", **design: object) -> pd.DataFrame:
+    runs = mrp.run_study(mrp.load_dataset(name), **design)  # type: ignore[arg-type]
+    print(f"{name}: {describe_problems(runs)}\n")
+    return runs
+
+
+def variants() -> None:
+    runs = study()
+    metrics = ["mean_error", "median_error", "correlation", "congruence", "shrinkage"]
+    show_means(runs, ["variant"], metrics)
+    show_claims(runs)
+
+
+def sizes() -> None:
+    chosen = ["baseline", "recommended"]
+    runs = study(variants=chosen, sizes=[250, 500, 1000, 2500, 5000, 10_000, None], samples=4)
+    fitted = runs[runs["variant"].isin(chosen)].sort_values(["variant", "size"])
+    show_means(fitted, ["variant", "size"], ["mean_error", "correlation", "shrinkage"])
+    show_claims(runs)
+
+
+def coverage() -> None:
+    """Nothing is fitted to the truth, but `recommended` was chosen on it: so score each half."""
+    metrics = ["coverage", "expected_error", "mean_error", "truth_noise"]
+    metrics += ["expected_congruence", "congruence"]
+    for name in ("lax-phillips", "cces-2016"):
+        chosen = ["baseline", "recommended"]
+        runs = study(name, variants=chosen, sizes=[500, 1000, 5000], intervals=True)
+        runs = runs[runs["variant"].isin(chosen)].sort_values(["variant", "size"])
+        show_means(runs, ["variant", "size"], metrics)
+        halves = pd.factorize(runs["question"], sort=True)[0] % 2
+        runs = runs.assign(half=pd.Index(["odd", "even"])[halves])
+        show_means(runs, ["variant", "size", "half"], ["expected_error", "mean_error"])
+
+
+def measures() -> None:
+    chosen = ["baseline", *SINGLE, "baseline+pres_vote+dpsp", "recommended", "no_demographics"]
+    chosen += ["baseline+pres_vote+religious_conservative", "region", "paired"]
+    runs = study(variants=chosen, samples=3, intervals=True)
+    show(rank_fit_measures(runs).drop(columns="measure"))
+    show_claims(runs, ["state_sd", "width"])
+
+
+def groups() -> None:
+    runs = study(variants=["baseline", "recommended", "recommended+state_race"], groups="race")
+    errors = group_errors(runs).pivot(index="variant", columns="group", values="estimate")
+    show((100 * errors).reset_index())
+
+
+def dpsp() -> None:
+    data = mrp.load_dataset("lax-phillips")
+    derived = mrp.derive_dpsp(data.survey, data.binary_questions, direction="pid2")
+    used = (derived.questions["left_out"] == "").sum()
+    published = data.areas.set_index("state")["dpsp"]
+    embedded = mrp.load_dataset("cces-2016").areas.set_index("state")["dpsp"]
+    # pid2 is 1 for Republicans, so this DPSP runs the other way from the published one.
+    print(f"lax-phillips, from {used} questions: {published.corr(-derived.scores):.2f}")
+    print(f"cces-2016: {published.corr(embedded):.2f}\n")
+
+
+def religion() -> None:
+    if "CCES_2010" not in os.environ:
+        print("Skipped: set CCES_2010 to the file's path.\n")
+        return
+    survey = mrp.read_table(os.environ["CCES_2010"])
+    areas = mrp.load_dataset("lax-phillips").areas[["state", "pres_vote"]]
+    data = mrp.survey_dataset(survey, [q for q in survey if q.startswith("lib_")], areas=areas)
+    parts = ["baseline", "religion", "income"]
+    runs = mrp.run_study(data, variants=[*parts, *(f"{part}+pres_vote" for part in parts)])
+    print(*data.notes, describe_problems(runs), sep="\n", end="\n\n")
+    show_means(runs, ["variant"], ["mean_error", "median_error", "correlation"])
+    show_claims(runs)
+
+
+def election() -> None:
+    data = mrp.load_dataset("election-1988")
+    settings = [("complete_pooling", None), ("paper", None), ("paper", "all")]
+    rows = [
+        {"variant": variant, "poll": poll or "last"}
+        | mrp.run_trial(data, "bush", variant, None, poll=poll).metrics
+        for variant, poll in settings
+    ]
+    show(pd.DataFrame(rows)[["variant", "poll", "mean_error", "raw_error", "correlation"]])
+
+
+SECTIONS: list[Callable[[], None]] = [variants, sizes, coverage, measures, groups, dpsp]
+SECTIONS += [religion, election]
+
+if __name__ == "__main__":
+    for section in SECTIONS:
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print(f"## {section.__name__}\n")
+            section()

@@ -1,0 +1,80 @@
+"""Choose `recommended` on the odd-numbered questions and score it on the even, then the reverse.
+
+    python scripts/tune_recommended.py
+
+Questions about party or vote are left out, since party as a cell variable nearly answers them.
+The comparator is the baseline with the single state predictor that does best on the scored half.
+"""
+
+from unittest.mock import patch
+
+import pandas as pd
+from tqdm import tqdm
+
+import mrp_core as mrp
+from mrp_core.data.dataset import Dataset
+from mrp_core.model import priors
+from mrp_core.model.variants import variant_formula
+from mrp_core.study.comparison import over_questions
+from mrp_core.study.metrics import accuracy
+from mrp_core.study.target import find_target
+
+SEED, SIZE, SAMPLES = 1, 1000, 10
+LEFT_OUT = ("pid", "rvote", "rcontrol")
+ALL = "pres_vote, ideology, religious_conservative, dpsp"
+# A name, the terms added to the baseline, and the prior scale of a pooled term.
+CANDIDATES = {
+    "independent": (ALL.replace(",", " +"), None),
+    "index": (f"index({ALL})", None),
+    "index, region": (f"index({ALL}) + (1|region)", None),
+    **{f"pooled {scale}": (f"pooled({ALL})", scale) for scale in (0.5, 0.25, 0.125)},
+    "pooled 0.125, region": (f"pooled({ALL}) + (1|region)", 0.125),
+}
+
+
+def errors(data: Dataset, question: str, terms: str, scale: float | None) -> float:
+    """The mean error, over samples, of the baseline with further terms."""
+    target = find_target(data, question)
+    formula = f"{variant_formula('baseline', data, question)} + {terms}"
+    total = 0.0
+    with patch.object(priors, "pooled_sd_scale", lambda count: scale):
+        for sample in range(1, SAMPLES + 1):
+            rows = target.draw(SIZE, sample, SEED)
+            fit = mrp.fit(formula, rows, areas=data.areas, seed=sample, mean_only=True)
+            table = fit.poststratify(target.population(fit.formula.columns), by="state").table()
+            truth = target.truth[table["state"]].to_numpy()
+            total += accuracy(table["estimate"].to_numpy(), truth)["mean_error"]
+    return total / SAMPLES
+
+
+def main() -> None:
+    data = mrp.load_dataset("lax-phillips")
+    questions = sorted(q for q in data.questions if not any(word in q for word in LEFT_OUT))
+    models = {name: (name, None) for name in data.predictors} | CANDIDATES
+    models |= {f"{name}+party": (f"{t} + (1|party)", s) for name, (t, s) in CANDIDATES.items()}
+    rows = [
+        {name: 100 * errors(data, question, *model) for name, model in models.items()}
+        for question in tqdm(questions, disable=None)
+    ]
+    table = pd.DataFrame(rows, pd.Index(questions, name="question"))
+    halves = {"odd": table.iloc[::2], "even": table.iloc[1::2]}
+    print(pd.DataFrame({name: half.mean() for name, half in halves.items()}).round(3), end="\n\n")
+    held_out = []
+    for tuned, scored in (("odd", "even"), ("even", "odd")):
+        chosen = str(halves[tuned][list(CANDIDATES)].mean().idxmin())
+        comparator = str(halves[scored][list(data.predictors)].mean().idxmin())
+        print(f"Tuned on {tuned}: {chosen}. Comparator on {scored}: {comparator}.")
+        columns = {comparator: "comparator", chosen: "recommended"}
+        columns[f"{chosen}+party"] = "recommended+party"
+        held_out.append(halves[scored][list(columns)].rename(columns=columns))
+        print(held_out[-1].mean().round(3).to_dict())
+    scores = pd.concat(held_out)
+    print(f"\nHeld out, {len(scores)} questions: comparator {scores['comparator'].mean():.3f}")
+    for name in ("recommended", "recommended+party"):
+        gains = (scores["comparator"] - scores[name]) / scores["comparator"].mean()
+        gain, lower, upper = over_questions(gains)
+        print(f"{name} {scores[name].mean():.3f}: {gain:.1%} lower ({lower:.1%} to {upper:.1%})")
+
+
+if __name__ == "__main__":
+    main()
