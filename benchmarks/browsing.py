@@ -161,7 +161,7 @@ class Visitor:
         """For each map, how many areas' label points lie inside a painted shape."""
         return self.page.evaluate(
             """() => [...document.querySelectorAll('.js-plotly-plot')]
-                .filter(plot => plot.layout.meta?.kind === 'map').map(plot => {
+                .filter(plot => plot.layout.meta === 'map').map(plot => {
                     const {xaxis, yaxis} = plot._fullLayout;
                     const fills = [...plot.querySelectorAll('path.js-fill')];
                     const {x, y} = plot._fullData.find(trace => trace.hoverinfo === 'text');

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import Literal
 
 import streamlit as st
 
 import mrp_core as mrp
 from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError
+from mrp_core.fitting import Engine
 from mrp_core.model.variants import PARTS, STATE_PREDICTORS, split_variant
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
 from mrp_ui.progress import Progress, progress_bar
 
-Engine = Literal["fast", "pymc"]
 EMBEDDED = "cces-2016"
 ENGINES: dict[Engine, str] = {"fast": "Fast", "pymc": "PyMC"}
 SIZES = (100, 250, 500, 1000, 2000, 5000, 10_000)

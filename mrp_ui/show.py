@@ -39,7 +39,7 @@ def show_figure(
         st.caption(text.markdown(how_to_read))
         st.plotly_chart(
             figure,
-            key=f"chart-{key}",
+            key=f"{figure.layout.meta or 'chart'}-{key}",
             config=CONFIG | {"toImageButtonOptions": {"scale": 3, "filename": name}},
             alt=f"{title}. {how_to_read}",
         )

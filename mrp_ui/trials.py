@@ -11,6 +11,7 @@ import mrp_core as mrp
 from mrp_core.data.dataset import Dataset
 from mrp_core.data.outlines import Outlines, us_states
 from mrp_core.estimates import Estimates
+from mrp_core.fitting import Engine
 from mrp_core.study.target import find_target
 from mrp_core.study.trial import Trial
 from mrp_ui import controls, text, url
@@ -31,7 +32,7 @@ class Settings:
     sample: int = 1
     poll: str | None = None
     family: str | None = None
-    engine: controls.Engine = "fast"
+    engine: Engine = "fast"
 
     @property
     def title(self) -> str:
@@ -108,10 +109,8 @@ def choose_settings() -> Settings:
         family = None if kind == "ordered" else kind
     variant = controls.choose_variant(data)
     size = controls.choose_size(len(find_target(data, question, None).respondents))
-    left, right = st.sidebar.columns(2)
-    with left:
+    with st.sidebar:
         sample = controls.choose_sample(disabled=size is None)
-    with right:
         engine = controls.choose_engine()
     return Settings(data, question, variant, size, sample, family=family, engine=engine)
 

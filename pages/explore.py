@@ -17,14 +17,14 @@ with page("Explore", heading=False):
     trial, categories = result.trial, result.trial.fit.categories
     averaged = " The measures are averaged over the answers." if categories else ""
     headline(settings.title, result.describe() + averaged)
-    truth.show_metrics(trial.metrics)
+    truth.show_metrics(trial.metrics, majority=not categories)
 
     views = {"maps": "Maps", "errors": "Errors", "ranking": "Ranking"}
     views |= {"answers": "All answers"} if categories else {"trust": "How far can I trust this?"}
     views |= {"formula": "Formula", "table": "Table"}
     view = url.view(views)
     if view == "answers":
-        show_all_answers(trial.estimates, result.outlines)
+        show_all_answers(trial.estimates, result.outlines, ordered=trial.fit.family == "ordered")
     elif view == "trust":
         show_trust(trial.fit, trial.estimates, result.outlines)
     elif view == "formula":

@@ -12,15 +12,15 @@ with page("Lesson", heading=False):
     number = int(url.view(labels, "step"))
     step = STEPS[number - 1]
     headline(step.title)
-    words, figure = st.columns([2, 3], gap="large")
+    words, figure = st.container(key="lesson").columns([2, 3], gap="large")
     with words:
         st.markdown(step.idea)
         code = step.draw(controls.load_dataset(controls.EMBEDDED), figure)
+    with words.container(key="discussion"):
         st.info(f"**Discuss.** {step.discuss}")
-    if number < len(STEPS):
-        st.button(
-            f"Next: {STEPS[number].label}", on_click=url.write, args=("step", str(number + 1))
-        )
-    else:
-        st.page_link("pages/explore.py", label="Now try any question on Explore")
+        if number < len(STEPS):
+            following = ("step", str(number + 1))
+            st.button(f"Next: {STEPS[number].label}", on_click=url.write, args=following)
+        else:
+            st.page_link("pages/explore.py", label="Now try any question on Explore")
     show_code(code)

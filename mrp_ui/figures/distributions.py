@@ -5,13 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.colors import sample_colorscale
 
 from mrp_ui.figures import theme
 from mrp_ui.figures.intervals import MOST_NAMED_ROWS, interval_hover, row_axis
-
-# Viridis, less the darkest end, which would vanish on a dark page.
-_ANSWER_COLOURS = ["#5b4a9e", "#31688e", "#21918c", "#5ec962", "#fde725"]
 
 
 def histogram(
@@ -33,19 +29,20 @@ def histogram(
     line = theme.line([mark] * 2, [0, 1.05 * shares.max()], name=mark_name, colour=colour)
     return theme.figure(
         [bars, line],
-        height=340,
+        height=300,
         bargap=0.08,
         xaxis=theme.axis(title, showgrid=False),
         yaxis=theme.axis("Share of draws", "share"),
     )
 
 
-def stacked_shares(table: pd.DataFrame, label: str, categories: Sequence) -> go.Figure:
+def stacked_shares(
+    table: pd.DataFrame, label: str, categories: Sequence[str], colours: Sequence[str]
+) -> go.Figure:
     """A row for each `label`, split among the answers, sorted by its lean to the later ones."""
     position = pd.Index(categories).get_indexer(table["category"])
     lean = (table["estimate"] * position).groupby(table[label], observed=True).sum()
     order = lean.sort_values(ascending=False).index
-    colours = sample_colorscale(_ANSWER_COLOURS, len(categories))
     named = len(order) <= MOST_NAMED_ROWS
     traces, start = [], np.zeros(len(order))
     for index, category in enumerate(categories):

@@ -73,11 +73,14 @@ def dot_plot(
                 line={"width": 1.6},
             )
         )
-    pitch = (16 if len(labels) > 20 else 28) + 7 * (len(parts) - 1)
+    # The foot of a tall figure is off the screen, so its scale goes at the top.
+    tall = named and len(labels) > 20
+    pitch = (16 if tall else 28) + 7 * (len(parts) - 1)
     return theme.figure(
         traces,
         height=110 + pitch * len(labels) if named else 520,
-        xaxis=theme.axis(title, kind),
+        xaxis=theme.axis(title, kind, side="top" if tall else "bottom"),
+        margin={"l": 40, "r": 16, "t": 80 if tall else 28, "b": 8 if tall else 44},
         yaxis=row_axis(list(labels)),
     )
 

@@ -73,7 +73,7 @@ def area_map(
         traces.append(_area_labels(keys, areas, classes, scale, width))
     traces.append(key_text)
 
-    hidden = {"visible": False, "fixedrange": True}
+    hidden = {"visible": False, "fixedrange": True, "constrain": "domain"}
     floor = float(min(key_text["y"])) - 0.025 * width
     return theme.figure(
         traces,
@@ -82,7 +82,7 @@ def area_map(
         xaxis=hidden | {"range": [middle - 0.51 * width, middle + 0.51 * width]},
         yaxis=hidden | {"range": [floor, float(top) + 0.01 * width], "scaleanchor": "x"},
         hoverdistance=60,
-        meta={"kind": "map"},
+        meta="map",
     )
 
 
@@ -117,7 +117,7 @@ def _key(
         for index in range(len(scale.colours)):
             swatch(index, left + index * length, top, length)
         for index, label in enumerate(scale.labels, start=1):
-            words.append((left + index * length, top - 0.052 * width, label, "middle center"))
+            words.append((left + index * length, top - 0.056 * width, label, "middle center"))
     # The last row is kept even when empty, so that a map holds its size from sample to sample.
     entry(-1, missing, left, min(word[1] for word in words) - 0.035 * width)
     if not missing:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from plotly.colors import sample_colorscale
 
 from mrp_ui import text
 from mrp_ui.figures import theme
@@ -14,6 +15,8 @@ SHARES = ("#f3f9c6", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#25
 WIDTHS = ("#feebe2", "#fcc5c0", "#fa9fb5", "#f768a1", "#dd3497", "#ae017e", "#7a0177")
 ERRORS = ("#b35806", "#f1a340", "#fee0b6", "#f2f2f2", "#d8daeb", "#998ec3", "#542788")
 PARTIES = ("#2166ac", "#4393c3", "#92c5de", "#d1e5f0", "#fddbc7", "#f4a582", "#d6604d", "#b2182b")
+# Viridis, less its darkest end, which would vanish on a dark page.
+STEPS_OF_A_SCALE = ("#5b4a9e", "#31688e", "#21918c", "#5ec962", "#fde725")
 _STEPS = np.array([0.1, 0.2, 0.5, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15]) / 100
 
 
@@ -38,7 +41,7 @@ class Scale:
 def share_scale(*shares: Any) -> Scale:
     """One scale that spans all the given shares."""
     breaks = _round_breaks(shares, len(SHARES) - 1)
-    return Scale(breaks, SHARES, tuple(f"{100 * at:.4g}%" for at in breaks))
+    return Scale(breaks, SHARES, _percentages(breaks))
 
 
 def width_scale(*widths: Any) -> Scale:
@@ -58,20 +61,33 @@ def error_scale(*errors: Any) -> Scale:
 def vote_scale() -> Scale:
     """A Republican share of the two-party vote: blue below half, red above."""
     breaks = (0.35, 0.40, 0.45, 0.5, 0.55, 0.60, 0.65)
-    return Scale(breaks, PARTIES, tuple(text.percent(at, 0) for at in breaks))
+    return Scale(breaks, PARTIES, _percentages(breaks))
 
 
 def chance_scale() -> Scale:
     """For the probability that a call is right."""
     breaks = (0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
-    return Scale(breaks, WIDTHS[::-1], tuple(text.percent(at, 0) for at in breaks), text.chance)
+    return Scale(breaks, WIDTHS[::-1], _percentages(breaks), text.chance)
 
 
-def named_scale(names: Sequence[str]) -> Scale:
+def named_scale(names: Sequence[str], colours: Sequence[str]) -> Scale:
     """For values 0, 1, 2... that stand for names."""
-    colours = tuple(theme.CATEGORIES[i % len(theme.CATEGORIES)] for i in range(len(names)))
     breaks = tuple(i + 0.5 for i in range(len(names) - 1))
-    return Scale(breaks, colours, tuple(names), lambda value: names[int(value)])
+    return Scale(breaks, tuple(colours), tuple(names), lambda value: names[int(value)])
+
+
+def answer_colours(count: int, *, ordered: bool) -> list[str]:
+    """A colour for each answer: a ramp for steps on a scale, and distinct hues for choices."""
+    if not ordered and count <= len(theme.CATEGORIES):
+        return list(theme.CATEGORIES[:count])
+    ramp = sample_colorscale(list(STEPS_OF_A_SCALE), count, colortype="tuple")
+    return ["#" + bytes(round(255 * part) for part in colour).hex() for colour in ramp]
+
+
+def _percentages(breaks: Sequence[float]) -> tuple[str, ...]:
+    """Only the last has its sign, which leaves room under a small map."""
+    *first, last = (f"{100 * at:.4g}" for at in breaks)
+    return (*first, f"{last}%")
 
 
 def _finite(values: Sequence[Any]) -> np.ndarray:

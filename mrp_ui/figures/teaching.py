@@ -10,12 +10,13 @@ from mrp_ui import text
 from mrp_ui.figures import theme
 from mrp_ui.figures.intervals import row_axis
 
-HEIGHT = 400
+HEIGHT = 440
 
 
 def error_strips(errors: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
     """A row of dots for each column of state errors, with a stroke at the row's average."""
     traces = [theme.guide([0, 0], [-1, len(colours)])]
+    reach = max(50, 105 * float(errors.abs().max().max()))
     # The same state has the same offset in every row.
     offsets = np.linspace(-0.25, 0.25, len(errors))
     for row, (name, colour) in enumerate(colours.items()):
@@ -31,7 +32,7 @@ def error_strips(errors: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
     return theme.figure(
         traces,
         height=HEIGHT,
-        xaxis=theme.axis("Estimate less truth, points", range=[-70, 70]),
+        xaxis=theme.axis("Estimate less truth, points", range=[-reach, reach]),
         yaxis=row_axis(list(colours)),
     )
 
@@ -97,10 +98,10 @@ def cell_blocks(cells: pd.DataFrame, total: float) -> go.Figure:
         "showlegend": False,
     }
     name = f"The state's estimate, {text.percent(total)}"
-    level = theme.line([0, right.iloc[-1]], [total] * 2, name=name, colour=theme.RAW, width=3)
+    level = theme.line([0, right.iloc[-1]], [total] * 2, name=name, colour=theme.SECOND, width=3)
     return theme.figure(
         [blocks, level],
-        height=270,
+        height=230,
         xaxis=theme.axis("People in the state's population table", showgrid=False),
         yaxis=theme.axis("Predicted share", "share", range=[0, 1], dtick=0.25),
     )
@@ -112,8 +113,8 @@ def callout(x: float, y: float, words: str) -> dict:
         "x": x,
         "y": y,
         "text": text.plotly(words),
-        "ax": 0,
-        "ay": 34 if y > 0.5 else -34,
+        "ax": -80,
+        "ay": 0,
         "arrowcolor": theme.GUIDE,
         "arrowwidth": 1.5,
         "standoff": 5,

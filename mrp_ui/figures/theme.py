@@ -25,6 +25,15 @@ CATEGORIES = (MRP, RAW, WEIGHTED, SECOND, TRUTH, "#56b4e9", "#b8a800", COMPARISO
 GUIDE = "rgba(135,143,152,0.85)"
 GRID = "rgba(135,143,152,0.2)"
 
+LEGEND = {
+    "orientation": "h",
+    "font": {"size": 13},
+    "x": 0,
+    "y": 1,
+    "yanchor": "top",
+    "xref": "container",
+    "yref": "container",
+}
 CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
@@ -47,7 +56,7 @@ def figure(traces: Sequence[Trace], *, height: int = 380, **layout: Any) -> go.F
         "hovermode": "closest",
         "hoverlabel": {"align": "left"},
         "showlegend": any(trace.get("name") and trace.get("showlegend", True) for trace in traces),
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
+        "legend": LEGEND,
     }
     return go.Figure(list(traces), shared | layout, _validate=False)
 

@@ -21,7 +21,7 @@ from mrp_ui.views.estimates import row_labels
 from mrp_ui.views.truth import metric_numbers
 
 _SKEWED = SharedCache(24)
-_FIXED_SPAN = (0.15, 0.8)
+_FIXED_SPAN = (0.15, 0.7)
 # A variable, who answers more readily, and their levels.
 SKEWS = {
     "education": ("Graduates", ("College degree",)),
@@ -104,7 +104,7 @@ def skewed_sample(data: Dataset, figure_column: DeltaGenerator) -> str:
     )
     odds = {times: f"{times}×" for times in (1, 2, 4, 8)}
     times = url.choose(st.select_slider, "How much more", "odds", odds, default=4)
-    poll = SkewedPoll(data, column, SKEWS[column][1], times, 1000, _sample())
+    poll = SkewedPoll(data, column, SKEWS[column][1], times, 2000, _sample())
     trial = _run_skewed(poll)
     people, table = trial.target.respondents, trial.table().set_index("state")
     weighted, weighted_by_state = weighted_means(trial.sample, people, column)
@@ -196,6 +196,7 @@ def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> str:
         "predictor",
         titles,
         required=True,
+        wrap=True,
         help="\n".join(f"- {label}" for label in data.predictors.values()),
     )
     variant = "baseline" if predictor == "none" else f"baseline+{predictor}"
@@ -234,7 +235,7 @@ def hidden_bias(data: Dataset, figure_column: DeltaGenerator) -> str:
     table = trial.table()
     with figure_column:
         show_figure(
-            against_truth(table, intervals=True, span=(0.05, 0.8), height=teaching.HEIGHT),
+            against_truth(table, intervals=True, span=(0.05, 0.7), height=teaching.HEIGHT),
             "Estimate against truth",
             "Nine in ten of the strokes, which are 90% intervals, ought to cross the dashed line.",
             table,
@@ -256,7 +257,7 @@ STEPS = (
         "Some people answer polls more than others",
         "Weighting counts the scarce people for more. MRP predicts each kind of person, then "
         "counts them as the population does. The numbers below are national.",
-        "Weighting mends the national figure. Why does it leave the states so scattered?",
+        "Weighting removes the bias. Why does it leave the states so scattered?",
         skewed_sample,
     ),
     Step(

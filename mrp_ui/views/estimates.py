@@ -17,23 +17,22 @@ from mrp_ui.show import show_figure
 MARK_COLOURS = {"Truth": theme.TRUTH, "Raw mean": theme.RAW}
 
 
-def choose_answers(categories: Sequence) -> list:
+def choose_answers(categories: Sequence[str]) -> list[str]:
     """The answers whose shares to add up: one alone, a cumulative share, or any other set."""
     if not categories:
         return []
-    by_name = {str(category): category for category in categories}
     chosen = url.choose_many(
         st.multiselect,
         "Answers to add up",
         "answers",
-        list(by_name),
-        default=[str(categories[-1])],
+        categories,
+        default=categories[-1:],
         placeholder=f"{categories[-1]}, until you choose",
         select_all=False,
         help="Choose one answer for its share, or several for a total such as agree or "
         "strongly agree.",
     )
-    return [by_name[name] for name in chosen] or [categories[-1]]
+    return chosen or [categories[-1]]
 
 
 def share_of(estimates: Estimates, answers: Sequence) -> Estimates:
@@ -58,13 +57,17 @@ def interval_notes(table: pd.DataFrame, area: str) -> dict[str, str]:
 
 
 def show_estimates(
-    estimates: Estimates, outlines: Outlines | None, marks: Mapping[str, pd.Series] | None = None
+    estimates: Estimates,
+    outlines: Outlines | None,
+    marks: Mapping[str, pd.Series] | None = None,
+    *,
+    ordered: bool = False,
 ) -> None:
     """Everything about one set of estimates. `marks` are other values by area, for the ranking."""
     if estimates.categories:
         views = {"share": "Share of an answer", "answers": "All answers and the leader"}
         if url.view(views, "answers_view") == "answers":
-            show_all_answers(estimates, outlines)
+            show_all_answers(estimates, outlines, ordered=ordered)
             return
     answers = choose_answers(estimates.categories)
     table = share_of(estimates, answers).table()
@@ -108,9 +111,11 @@ def show_ranking(table: pd.DataFrame, area: str, marks: Mapping[str, str]) -> No
     )
 
 
-def show_all_answers(estimates: Estimates, outlines: Outlines | None) -> None:
+def show_all_answers(estimates: Estimates, outlines: Outlines | None, *, ordered: bool) -> None:
     """The leading answer with its probability, and every answer's share."""
     leaders, table = estimates.leaders(), estimates.table()
+    colours = scales.answer_colours(len(estimates.categories), ordered=ordered)
+    colour_of = dict(zip(estimates.categories, colours, strict=True))
     if outlines is not None and len(estimates.by) == 1:
         by_area = leaders.set_index(estimates.by[0])
         leading = [answer for answer in estimates.categories if answer in set(leaders["leader"])]
@@ -118,7 +123,7 @@ def show_all_answers(estimates: Estimates, outlines: Outlines | None) -> None:
         chances = by_area["probability"]
         left, right = st.columns(2)
         with left:
-            scale = scales.named_scale([str(answer) for answer in leading])
+            scale = scales.named_scale(leading, [colour_of[answer] for answer in leading])
             notes = "Chance that it leads: " + chances.map(text.chance)
             show_figure(
                 area_map(outlines, classes, scale, notes=notes, labels=True),
@@ -131,12 +136,12 @@ def show_all_answers(estimates: Estimates, outlines: Outlines | None) -> None:
             show_figure(
                 area_map(outlines, chances, scales.chance_scale(), notes=notes, labels=True),
                 "Chance that it leads",
-                "Dark areas are too close to call.",
+                "The darker an area, the closer the race.",
                 leaders,
             )
     labelled = table.assign(label=row_labels(table, estimates.by))
     show_figure(
-        stacked_shares(labelled, "label", estimates.categories),
+        stacked_shares(labelled, "label", estimates.categories, colours),
         "Every answer's share",
         "Each row adds up to 100%, so a boundary between colours is a cumulative share.",
         table,

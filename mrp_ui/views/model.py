@@ -65,12 +65,12 @@ def show_diagnostics(fit: Fit) -> None:
                 "How many independent draws the simulation is worth. A few hundred are enough.",
             ),
             "R-hat": (
-                text.MISSING if diagnostic.rhat is None else f"{diagnostic.rhat:.3f}",
+                "n/a" if diagnostic.rhat is None else f"{diagnostic.rhat:.3f}",
                 "Whether separate chains agree: 1.01 or less is good."
                 + independent * (diagnostic.rhat is None),
             ),
             "Divergences": (
-                text.MISSING if diagnostic.divergences is None else f"{diagnostic.divergences:,}",
+                "n/a" if diagnostic.divergences is None else f"{diagnostic.divergences:,}",
                 "Steps at which PyMC's sampler lost its way. There should be none or very few.",
             ),
         }
@@ -157,7 +157,7 @@ def show_predictive_check(fit: Fit, variables: Sequence[str]) -> None:
             "label",
             series="source",
             marks={"observed": ("Raw mean", theme.RAW)},
-            title="Share of the respondents (their number is in brackets)",
+            title="Share (respondents in brackets)",
         ),
         "Could the model have produced this survey?",
         "If the model fits, at least nine raw means in ten lie within the 90% range of surveys "

@@ -51,8 +51,10 @@ def metric_numbers(metrics: Mapping[str, float], *names: str) -> dict[str, tuple
     return {METRICS[name][0]: (METRICS[name][1](metrics[name]), METRICS[name][2]) for name in names}
 
 
-def show_metrics(metrics: Mapping[str, float]) -> None:
-    show_numbers(metric_numbers(metrics, *(name for name in METRICS if name in metrics)))
+def show_metrics(metrics: Mapping[str, float], *, majority: bool) -> None:
+    """The side of 50% says little when no answer is expected to have a `majority`."""
+    names = [name for name in METRICS if majority or name != "congruence"]
+    show_numbers(metric_numbers(metrics, *names))
 
 
 def share_table(result: Result, answers: Sequence) -> pd.DataFrame:
@@ -98,7 +100,7 @@ def show_errors(table: pd.DataFrame, outlines: Outlines) -> None:
     large, small = st.columns([8, 5], gap="medium")
     with large:
         show_figure(
-            against_truth(table, intervals=True, height=480),
+            against_truth(table, intervals=True, height=460),
             "Estimate against truth",
             "A state on the dashed line is exactly right; strokes are 90% intervals, and a hollow "
             "dot is a state with no respondents.",

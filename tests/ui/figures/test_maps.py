@@ -49,7 +49,7 @@ def test_every_county_is_drawn_in_a_handful_of_traces():
 
 
 def test_notes_and_names_stay_text():
-    scale = scales.named_scale(["<b>x</b>"])
+    scale = scales.named_scale(["<b>x</b>"], ["#1f83c4"])
     figure = area_map(us_states(), pd.Series({"CA": 0}), scale, notes={"CA": "<a href='x'>y</a>"})
     written = [*figure.data[-2].hovertext, *figure.data[-1].text]
     assert not any("<a " in words or "<b>x" in words for words in written)
