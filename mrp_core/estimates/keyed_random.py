@@ -4,14 +4,15 @@ They give a level with no respondents the same draws in every call on one fit, w
 the population has and in whatever order, so that groups add up to areas and areas to the total.
 """
 
-from functools import cache
 from hashlib import blake2b
 
 import numpy as np
-from scipy.special import ndtri
 
 from mrp_core.compiled import kernel
 from mrp_core.model.columns import Columns
+from mrp_core.normal import normal_quantiles
+
+_RANK_BITS = 13  # a table of this size stays in the fastest cache
 
 
 def row_keys(columns: Columns, *purpose: object) -> np.ndarray:
@@ -36,16 +37,12 @@ def draw_keys(draws: np.ndarray) -> np.ndarray:
 
 def normals(keys: np.ndarray, draws: np.ndarray, scales: np.ndarray, out: np.ndarray) -> None:
     """Fill `out[key, draw]` with normals of mean zero and SD `scales[draw]`."""
-    _normals(keys, draw_keys(draws), scales.astype(np.float32), _normal_quantiles(), out)
+    of_draws = draw_keys(draws).astype(np.uint32)
+    _normals(keys, of_draws, scales.astype(np.float32), normal_quantiles(_RANK_BITS), out)
 
 
 def _hash(value: object) -> int:
     return int.from_bytes(blake2b(ascii(value).encode(), digest_size=8).digest(), "little")
-
-
-@cache
-def _normal_quantiles() -> np.ndarray:
-    return ndtri((np.arange(2**14) + 0.5) / 2**14).astype(np.float32)
 
 
 @kernel
@@ -65,11 +62,13 @@ def _normals(
     quantiles: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    ranks = np.empty(len(of_draws), np.uint32)
     for row in range(len(keys)):
         key = np.uint32(keys[row])
-        for draw in range(len(of_draws)):
-            bits = _uniform_bits(key, np.uint32(of_draws[draw]))
-            out[row, draw] = scales[draw] * quantiles[np.uint32(bits >> np.uint32(18))]
+        for draw in range(len(ranks)):  # apart from the look-up, so that it vectorises
+            ranks[draw] = _uniform_bits(key, of_draws[draw]) >> np.uint32(32 - _RANK_BITS)
+        for draw in range(len(ranks)):
+            out[row, draw] = scales[draw] * quantiles[ranks[draw]]
 
 
 @kernel

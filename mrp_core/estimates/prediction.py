@@ -62,7 +62,7 @@ class PartialSum:
 
 
 class Prediction:
-    """Splits the linear predictor into place and the rest, two tables far smaller than the cells."""
+    """Splits the linear predictor into place and the rest: two tables smaller than the cells."""
 
     def __init__(self, fit: Fitted, columns: Columns, cells: int) -> None:
         self._fit = fit

@@ -76,27 +76,35 @@ def build_terms(formula: Formula, cells: Cells) -> tuple[Terms, Design]:
     positions: list[np.ndarray] = []
     scales: dict[str, float] = {}
 
-    def add(term: Term, beside: list[Term], sd: int | str, groups: Term = ()) -> None:
+    def learn(name: str, scale: float) -> int:
+        scales[name] = scale
+        return list(scales).index(name)
+
+    def predictors(term: Term, beside: list[Term]) -> list[Predictor]:
+        return make_predictors(term, beside, cells.columns, cells.respondents)
+
+    def add(predictor: Predictor, sd: int, groups: Term = ()) -> None:
         level, examples = cross((cells.columns[name] for name in groups), len(cells.counts))
         levels = {name: cells.columns[name].take(examples) for name in groups}
-        for predictor in make_predictors(term, beside, cells.columns, cells.respondents):
-            if isinstance(sd, str):
-                name = f"{predictor.name}|{sd}" if groups and term else sd
-                scales[name] = priors.group_sd_scale(len(groups) + len(term) if groups else 1)
-            start = blocks[-1].coefficients.stop if blocks else 0
-            which = list(scales).index(name) if isinstance(sd, str) else sd
-            blocks.append(Block(predictor, groups, levels, start, len(examples), which))
-            positions.append(start + level)
+        start = blocks[-1].coefficients.stop if blocks else 0
+        blocks.append(Block(predictor, groups, levels, start, len(examples), sd))
+        positions.append(start + level)
 
-    fixed = [*formula.fixed, *((index_name(predictors),) for predictors in formula.indices)]
+    fixed = [*formula.fixed, *((index_name(names),) for names in formula.indices)]
     for term in fixed:
-        add(term, fixed, COEFFICIENT if term else INTERCEPT)
-    for predictors in formula.pooled:
-        for name in predictors:
-            add((name,), fixed, f"pooled({', '.join(predictors)})")
+        for predictor in predictors(term, fixed):
+            add(predictor, COEFFICIENT if term else INTERCEPT)
+    for names in formula.pooled:
+        sd = learn(f"pooled({', '.join(names)})", priors.pooled_sd_scale(len(names)))
+        for predictor in (predictor for name in names for predictor in predictors((name,), fixed)):
+            add(predictor, sd)
     for varying in formula.varying:
-        beside = [other.slope for other in formula.varying if other.groups == varying.groups]
-        add(varying.slope, beside, ":".join(varying.groups), varying.groups)
+        groups, crossing = varying.groups, ":".join(varying.groups)
+        beside = [other.slope for other in formula.varying if other.groups == groups]
+        scale = priors.group_sd_scale(len(groups) + len(varying.slope))
+        for predictor in predictors(varying.slope, beside):
+            name = f"{predictor.name}|{crossing}" if varying.slope else crossing
+            add(predictor, learn(name, scale), groups)
     terms = Terms(blocks, list(scales), np.array(list(scales.values())))
     return terms, make_design(blocks, positions, cells.columns, len(cells.counts))
 
@@ -113,14 +121,26 @@ def make_design(
 
 @kernel
 def _gather(positions: np.ndarray, values: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-    sums = np.empty((positions.shape[0], coefficients.shape[1]), coefficients.dtype)
-    for cell in range(positions.shape[0]):
+    cells, slots = positions.shape
+    number, last = coefficients.dtype.type, slots - 1
+    sums = np.empty((cells, coefficients.shape[1]), number)
+    for cell in range(cells):
         for draw in range(sums.shape[1]):
             sums[cell, draw] = 0
-        for slot in range(positions.shape[1]):
-            position, value = positions[cell, slot], coefficients.dtype.type(values[cell, slot])
+        # Four slots to a pass, since writing the sum costs more than the arithmetic.
+        for slot in range(0, slots, 4):
+            j, k, m = min(slot + 1, last), min(slot + 2, last), min(slot + 3, last)
+            a, times_a = positions[cell, slot], number(values[cell, slot])
+            b, times_b = positions[cell, j], number(values[cell, j] * (j > slot))
+            c, times_c = positions[cell, k], number(values[cell, k] * (k > j))
+            d, times_d = positions[cell, m], number(values[cell, m] * (m > k))
             for draw in range(sums.shape[1]):
-                sums[cell, draw] += value * coefficients[position, draw]
+                sums[cell, draw] += (
+                    times_a * coefficients[a, draw]
+                    + times_b * coefficients[b, draw]
+                    + times_c * coefficients[c, draw]
+                    + times_d * coefficients[d, draw]
+                )
     return sums
 
 

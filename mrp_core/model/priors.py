@@ -16,6 +16,11 @@ def group_sd_scale(crossed: int) -> float:
     return GROUP_SD_SCALE / crossed
 
 
+def pooled_sd_scale(predictors: int) -> float:
+    """Predictors that say the same thing then have, together, the prior effect of one."""
+    return GROUP_SD_SCALE / predictors
+
+
 def group_sd_log_density(sds: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """The joint half-Student-t log density of `sds[term, draw]`, up to a constant."""
     squares = (sds / scales[:, None]) ** 2 / GROUP_SD_DEGREES
@@ -30,6 +35,7 @@ def describe_priors() -> list[str]:
         "centred and divided by two SDs.",
         f"Group SDs: half Student t with {GROUP_SD_DEGREES} degrees of freedom and scale "
         f"{GROUP_SD_SCALE}, divided by the number of variables that the term crosses.",
+        "The SD shared by pooled coefficients: the same, divided by the number of predictors.",
         f"Gaps between the cutpoints of an ordered answer: log-normal with median {CUTPOINT_SPAN} "
         f"over the number of cutpoints, and log SD {LOG_GAP_SD}.",
     ]

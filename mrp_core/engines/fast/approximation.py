@@ -32,7 +32,7 @@ def approximate(model: Model, rng: np.random.Generator) -> Approximation:
         log_marginal = conditional.log_marginal()
         weights, power = temper(log_marginal - proposal.log_density(sds), efficiency=0.25)
         proposal = proposal.refit(sds, weights)
-        parameters, log_prior = conditional.place(rng.standard_normal(conditional.shift.shape))
+        parameters, log_prior = conditional.place(conditional.noise(rng))
 
         before = misfit
         if round_ > 0:

@@ -173,10 +173,11 @@ def factorise(pattern: Pattern, entries: np.ndarray, diagonal: np.ndarray) -> np
         pattern.row_columns,
     )
     size, draws = diagonal.shape
-    factor, work = np.empty((len(entries), draws)), np.empty((size, draws))
+    number = diagonal.dtype.type
+    factor, work = np.empty((len(entries), draws), number), np.empty((size, draws), number)
     for column in range(size):
         for entry in range(starts[column], starts[column + 1]):
-            row, value = rows[entry], entries[entry]
+            row, value = rows[entry], number(entries[entry])
             for draw in range(draws):
                 work[row, draw] = value
         for at in range(row_starts[column], row_starts[column + 1]):
@@ -187,13 +188,12 @@ def factorise(pattern: Pattern, entries: np.ndarray, diagonal: np.ndarray) -> np
                     work[row, draw] -= factor[entry, draw] * factor[pivot, draw]
         top = starts[column]
         for draw in range(draws):
-            factor[top, draw] = 1 / np.sqrt(max(work[column, draw], 0.0) + diagonal[column, draw])
+            square = max(work[column, draw], number(0)) + diagonal[column, draw]
+            factor[top, draw] = number(1) / np.sqrt(square)
         for entry in range(top + 1, starts[column + 1]):
             row = rows[entry]
             for draw in range(draws):
-                work[row, draw] *= factor[top, draw]
-            for draw in range(draws):
-                factor[entry, draw] = work[row, draw]
+                factor[entry, draw] = work[row, draw] * factor[top, draw]
     return factor
 
 
@@ -201,7 +201,7 @@ def factorise(pattern: Pattern, entries: np.ndarray, diagonal: np.ndarray) -> np
 def solve_lower(pattern: Pattern, factor: np.ndarray, vectors: np.ndarray) -> None:
     """Replace `vectors[column, draw]` by the inverse of the factor times them."""
     starts, rows = pattern.starts, pattern.rows
-    solved = np.empty(vectors.shape[1])
+    solved = np.empty(vectors.shape[1], vectors.dtype)
     for column in range(len(vectors)):
         top = starts[column]
         for draw in range(len(solved)):
@@ -217,7 +217,7 @@ def solve_lower(pattern: Pattern, factor: np.ndarray, vectors: np.ndarray) -> No
 def solve_upper(pattern: Pattern, factor: np.ndarray, vectors: np.ndarray) -> None:
     """Replace `vectors[column, draw]` by the inverse of the factor's transpose times them."""
     starts, rows = pattern.starts, pattern.rows
-    rest = np.empty(vectors.shape[1])
+    rest = np.empty(vectors.shape[1], vectors.dtype)
     for column in range(len(vectors) - 1, -1, -1):
         top = starts[column]
         for draw in range(len(rest)):

@@ -6,7 +6,10 @@ import numpy as np
 
 from mrp_core.engines.fast import cholesky
 from mrp_core.model.description import Model
+from mrp_core.model.design import KNOWN_SDS
+from mrp_core.model.families.base import weighted_sum
 from mrp_core.model.priors import group_sd_log_density
+from mrp_core.normal import standard_normal
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,9 @@ class Conditional:
         """The SDs' log posterior with the parameters integrated out, under the Gaussian."""
         return self.log_volume + squares(self.shift) / 2
 
+    def noise(self, rng: np.random.Generator) -> np.ndarray:
+        return standard_normal(rng, self.shift.shape).astype(self.shift.dtype, copy=False)
+
     def place(self, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The parameters at `noise`, and their log prior relative to the noise's own density.
 
@@ -32,7 +38,7 @@ class Conditional:
         """
         solved = self.shift + noise
         cholesky.solve_upper(self.pattern, self.factor, solved)
-        penalty = np.einsum("pd,pd,pd->d", solved, solved, self.prior_precision)
+        penalty = _sum_products(solved, solved * self.prior_precision)
         parameters = np.empty_like(solved)
         parameters[self.pattern.order] = solved
         return parameters, self.log_volume + (squares(noise) - penalty) / 2
@@ -40,7 +46,7 @@ class Conditional:
     def noise_gradient(self, parameters: np.ndarray, gradient: np.ndarray) -> np.ndarray:
         """The log posterior's gradient by the noise, from the log likelihood's by parameters."""
         order = self.pattern.order
-        total = gradient[order] - parameters[order] * self.prior_precision
+        total = gradient[order].astype(self.shift.dtype) - parameters[order] * self.prior_precision
         cholesky.solve_lower(self.pattern, self.factor, total)
         return total
 
@@ -64,10 +70,16 @@ class Gaussian:
 
         self.pattern = cholesky.analyse(positions, model.size)
         self._sd_of_column = model.sd_of_parameter[self.pattern.order]
-        self._sd_sizes = np.bincount(self._sd_of_column, minlength=len(model.terms.sd_names) + 3)
+        self._sd_sizes = np.bincount(
+            self._sd_of_column, minlength=len(model.terms.sd_names) + len(KNOWN_SDS)
+        )
         self._entries, self._right_side = self._assemble(
             *model.family.quadratic(*model.family.start(model.counts), model.counts, np.ones(1))
         )
+        # Single precision is twice as fast, and enough while its rounding of the data's precision
+        # is small beside the prior's. The weights are exact for whatever factor comes out.
+        largest = self._entries[self.pattern.starts[:-1]].max()
+        self._number = np.float32 if largest < 1e4 else np.float64
 
     def match(self, parameters: np.ndarray, weights: np.ndarray, step: float = 1.0) -> None:
         """Move towards the likelihood's average slope and curvature over weighted draws.
@@ -86,14 +98,14 @@ class Gaussian:
 
     def given(self, sds: np.ndarray) -> Conditional:
         every_sd = self.model.all_sds(sds)
-        precision = (1 / every_sd**2)[self._sd_of_column]
+        precision = (1 / every_sd**2).astype(self._number)[self._sd_of_column]
         factor = cholesky.factorise(self.pattern, self._entries, precision)
-        shift = self._right_side[:, None].repeat(sds.shape[1], axis=1)
+        shift = self._right_side.astype(self._number)[:, None].repeat(sds.shape[1], axis=1)
         cholesky.solve_lower(self.pattern, factor, shift)
         log_volume = (
             group_sd_log_density(sds, self.model.terms.sd_scales)
             - np.einsum("s,sd->d", self._sd_sizes, np.log(every_sd))
-            + np.log(factor[self.pattern.starts[:-1]]).sum(axis=0)
+            + weighted_sum(np.ones(len(shift)), np.log(factor[self.pattern.starts[:-1]]))
         )
         return Conditional(self.pattern, sds, precision, factor, shift, log_volume)
 
@@ -114,4 +126,8 @@ class Gaussian:
 
 
 def squares(vectors: np.ndarray) -> np.ndarray:
-    return np.einsum("pd,pd->d", vectors, vectors)
+    return _sum_products(vectors, vectors)
+
+
+def _sum_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return weighted_sum(np.ones(len(first)), first * second)

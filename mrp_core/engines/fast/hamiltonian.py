@@ -28,7 +28,7 @@ class _Chains:
         self.leaps = 2
         self.walk = 1.0
         self.conditional = self.gaussian.given(self.proposal.draw(_CHAINS, rng))
-        self.noise = 0.3 * rng.standard_normal(self.conditional.shift.shape)
+        self.noise = 0.3 * self.conditional.noise(rng)
         self.parameters, self.log_weight = self._weigh(self.conditional, self.noise)
 
     def sweep(self) -> tuple[float, float]:
@@ -56,11 +56,12 @@ class _Chains:
 
     def _move_noise(self) -> float:
         conditional, noise = self.conditional, self.noise
-        momentum = self.rng.standard_normal(noise.shape)
+        momentum = conditional.noise(self.rng)
         before = self.log_weight - (squares(noise) + squares(momentum)) / 2
         # An occasional short step frees a chain from a corner that is stiffer than the rest.
         shrink = np.where(self.rng.random(_CHAINS) < 0.1, 0.25, 1.0)
         angle = shrink * self.rng.uniform(0.8, 1.2, _CHAINS) * np.pi / 2 / self.leaps
+        angle = angle.astype(noise.dtype)
         cos, sin = np.cos(angle / 2), np.sin(angle / 2)
         for _ in range(self.leaps):
             noise, momentum = cos * noise + sin * momentum, cos * momentum - sin * noise

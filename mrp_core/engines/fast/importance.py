@@ -9,9 +9,9 @@ from mrp_core.model.description import Diagnostic, Posterior, Progress
 
 DRAWS = 1600
 LEAST_EFFECTIVE_SHARE = 1000 / DRAWS
-_LEAST_EFFICIENCY = 0.15
-_LANES = 32
-_PILOT_DRAWS = 10 * _LANES
+_LEAST_EFFICIENCY = 0.3
+_LANES = 64
+_PILOT_DRAWS = 5 * _LANES
 _MEAN_MISFIT = 1.5
 
 
@@ -36,30 +36,34 @@ def sample_by_importance(
         # Counting copies allows for the resampling as well as the weights.
         effective, drawn = effective_draws(np.bincount(kept)), len(weights)
         if effective >= LEAST_EFFECTIVE_SHARE * draws:
-            parameters, sds = (np.hstack([batch[at] for batch in batches]) for at in (0, 1))
+            parameters, sds = (_join([batch[at] for batch in batches]) for at in (0, 1))
             repair = f"The weights were uneven, so it took {drawn:,} draws instead of {draws:,}."
             diagnostic = Diagnostic(
                 "importance sampling", effective, repair=repair if len(batches) > 1 else None
             )
             return Posterior(parameters.take(kept, axis=1), sds.take(kept, axis=1), diagnostic)
-        wanted = max(int(0.9 * draws * drawn / effective_draws(weights)), drawn + 4 * _LANES)
+        wanted = max(int(0.9 * draws * drawn / effective_draws(weights)), drawn + 2 * _LANES)
     return None
 
 
 def balanced_draws(approximation: Approximation, rng: np.random.Generator) -> Posterior | None:
-    """A few draws in opposite pairs, whose errors cancel in a mean. None if the Gaussian is poor."""
+    """A few draws in opposite pairs, whose errors cancel in a mean; None for a poor Gaussian."""
     if approximation.misfit > _MEAN_MISFIT:
         return None
     gaussian, proposal = approximation.gaussian, approximation.proposal
     sds = proposal.draw(ROUND_DRAWS, rng)
     conditional = gaussian.given(sds)
     weights = normalise(conditional.log_marginal() - proposal.log_density(sds))
-    noise = rng.standard_normal(conditional.shift.shape)
+    noise = conditional.noise(rng)
     kept = resample(weights, ROUND_DRAWS, rng)
     parameters = np.hstack([conditional.place(side)[0][:, kept] for side in (noise, -noise)])
     diagnostic = Diagnostic("balanced draws for the mean", 2 * effective_draws(np.bincount(kept)))
     sds = np.tile(sds[:, kept], 2)
     return Posterior(parameters.astype(np.float32, order="C"), sds, diagnostic, mean_only=True)
+
+
+def _join(batches: list[np.ndarray]) -> np.ndarray:
+    return np.hstack(batches) if len(batches) > 1 else batches[0]
 
 
 def _weigh(
@@ -68,11 +72,11 @@ def _weigh(
     """Parameters for each draw of the SDs, and their log weights but for the SDs' proposal."""
     parameters = np.empty((gaussian.model.size, sds.shape[1]), np.float32)
     log_weights = np.empty(sds.shape[1])
-    step = _LANES * (4 if len(gaussian.pattern.rows) < 2000 else 1)
+    step = _LANES * (5 if len(gaussian.pattern.rows) < 2000 else 1)
     for start in range(0, sds.shape[1], step):
         draws = slice(start, start + step)
         conditional = gaussian.given(sds[:, draws])
-        placed, log_prior = conditional.place(rng.standard_normal(conditional.shift.shape))
+        placed, log_prior = conditional.place(conditional.noise(rng))
         parameters[:, draws], log_weights[draws] = placed, log_prior
     for start in range(0, sds.shape[1], _PILOT_DRAWS):
         draws = slice(start, start + _PILOT_DRAWS)

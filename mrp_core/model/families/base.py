@@ -48,7 +48,7 @@ class Family(Protocol):
         """
 
     def tabulate(self, linear: np.ndarray) -> np.ndarray:
-        """One part of the linear predictor, in the form that `probabilities` combines."""
+        """One part of the linear predictor, which it may overwrite, as `probabilities` wants it."""
 
     def probabilities(
         self,

@@ -46,9 +46,9 @@ class Binary:
         return curvature[:, None, None], pull[:, None]
 
     def tabulate(self, linear: np.ndarray) -> np.ndarray:
-        """Odds against, which multiply, so that a cell costs one division and no exp()."""
-        odds = np.negative(linear)
-        return np.exp(odds.clip(-LARGEST_LOGIT, LARGEST_LOGIT, out=odds), out=odds)
+        """Odds, which multiply, so that a cell costs one division and no exp()."""
+        with np.errstate(over="ignore"):
+            return np.exp(linear, out=linear)
 
     def probabilities(
         self,
@@ -74,9 +74,10 @@ def _from_odds(
     first: np.ndarray, first_rows: np.ndarray, second: np.ndarray, second_rows: np.ndarray
 ) -> np.ndarray:
     chance = np.empty((len(first_rows), 1, first.shape[2]), np.float32)
-    one = np.float32(1)
+    one, largest = np.float32(1), np.float32(1e30)
     for cell in range(len(first_rows)):
         a, b = first_rows[cell], second_rows[cell]
         for draw in range(first.shape[2]):
-            chance[cell, 0, draw] = one / (one + first[a, 0, draw] * second[b, 0, draw])
+            odds = min(largest, first[a, 0, draw] * second[b, 0, draw])
+            chance[cell, 0, draw] = odds / (one + odds)
     return chance
