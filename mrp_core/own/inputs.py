@@ -42,7 +42,12 @@ class Inputs:
 
     def read_population(self, recipe: Recipe) -> Population:
         return read_population(
-            self.population, self.margins, self.areas, count=recipe.count, area=recipe.area
+            self.population,
+            self.margins,
+            self.areas,
+            count=recipe.count,
+            area=recipe.area,
+            by=recipe.by or (),
         )
 
 

@@ -74,7 +74,7 @@ def parse_numbers(texts: pd.Index) -> tuple[np.ndarray, np.ndarray]:
     texts = texts.str.normalize("NFKC").str.replace("−", "-").str.strip()
     texts = texts.str.replace(r"(\d)[ '](\d{3})", r"\1\2", regex=True)
     scale = np.where(texts.str.endswith("%"), 100, 1)
-    texts = texts.str.rstrip("% ")
+    texts = texts.str.rstrip("% ").str.removesuffix(".0")
     point = texts.where(~texts.str.fullmatch(_GROUPED_BY_COMMAS), texts.str.replace(",", ""))
     comma = texts.where(~texts.str.fullmatch(_GROUPED_BY_POINTS), texts.str.replace(".", ""))
     comma = comma.where(~comma.str.contains(".", regex=False), "").str.replace(",", ".")

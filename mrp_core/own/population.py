@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.own.labels import is_total, label_key
+from mrp_core.own.labels import as_number, is_total, label_key
 from mrp_core.own.limits import check_limit
 from mrp_core.own.matching import find_column, other_name, same_labels
 from mrp_core.own.table import Table, find_name
 
 _COUNT_NAMES = ("n", "count", "population", "pop", "freq", "people", "total", "share", "percent")
+_NOT_PLACES = ("age", "sex", "race", "education", "variable", "level")
 _AREA_NAME = re.compile(
     r"state|county|fips|area|district|region|province|constituency|municip|canton|ward|^cd$"
 )
@@ -104,17 +105,19 @@ def read_population(
     *,
     count: str | None = None,
     area: str | None = None,
+    by: Sequence[str] = (),
 ) -> Population:
     """Check a table of cells, a table of margins or both, and join tables of area predictors."""
-    if cells is not None:
-        population = _from_cells(cells, count, area)
-    elif margins is not None:
-        population = _from_margins(margins, count, area)
-    else:
-        raise InputError("Give a population: a table of cells, or margins for each area.")
+    if (table := cells or margins) is None:
+        raise InputError("Give a population (--population), or margins for each area (--margins).")
+    check_limit(table.name, table.rows, "cells")
+    count = count_column(table, count)
+    area = area_column(table, count, area, by)
+    table = cells or _area_sizes(table, count, area)
+    rows, counts, notes = _counted_rows(table, count)
+    population = Population(table, rows, counts, count, area, notes)
     if margins is not None:
-        count = count if count and margins.find(count) else None
-        _add_margins(population, margins, count)
+        _add_margins(population, margins, margins.find(count))
     for table in areas:
         key, column, rows = join(table, population)
         new = [c for c in table.columns if c != column and not find_name(c, population.variables)]
@@ -135,21 +138,25 @@ def count_column(table: Table, name: str | None = None) -> str:
     return numeric[0]
 
 
-def area_column(table: Table, count: str, name: str | None = None) -> str:
-    """The named column, or else the finest one named like a place, or else the finest text."""
+def is_place(name: str) -> bool:
+    return bool(_AREA_NAME.search(name.lower()))
+
+
+def area_column(table: Table, count: str, name: str | None = None, by: Sequence[str] = ()) -> str:
+    """The named column, or else the finest one that is most like a place."""
     if name:
         return find_column(table, name) or table.column(name)
     columns = [column for column in table.label_columns() if column != count]
     if not columns:
         raise InputError(f"{table.name} has only counts: it needs a column of areas or groups.")
 
-    def likelihood(column: str) -> tuple[bool, bool, bool, int]:
-        numeric = table.is_numeric(column)
-        whole = not numeric or not (table.numbers(column) % 1 > 0).any()
-        named = bool(_AREA_NAME.search(column.lower()))
-        demographic = any(other_name(word, [column]) for word in ("age", "sex", "race", "educ"))
-        demographic |= label_key(column) in ("variable", "level")
-        return whole, named, not demographic and not numeric, table.level_count(column)
+    def likelihood(column: str) -> tuple[int, ...]:
+        labels = table.labels(column).categories
+        numbers = [number for number in map(as_number, labels) if number is not None]
+        is_label = len(labels) > 0 and not any(number % 1 for number in numbers)
+        is_other = any(other_name(word, [column]) for word in _NOT_PLACES)
+        is_wanted = find_name(column, by) is not None
+        return is_label, is_place(column), not is_other, is_wanted, not numbers, len(labels)
 
     return max(columns, key=likelihood)
 
@@ -183,16 +190,9 @@ def find_key(table: Table, population: Population) -> tuple[str, str, dict[str, 
     raise InputError(f"No column of {table.name} names the population's areas, such as {examples}.")
 
 
-def _from_cells(table: Table, count: str | None, area: str | None) -> Population:
-    check_limit(table.name, table.rows, "cells")
-    count = count_column(table, count)
-    rows, counts, notes = _counted_rows(table, count)
-    return Population(table, rows, counts, count, area_column(table, count, area), notes)
-
-
 def _counted_rows(table: Table, count: str) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The rows that are not totals of other rows, with their counts."""
-    counts = table.numbers(count)
+    counts = table.numbers(count, are_counts=True)
     columns = {c: table.labels(c) for c in table.label_columns() if c != count}
     totals = np.zeros(table.rows, dtype=bool)
     for labels in columns.values():
@@ -247,10 +247,8 @@ def _margin_tables(
     return margins, notes
 
 
-def _from_margins(table: Table, count: str | None, area: str | None) -> Population:
-    """A population of one cell an area, for the margins to split."""
-    count = count_column(table, count)
-    area = area_column(table, count, area)
+def _area_sizes(table: Table, count: str, area: str) -> Table:
+    """One cell an area, for the margins to split."""
     margins, _ = _margin_tables(table, count, area)
     sizes = pd.DataFrame({name: margin.sum(axis=1) for name, margin in margins.items()})
     are_shares = [
@@ -270,7 +268,7 @@ def _from_margins(table: Table, count: str | None, area: str | None) -> Populati
             f"and {row.idxmin()!r} to {row.min():,.0f}. Margins must count the same people."
         )
     frame = pd.DataFrame({area: sizes.index, count: people.mean(axis=1).fillna(0).to_numpy()})
-    return _from_cells(Table.from_frame(frame, table.name), count, area)
+    return Table.from_frame(frame, table.name)
 
 
 def _add_margins(population: Population, table: Table, count: str | None) -> None:

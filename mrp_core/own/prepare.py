@@ -13,7 +13,7 @@ from mrp_core.model.formula import parse_formula
 from mrp_core.own import question
 from mrp_core.own.labels import as_number
 from mrp_core.own.matching import Matching, match_levels, unmatched_error
-from mrp_core.own.population import Population
+from mrp_core.own.population import Population, is_place
 from mrp_core.own.raking import add_margins
 from mrp_core.own.recipe import Question, Recipe
 from mrp_core.own.table import Table
@@ -113,7 +113,7 @@ def prepare(survey: Table, population: Population, recipe: Recipe) -> Prepared:
     recipe = recipe.changed(by=by, matches=matches, count=population.count, area=population.area)
     groups = [each.name for each in variables if not each.is_number]
     notes = [*sample.notes, *population.notes]
-    area = area if area in groups else None
+    area = next((name for name in (*filter(is_place, by), area) if name in groups), None)
     raked = [each.name for each in variables if each.source in population.margins]
     left_out = dict(sample.left_out)
     return Prepared(recipe, kept, cells, areas, groups, area, raked, survey.rows, left_out, notes)

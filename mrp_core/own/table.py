@@ -3,6 +3,7 @@
 import difflib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -67,7 +68,8 @@ class Table:
         if (found := self.find(name)) is not None:
             return found
         nearest = difflib.get_close_matches(name, self.columns, n=len(self.columns), cutoff=0)
-        raise InputError(f"{self.name} has no column {name!r}; it has {listed(nearest, 8)}.")
+        message = f"{self.name} has no column {name!r}; it has {listed(nearest, 8)}."
+        raise InputError(" ".join([message, *self.notes]))
 
     def codebook(self, column: str) -> Codebook:
         return self.codebooks.get(column, Codebook())
@@ -102,13 +104,13 @@ class Table:
         values = self._distinct(column)[1] if book.missing_ranges else []
         return {label_key(tidy(book.value_labels.get(v, v))) for v in values if book.is_missing(v)}
 
-    def numbers(self, column: str) -> np.ndarray:
+    def numbers(self, column: str, *, are_counts: bool = False) -> np.ndarray:
         """A column as numbers, with NaN for a blank or a missing code."""
         positions, values, _ = self._distinct(column)
         if pd.api.types.is_numeric_dtype(values):
             numbers = values.to_numpy(dtype=float, copy=True)
         else:
-            numbers = self._parsed(column, values.astype(str))
+            numbers = self._parsed(column, values.astype(str), are_counts)
         if np.isinf(numbers).any():
             raise InputError(f"{self.name}: {column!r} holds a number that is infinite.")
         if (book := self.codebook(column)).missing_ranges:
@@ -116,10 +118,15 @@ class Table:
         return np.append(numbers, np.nan)[positions]
 
     def is_numeric(self, column: str) -> bool:
-        try:
-            return not np.isnan(self.numbers(column)).all()
-        except InputError:
-            return False
+        """Whether most values are numbers, so that a stray word is an error and not a level."""
+        positions, values, _ = self._distinct(column)
+        if pd.api.types.is_numeric_dtype(values):
+            return len(values) > 0
+        texts = values.astype(str)
+        rows = np.bincount(positions + 1)[1:]
+        is_number = ~np.isnan(np.fmax(*parse_numbers(texts)))
+        is_word = [not is_blank(text) for text in texts[~is_number]]
+        return bool(rows[is_number].sum() > rows[~is_number][is_word].sum())
 
     def to_frame(self) -> pd.DataFrame:
         """Every column, as numbers or as a Categorical of labels; missing codes become blanks."""
@@ -147,9 +154,10 @@ class Table:
         named = any(code in values and not book.is_missing(code) for code in book.value_labels)
         padded = values.dtype == "str" and values.str.match(r"\s*0\d").any()
         if not named and not padded and self.is_numeric(column):
-            numbers = self.numbers(column)
-            whole = (numbers == np.round(numbers)).all() and np.abs(numbers).max() < 2**53
-            return numbers.astype(int) if whole else numbers
+            with suppress(InputError):  # a column with any words in it keeps them all, as labels
+                numbers = self.numbers(column)
+                whole = (numbers == np.round(numbers)).all() and np.abs(numbers).max() < 2**53
+                return numbers.astype(int) if whole else numbers
         labels, missing = self._as_labels(column), self.missing_labels(column)
         return labels.set_categories([c for c in labels.categories if label_key(c) not in missing])
 
@@ -169,7 +177,7 @@ class Table:
         )
         return pd.Categorical.from_codes(positions, distinct, ordered=labelled)
 
-    def _parsed(self, column: str, texts: pd.Index) -> np.ndarray:
+    def _parsed(self, column: str, texts: pd.Index, are_counts: bool) -> np.ndarray:
         point, comma = parse_numbers(texts)
         unread = []
         for numbers in (point, comma):
@@ -180,13 +188,19 @@ class Table:
             culprit = listed([next(neither, unread[0])])
             raise InputError(f"{self.name}: {column!r} holds {culprit}, which is not a number.")
         differ = np.abs(point - comma) > 0
-        if unread == [None, None] and differ.any() and self.decimal_comma_is_likely:
+        if unread != [None, None] or not differ.any():
+            return point if unread[0] is None else comma
+        # Every separator has three digits after it, so it may mark decimals or thousands.
+        is_mixed = are_counts and (point[~differ] > 0).any()
+        keeps_zeros = texts[differ].str.endswith("0").any()
+        if are_counts and (keeps_zeros if is_mixed else self.decimal_comma_is_likely):
+            return np.fmax(point, comma)
+        if self.decimal_comma_is_likely or (is_mixed and (comma > point).any()):
             raise InputError(
                 f"{self.name}: {listed(texts[differ][:1])} in {column!r} could be a decimal or "
-                "thousands. Save the file without thousands separators, or with commas between "
-                "columns."
+                "thousands. Save the file without thousands separators, or round the numbers."
             )
-        return point if unread[0] is None else comma
+        return point
 
 
 def find_name(name: str, names: Iterable[str]) -> str | None:

@@ -79,7 +79,7 @@ def _source(name: str, population: Population, recipe: Recipe) -> str:
         return source
     raise InputError(
         f"The population ({population.table.name}) has no variable {name!r}, and no table of areas "
-        f"or margins adds it; there are {listed(variables, 10)}."
+        f"or margins adds it; there are {listed(variables, 10)}. {' '.join(population.notes)}".strip()
     )
 
 

@@ -86,6 +86,8 @@ def test_area_predictors_are_joined_by_label_and_a_missing_one_is_named(poll, ce
     shuffled = areas.assign(Name=areas["Name"].str.upper())[::-1]
     slope = run(poll, census, areas=shuffled, **choices).fits[0].coefficients().set_index("term")
     assert slope["estimate"]["x"] == pytest.approx(np.log(4) / 2, abs=0.15)
+    with pytest.raises(InputError, match="'about 2', which is not a number"):
+        run(poll, census, areas=areas.assign(x=[-2, "about 2", 0, 0, 0, 0]), **choices)
     for faulty in (areas[:-1], areas.assign(x=areas["x"][:-1])):
         with pytest.raises(InputError, match="no value of 'x' for 'Québec'"):
             run(poll, census, areas=faulty, **choices)

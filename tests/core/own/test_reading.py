@@ -135,6 +135,13 @@ def test_a_number_is_never_guessed(text, cause):
         read(text).numbers("n")
 
 
+@pytest.mark.parametrize("separator", ";\t")
+@pytest.mark.parametrize("count", ["76.600", "76,600", "76 600"])
+def test_counts_may_mark_thousands_in_any_way(separator, count):
+    table = read("a,n\nx,545\ny,#\n".replace(",", separator).replace("#", count))
+    assert table.numbers("n", are_counts=True).tolist() == [545, 76600]
+
+
 def test_a_repeated_column_name_is_not_picked_blind():
     with pytest.raises(InputError, match=r"q \(column 1\)"):
         read("q,q,r\n1,0,1\n").column("q")
