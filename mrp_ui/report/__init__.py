@@ -1,0 +1,1 @@
+"""An analysis of a user's survey, in words and as files."""

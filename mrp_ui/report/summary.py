@@ -1,0 +1,83 @@
+"""What was done, in plain sentences, for the terminal, the page and the report."""
+
+from mrp_core.errors import listed
+from mrp_core.own.analysis import Analysis
+from mrp_core.own.prepare import Prepared, respondents
+from mrp_core.own.question import describe
+from mrp_ui import text
+
+AMONG = {"two_party": "the two-party vote", "voters": "voters", "adults": "all adults"}
+LINKS = ("Turnout", "Major party", "Candidate")
+_MODELS = {
+    "binary": "logistic regression",
+    "ordered": "ordered probit regression",
+    "unordered": "multinomial logistic regression",
+}
+
+
+def title(analysis: Analysis) -> str:
+    question, chain = analysis.recipe.question, analysis.recipe.chain
+    answers = f": {' or '.join(question.yes)}" if question.yes not in ((), ("1",)) else ""
+    return f"{analysis.wording}{answers}" + (f", of {AMONG[chain.among]}" if chain else "")
+
+
+def lines(analysis: Analysis) -> list[str]:
+    """The question, the model, and what became of every row."""
+    model = f"Model: {analysis.recipe.formula}"
+    verdicts = [fit.diagnostic.verdict for fit in analysis.fits]
+    return [*_questions(analysis), model, *rows(analysis.prepared), *verdicts]
+
+
+def rows(prepared: Prepared) -> list[str]:
+    return [
+        f"Used {len(prepared.survey):,} of {text.count(prepared.rows, 'row')}.",
+        *(f"Left out {text.count(n, 'row')}: {reason}." for reason, n in prepared.left_out.items()),
+        *prepared.notes,
+    ]
+
+
+def methods(analysis: Analysis) -> str:
+    """A paragraph for a paper's methods section."""
+    prepared, recipe, files = analysis.prepared, analysis.recipe, analysis.recipe.files
+    model = _MODELS[str(recipe.question.family)]
+    sentences = [
+        "The estimates are by multilevel regression and poststratification (MRP) of "
+        f"{text.count(respondents(prepared.survey).sum(), 'respondent')} in {files.survey}; "
+        f"{sum(prepared.left_out.values()):,} of its {text.count(prepared.rows, 'row')} were "
+        "left out.",
+        *_questions(analysis),
+        f"The model is a Bayesian multilevel {model}, {recipe.formula}, with weakly informative "
+        f"priors (method: {analysis.fits[-1].diagnostic.method}; seed {recipe.seed}).",
+    ]
+    if recipe.chain:
+        sentences.append(
+            "It was fitted to turnout, to a major-party vote among voters, and to the candidate "
+            "among those; the three were multiplied within each cell and draw, to give a share of "
+            f"{AMONG[recipe.chain.among]}."
+        )
+    if recipe.weights and recipe.weights_in_model:
+        sentences.append(f"The weights in {recipe.weights!r} enter it as effective cell counts.")
+    elif recipe.weights:
+        sentences.append(f"The weights in {recipe.weights!r} are used only for direct estimates.")
+    sentences.append(
+        "Each posterior draw was poststratified over "
+        f"{text.count(len(prepared.population), 'cell')} of {listed(prepared.groups, 12)} from {files.population or files.margins}."
+    )
+    if prepared.raked:
+        sentences.append(
+            f"The cells were split by {listed(prepared.raked, 12)}, modelled from demographics in "
+            f"the survey and raked to the area margins in {files.margins}; the intervals take "
+            "that split as known."
+        )
+    if analysis.is_calibrated:
+        known = files.totals or f"an overall share of {text.percent(recipe.total or 0)}"
+        sentences.append(f"Each draw was calibrated to {known} by a shift on the logit scale.")
+    return " ".join([*sentences, "Estimates are posterior means, with central 90% intervals."])
+
+
+def _questions(analysis: Analysis) -> list[str]:
+    question, chain = analysis.recipe.question, analysis.recipe.chain
+    if chain is None:
+        return [describe(question)]
+    steps = dict(zip(LINKS, (chain.turnout, chain.major, question), strict=True))
+    return [f"{name}. {describe(step)}" for name, step in steps.items()]

@@ -1,0 +1,1 @@
+"""The steps of the Your data page. Each shows its part of the visitor's draft, and edits it."""

@@ -1,0 +1,172 @@
+"""One visitor's files and choices. They live in that visitor's session, and in no shared cache."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from mrp_core.errors import InputError
+from mrp_core.own.inputs import Inputs
+from mrp_core.own.population import Population
+from mrp_core.own.reading import TABLE_ENDINGS, open_table
+from mrp_core.own.recipe import Recipe
+from mrp_core.own.table import Table
+from mrp_ui import text
+from mrp_ui.page import uploads_allowed
+
+Result = TypeVar("Result")
+# Messages end with the flag that mends them, which means nothing on a page.
+_FLAG = re.compile(r" \(--(?:'[^']*'|\"[^\"]*\"|[^()])*\)")
+
+
+@dataclass
+class Draft:
+    inputs: Inputs = field(default_factory=Inputs)
+    recipe: Recipe = field(default_factory=Recipe)
+    step: str = "Survey"
+    edition: int = 0  # part of every widget's key: a new one makes them all read the recipe again
+    _latest: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    def key(self, *parts: object) -> str:
+        return "-".join(map(str, ("own", self.edition, *parts)))
+
+    def choose(self, **choices: Any) -> None:
+        self.recipe = self.recipe.changed(**choices)
+
+    def attach(self, **files: Any) -> None:
+        self.inputs = replace(self.inputs, **files)
+        self.edition += 1
+
+    def latest(self, name: str, depends_on: object, compute: Callable[[], Result]) -> Result:
+        """The last result under this name, computed again only when what it depends on changes."""
+        if name not in self._latest or self._latest[name][0] != depends_on:
+            self._latest[name] = depends_on, compute()
+        return self._latest[name][1]
+
+    def survey(self) -> Table:
+        if self.inputs.survey is None:
+            raise _NotYet("Survey", "Open a survey first, or try the example.")
+        return self.inputs.survey
+
+    def population(self) -> Population:
+        inputs, recipe = self.inputs, self.recipe
+        if inputs.population is None and inputs.margins is None:
+            raise _NotYet("Population", "Choose a population first.")
+        depends_on = inputs.population, inputs.margins, inputs.areas, recipe.count, recipe.area
+        return self.latest("population", depends_on, lambda: inputs.read_population(recipe))
+
+    def require_question(self) -> None:
+        self.survey()
+        if self.recipe.question.column is None and self.recipe.formula is None:
+            raise _NotYet("Question", "Choose a question first.")
+
+
+class _NotYet(Exception):
+    """A step needs something from an earlier one: that step's name, and what to do there."""
+
+
+def run_steps(steps: Mapping[str, Callable[[Draft], None]]) -> None:
+    """Show the row of steps, the visitor's current one, and the way to the next."""
+    draft: Draft = st.session_state.setdefault("own.draft", Draft())
+    names = list(steps)
+
+    def go(step: str | None = None) -> None:
+        draft.step = step or st.session_state["own.step"]
+
+    st.session_state["own.step"] = draft.step
+    st.segmented_control(
+        "Step",
+        names,
+        format_func=lambda name: f"{names.index(name) + 1} · {name}",
+        key="own.step",
+        on_change=go,
+        required=True,
+        label_visibility="collapsed",
+    )
+    try:
+        with st.container(key=f"own-step-{draft.step}"), messages():
+            steps[draft.step](draft)
+    except _NotYet as earlier:
+        step, advice = earlier.args
+        st.info(advice)
+        st.button(f"Go to {step}", on_click=go, args=(step,))
+        return
+    if draft.step != names[-1] and draft.inputs.survey is not None:
+        following = names[names.index(draft.step) + 1]
+        st.button(f"Next: {following}", type="primary", on_click=go, args=(following,))
+
+
+@contextmanager
+def messages() -> Iterator[None]:
+    """Show an `InputError` in the page's own words, and carry on."""
+    try:
+        yield
+    except InputError as error:
+        st.error(text.markdown(_FLAG.sub("", str(error))))
+
+
+def upload(
+    draft: Draft,
+    label: str,
+    use: Callable[[Any], None],
+    *,
+    read: Callable[[str, bytes], Any] = open_table,
+    endings: Sequence[str] = TABLE_ENDINGS,
+    hint: str | None = None,
+) -> None:
+    """A place to drop a file, which is read and given to `use`."""
+    if not uploads_allowed():
+        st.caption(f"{label}: uploads are turned off on this server.")
+    elif file := st.file_uploader(label, list(endings), key=draft.key(label), help=hint):
+        with messages():
+            with st.spinner("Reading the file"):
+                opened = read(file.name, file.getvalue())
+            use(opened)
+            draft.edition += 1
+            st.rerun()
+
+
+def attachment(draft: Draft, role: str, label: str, **options: Any) -> None:
+    """The file that plays a role in `Inputs`, or a place to upload one."""
+    if (file := getattr(draft.inputs, role)) is None:
+        upload(draft, label, lambda opened: draft.attach(**{role: opened}), **options)
+    else:
+        show_file(file, lambda: draft.attach(**{role: None}), draft.key(role))
+
+
+def show_file(file: Any, remove: Callable[[], None], key: str) -> None:
+    size = ""
+    if isinstance(file, Table):
+        size = f": {text.count(file.rows, 'row')}, {text.count(len(file.columns), 'column')}"
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(f"**{text.markdown(file.name)}**{size}", width="stretch")
+        st.button("Remove", key=f"{key}-remove", on_click=remove)
+
+
+def choose_column(
+    draft: Draft,
+    label: str,
+    table: Table,
+    current: str | None,
+    *,
+    optional: str | None = None,
+    hint: str | None = None,
+) -> str | None:
+    """Pick one of a table's columns, each shown with its question. `optional` names having none."""
+    titles = {"": f"({optional})"} if optional else {}
+    for column in table.columns:
+        titles[column] = ": ".join(filter(None, (column, table.codebook(column).question[:100])))
+    current = table.find(current or "") or ""
+    chosen = st.selectbox(
+        label,
+        titles,
+        list(titles).index(current) if current in titles else None,
+        titles.__getitem__,
+        key=draft.key("column", label),
+        help=hint,
+        placeholder="Choose a column, or type to search",
+    )
+    return chosen or None

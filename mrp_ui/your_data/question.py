@@ -1,0 +1,178 @@
+"""Step 2: which column is the question, and how each of its answers counts."""
+
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from mrp_core.errors import InputError, listed
+from mrp_core.own.labels import YES_WORDS, is_declined, label_key
+from mrp_core.own.limits import check_limit
+from mrp_core.own.question import non_answers
+from mrp_core.own.recipe import Chain, Question, Recipe
+from mrp_ui import text
+from mrp_ui.figures.sample import answer_bars
+from mrp_ui.report.summary import AMONG
+from mrp_ui.show import show_figure
+from mrp_ui.your_data.draft import Draft, choose_column
+
+KINDS = {
+    "binary": "Yes or no",
+    "ordered": "An ordered scale",
+    "unordered": "Unordered choices",
+    "chain": "Turnout, then major party, then candidate",
+    "counts": "Counts of yes out of a total",
+}
+
+
+def show(draft: Draft) -> None:
+    survey, question = draft.survey(), draft.recipe.question
+    left, right = st.columns(2, gap="large")
+    with left:
+        column = choose_column(draft, "Question", survey, question.column)
+        if column is None:
+            return
+        if column != survey.find(question.column or ""):
+            question = Question(column=column)
+        kind = st.selectbox(
+            "Kind of answer",
+            KINDS,
+            list(KINDS).index(_kind(draft.recipe)),
+            KINDS.__getitem__,
+            key=draft.key("kind"),
+        )
+        draft.choose(question=question)
+        if kind == "counts":
+            trials = choose_column(draft, "Out of", survey, question.trials)
+            draft.choose(question=Question(column=column, trials=trials), chain=None)
+            return
+        question, chain = question.changed(trials=None), None
+        if kind == "chain":
+            question, chain = _chain(draft, question)
+        elif kind == "binary":
+            question = _yes_or_no(draft, question, "Counts as yes")
+        else:
+            question = _all_answers(draft, question, kind)
+        draft.choose(question=question, chain=chain)
+    with right:
+        _show_answers(draft, question)
+
+
+def _kind(recipe: Recipe) -> str:
+    question = recipe.question
+    return "chain" if recipe.chain else "counts" if question.trials else question.family or "binary"
+
+
+def _answers(draft: Draft, question: Question) -> list[str]:
+    column = draft.survey().column(str(question.column))
+    return list(draft.survey().labels(column).categories)
+
+
+def _pick(
+    draft: Draft,
+    label: str,
+    question: Question,
+    options: Sequence[str],
+    chosen: Iterable[str],
+    **more: str,
+) -> list[str]:
+    """Pick among a column's answers, starting from the recipe's, however it spells them."""
+    spelled = {label_key(option): option for option in options}
+    default = [spelled[key] for key in map(label_key, chosen) if key in spelled]
+    key = draft.key(label, question.column, hash(tuple(options)))
+    return st.multiselect(
+        label,
+        options,
+        default,
+        key=key,
+        placeholder="None",
+        select_all=False,
+        help=more.get("hint"),
+    )
+
+
+def _left_out(draft: Draft, question: Question, label: str, *, declined: bool = True) -> list[str]:
+    """Missing codes and don't-knows start as left out, unless they already have a role."""
+    answers = _answers(draft, question)
+    named = set(map(label_key, (*question.yes, *question.no, *question.order)))
+    blanks = non_answers(draft.survey(), draft.survey().column(str(question.column)))
+    usual = [a for a in answers if a in blanks or (declined and is_declined(a))]
+    start = [*question.leave_out, *(a for a in usual if label_key(a) not in named)]
+    known = named | set(map(label_key, start))
+    if (question.no or question.order) and (
+        new := [a for a in answers if label_key(a) not in known]
+    ):
+        st.warning(text.markdown(f"New in this file: {listed(new)}. Check how it counts below."))
+    return _pick(draft, label, question, answers, dict.fromkeys(start))
+
+
+def _yes_or_no(
+    draft: Draft, question: Question, label: str, left_out: str = "Left out"
+) -> Question:
+    answers = _answers(draft, question)
+    is_plain = len([a for a in answers if a.isdigit()]) == 0 or "0" in answers
+    start = question.yes or [a for a in answers if label_key(a) in YES_WORDS and is_plain]
+    yes = _pick(draft, label, question, answers, start, hint="Every other answer counts as no.")
+    leave_out = [a for a in _left_out(draft, question, left_out) if a not in yes]
+    no = [answer for answer in answers if answer not in {*yes, *leave_out}] if yes else []
+    return Question(column=question.column, family="binary", yes=yes, no=no, leave_out=leave_out)
+
+
+def _all_answers(draft: Draft, question: Question, family: str) -> Question:
+    leave_out = _left_out(draft, question, "Left out")
+    kept = [answer for answer in _answers(draft, question) if answer not in leave_out]
+    check_limit(repr(question.column), len(kept), "answers")
+    if family == "ordered":
+        start = dict.fromkeys([*question.order, *kept])
+        hint = "To change the order, clear the box and pick the answers from lowest to highest."
+        order = _pick(draft, "Order, lowest first", question, kept, start, hint=hint)
+        if rest := [answer for answer in kept if answer not in order]:
+            raise InputError(f"Put {listed(rest)} in the order too, or leave it out.")
+        kept = order
+    return Question.checked(
+        {"column": question.column, "family": family, "order": kept, "leave_out": leave_out}
+    )
+
+
+def _chain(draft: Draft, question: Question) -> tuple[Question, Chain | None]:
+    """The question's column holds the vote; another says who voted."""
+    chain = draft.recipe.chain or Chain(turnout=Question(), major=Question())
+    answers = _answers(draft, question)
+    yes = _pick(draft, "The candidate", question, answers, question.yes)
+    others = [answer for answer in answers if answer not in yes]
+    hint = "Among voters, any other answer is not a major party."
+    no = _pick(draft, "The other major party", question, others, question.no, hint=hint)
+    question = Question(column=question.column, family="binary", yes=yes, no=no)
+    major = chain.major
+    if draft.survey().find(major.column or "") in (None, question.column) or not draft.recipe.chain:
+        major = Question(
+            column=question.column,
+            yes=(*yes, *no),
+            leave_out=[a for a in major.leave_out if a in others and a not in no],
+        )
+    turnout = Question()
+    if column := choose_column(draft, "Turnout", draft.survey(), chain.turnout.column):
+        turnout = chain.turnout if column == chain.turnout.column else Question(column=column)
+        turnout = _yes_or_no(draft, turnout, "Counts as voting", "Turnout unknown")
+    among = st.radio(
+        "The candidate's share of",
+        AMONG,
+        list(AMONG).index(chain.among),
+        AMONG.__getitem__,
+        key=draft.key("among"),
+        horizontal=True,
+    )
+    return question, chain.changed(turnout=turnout, major=major, among=among)
+
+
+def _show_answers(draft: Draft, question: Question) -> None:
+    labels = draft.survey().labels(str(question.column))
+    roles = dict.fromkeys(question.leave_out, "Left out") | dict.fromkeys(question.order, "Kept")
+    roles |= dict.fromkeys(question.yes, "Yes") | dict.fromkeys(question.no, "No")
+    counts = pd.DataFrame({"answer": labels.categories, "rows": labels.value_counts().to_numpy()})
+    counts["role"] = [roles.get(answer, "Other") for answer in labels.categories]
+    if blank := labels.isna().sum():
+        counts.loc[len(counts)] = ["(blank)", blank, "Left out"]
+    commonest = counts.nlargest(25, "rows").sort_index()
+    how = "How many rows give each answer, coloured by how it counts."
+    show_figure(answer_bars(commonest), "Answers", how, counts)
