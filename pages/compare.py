@@ -10,7 +10,7 @@ from mrp_ui.show import download_table
 # Each view's title, what draws it, and the quick study that it opens on.
 VIEWS = {
     "ranking": ("Ranking", variants.show_ranking, studies.ALL_VARIANTS),
-    "claims": ("The paper's claims", variants.show_claims, studies.ALL_VARIANTS),
+    "claims": ("The paper's claims", variants.show_claims, studies.ALL_CLAIMS),
     "sizes": ("Sample size", variants.show_sizes, studies.ALL_SIZES),
     "coverage": ("Coverage and trust", beyond.show_coverage, studies.WITH_INTERVALS),
     "measures": ("Measures of fit", beyond.show_fit_measures, studies.WITH_INTERVALS),

@@ -2,17 +2,19 @@
 
     python scripts/results.py [SECTION ...]
 
-With no section named, it prints them all. Only `religion` needs an argument: the path of a file
-of the 2010 CCES in `CCES_2010`, with yes/no columns named lib_*.
+With no section named, it prints them all. The 2010 CCES is not built in: set `CCES_2010` to a file
+of it whose yes/no columns are named lib_*.
 """
 
 import os
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 
 import mrp_core as mrp
+from mrp_core.data.dataset import Dataset
 from mrp_core.study.comparison import group_errors
 from mrp_core.study.fit_measures import rank_fit_measures
 from mrp_core.study.results import describe_problems, succeeded
@@ -45,9 +47,21 @@ def show_claims(runs: pd.DataFrame, metrics: list[str] | None = None) -> None:
     show(claims)
 
 
-def study(name: str = "lax-phillips", **design: object) -> pd.DataFrame:
-    runs = mrp.run_study(mrp.load_dataset(name), **design)  # type: ignore[arg-type]
-    print(f"{name}: {describe_problems(runs)}\n")
+def cces_2010() -> list[Dataset]:
+    """The 2010 survey, with the state predictors of lax-phillips, if its file is given."""
+    if "CCES_2010" not in os.environ:
+        print("The 2010 survey is skipped: set CCES_2010 to the file's path.\n")
+        return []
+    survey = mrp.read_table(os.environ["CCES_2010"])
+    questions = [name for name in survey if name.startswith("lib_")]
+    areas = mrp.load_dataset("lax-phillips").areas
+    return [mrp.survey_dataset(survey, questions, areas=areas, name="CCES 2010")]
+
+
+def study(data: Dataset | None = None, **design: Any) -> pd.DataFrame:
+    data = data or mrp.load_dataset("lax-phillips")
+    runs = mrp.run_study(data, **design)
+    print(*data.notes, f"{data.name}: {describe_problems(runs)}\n")
     return runs
 
 
@@ -67,17 +81,18 @@ def sizes() -> None:
 
 
 def coverage() -> None:
-    """Nothing is fitted to the truth, but `recommended` was chosen on it: so score each half."""
+    """The 2010 survey had no part in choosing `recommended` or the priors."""
     metrics = ["coverage", "expected_error", "mean_error", "truth_noise"]
     metrics += ["expected_congruence", "congruence"]
-    for name in ("lax-phillips", "cces-2016"):
-        chosen = ["baseline", "recommended"]
-        runs = study(name, variants=chosen, sizes=[500, 1000, 5000], intervals=True)
+    chosen = ["baseline", "baseline+pres_vote", "recommended"]
+    for data in [mrp.load_dataset("lax-phillips"), mrp.load_dataset("cces-2016"), *cces_2010()]:
+        runs = study(data, variants=chosen, sizes=[500, 1000, 5000], samples=5, intervals=True)
         runs = runs[runs["variant"].isin(chosen)].sort_values(["variant", "size"])
         show_means(runs, ["variant", "size"], metrics)
         halves = pd.factorize(runs["question"], sort=True)[0] % 2
         runs = runs.assign(half=pd.Index(["odd", "even"])[halves])
-        show_means(runs, ["variant", "size", "half"], ["expected_error", "mean_error"])
+        recommended = runs[runs["variant"] == "recommended"]
+        show_means(recommended, ["size", "half"], ["expected_error", "mean_error"])
 
 
 def measures() -> None:
@@ -106,17 +121,11 @@ def dpsp() -> None:
 
 
 def religion() -> None:
-    if "CCES_2010" not in os.environ:
-        print("Skipped: set CCES_2010 to the file's path.\n")
-        return
-    survey = mrp.read_table(os.environ["CCES_2010"])
-    areas = mrp.load_dataset("lax-phillips").areas[["state", "pres_vote"]]
-    data = mrp.survey_dataset(survey, [q for q in survey if q.startswith("lib_")], areas=areas)
     parts = ["baseline", "religion", "income"]
-    runs = mrp.run_study(data, variants=[*parts, *(f"{part}+pres_vote" for part in parts)])
-    print(*data.notes, describe_problems(runs), sep="\n", end="\n\n")
-    show_means(runs, ["variant"], ["mean_error", "median_error", "correlation"])
-    show_claims(runs)
+    for data in cces_2010():
+        runs = study(data, variants=[*parts, *(f"{part}+pres_vote" for part in parts)])
+        show_means(runs, ["variant"], ["mean_error", "median_error", "correlation"])
+        show_claims(runs)
 
 
 def election() -> None:

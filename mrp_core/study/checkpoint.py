@@ -25,13 +25,16 @@ class Checkpoint:
 
     def resume(self) -> list[Row]:
         """The runs finished so far. A line that a kill cut short is removed."""
+        if not self.path.parent.is_dir():
+            raise InputError(f"There is no folder {self.path.parent} for the checkpoint.")
+        if not self.path.exists():
+            return []
         try:
-            with self.path.open("a+b") as file:
-                file.seek(0)
+            with self.path.open("r+b") as file:
                 content = file.read()
                 header = _line(self.header)
                 if header.startswith(content):
-                    file.write(header[len(content) :])
+                    file.truncate(0)
                     return []
                 if not content.startswith(header):
                     raise InputError(
@@ -46,7 +49,7 @@ class Checkpoint:
 
     def append(self, rows: list[Row]) -> None:
         with self.path.open("ab") as file:
-            file.write(_line(rows))
+            file.write((b"" if file.tell() else _line(self.header)) + _line(rows))
 
 
 def _line(value: object) -> bytes:

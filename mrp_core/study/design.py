@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError, listed
 from mrp_core.fitting import Engine
-from mrp_core.model.variants import split_variant, variant_terms
+from mrp_core.model.variants import split_variant, variant_formula, variant_terms
 
 YARDSTICKS = ("disaggregation", "national_mean")
 MOST_RUNS = 2_000_000
@@ -93,6 +93,8 @@ def plan_runs(
     models = ["+".join(split_variant(name)) for name in named if name not in YARDSTICKS]
     for variant in models:
         variant_terms(variant, data)
+        if len(asked) == 1 and len(models) == 1:  # nothing would be left to run
+            variant_formula(variant, data, asked[0])
     whole = len(data.survey)
     counts = {whole if size is None else size: samples for size in sizes}
     for size in counts:

@@ -59,7 +59,7 @@ def _numbers(values: pd.Series, name: str) -> pd.Series:
     wrong = values[values.notna() & ~(numbers.abs() < float("inf"))]
     if len(wrong):
         raise InputError(
-            f"{name} has {listed(wrong, 1)} in column {listed([values.name])}, not a number."
+            f"{name} has {listed(wrong[:1])} in column {listed([values.name])}, not a number."
         )
     return numbers
 

@@ -25,8 +25,8 @@ def assess(fit: Fit, estimates: Estimates) -> Trust:
     draw. The sample's size and the fitted area SD act through the spread of the draws. No
     constant is tuned. A sample that is biased in ways the model omits will do worse.
     """
-    if fit.family != "binary":
-        raise InputError("Expected error is worked out for yes/no questions only.")
+    if estimates.categories:
+        raise InputError("Expected error is worked out for one share: combine some answers first.")
     draws = estimates.draws
     estimate = estimates.table()["estimate"].to_numpy()
     truths = draws.to_numpy()

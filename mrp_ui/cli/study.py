@@ -1,9 +1,11 @@
 """`mrp study`: run questions x samples x sizes x variants, and write a row a run."""
 
 import argparse
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from mrp_core.errors import InputError
+from mrp_ui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,9 +52,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
-    from mrp_core.errors import InputError
     from mrp_core.study.results import describe_problems, succeeded
     from mrp_core.study.runner import run_study
     from mrp_ui.export import check_destination, write_table
@@ -60,15 +59,7 @@ def run(arguments: argparse.Namespace) -> None:
     check_destination(arguments.out)
     data = _load(arguments)
     checkpoint = Path(f"{arguments.out}.progress")
-    layout = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
-    # A log file gets a line now and then, and a quick or refused study gets none.
-    pause = 0.2 if sys.stderr.isatty() else 10
-    with tqdm(total=1.0, bar_format=layout, mininterval=pause, delay=pause, leave=False) as bar:
-
-        def progress(fraction: float, message: str) -> None:
-            bar.set_description_str(message, refresh=False)
-            bar.update(min(fraction, 1 - 1e-9) - bar.n)
-
+    with progress_bar() as progress:
         runs = run_study(
             data,
             arguments.questions,
@@ -96,7 +87,6 @@ def run(arguments: argparse.Namespace) -> None:
 def _load(arguments: argparse.Namespace) -> "Dataset":
     from mrp_core import DATASETS, load_dataset, read_table
     from mrp_core.data.large_survey import survey_dataset
-    from mrp_core.errors import InputError
 
     if arguments.dataset is not None:
         if arguments.areas or arguments.columns:

@@ -9,8 +9,8 @@ from mrp_core.study.fit_measures import rank_fit_measures
 from mrp_core.study.results import GROUP_ERROR, succeeded
 from mrp_core.study.scoring import SMALLEST_GROUP
 from mrp_ui import text, url
-from mrp_ui.compare.variants import at_one_size
-from mrp_ui.figures.comparison import expected_against_realised
+from mrp_ui.compare.variants import at_one_size, title_of, titled
+from mrp_ui.figures.comparison import expected_against_realised, variant_colours
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.show import show_figure, show_numbers
 
@@ -28,7 +28,7 @@ def show_coverage(runs: pd.DataFrame) -> None:
         st.info(_NEEDS_INTERVALS)
         return
     with st.container(horizontal=True):
-        variants = runs["variant"].unique().tolist()
+        variants = {name: title_of(name) for name in runs["variant"].unique()}
         variant = url.choose(st.selectbox, "Variant", "of", variants, "recommended", width=380)
         runs = at_one_size(runs)
     chosen = runs[runs["variant"] == variant]
@@ -53,7 +53,7 @@ def show_coverage(runs: pd.DataFrame) -> None:
     left, right = st.columns(2)
     with left:
         show_figure(
-            dot_plot(coverage, "variant", title="Coverage", reference=0.9),
+            dot_plot(titled(coverage), "title", title="Coverage", reference=0.9),
             "Do 90% intervals cover the truth?",
             "Honest intervals sit on the dashed line; those to its left are too narrow.",
             coverage,
@@ -94,15 +94,22 @@ def show_groups(runs: pd.DataFrame) -> None:
         st.info("This study has no groups. Choose Groups within states and run it again.")
         return
     errors = comparison.group_errors(at_one_size(runs))
-    variants = errors["variant"].unique().tolist()
+    variants = {name: title_of(name) for name in errors["variant"].unique()}
     usual = ["baseline", "recommended", "state_race+pres_vote", YARDSTICKS[0]]
     chosen = url.choose_many(st.multiselect, "Variants", "grouped", variants, usual)
-    shown = errors[errors["variant"].isin(chosen)]
+    shown = titled(errors[errors["variant"].isin(chosen)])
     if shown.empty:
         st.info(f"Choose a variant. Groups need {SMALLEST_GROUP} people in a state to be scored.")
         return
     show_figure(
-        dot_plot(shown, "group", series="variant", title="Mean error, points", kind="points"),
+        dot_plot(
+            shown,
+            "group",
+            series="title",
+            colours=variant_colours(shown["title"]),
+            title="Mean error, points",
+            kind="points",
+        ),
         "Error for groups within states",
         f"Over the states where the group has at least {SMALLEST_GROUP} people. Left is better.",
         errors,

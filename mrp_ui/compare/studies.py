@@ -10,17 +10,17 @@ from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError
 from mrp_core.own.reading import open_table
 from mrp_core.study.design import Settings, plan_runs, supported_variants
-from mrp_core.study.results import check_saved
+from mrp_core.study.results import KEYS, check_saved
 from mrp_core.study.runner import Study, available_cores, run_study
 from mrp_ui import text
 from mrp_ui.cache import SharedCache
-from mrp_ui.export import ENDINGS
 from mrp_ui.page import input_errors, uploads_allowed
 from mrp_ui.progress import progress_bar
 
 SIZES = (250, 500, 1000, 2500, 5000, 10_000, None)
 QUICK_QUESTIONS = 13
 MOST_RUNS = 200_000
+SAVED_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")
 _FEW = ("baseline", "baseline+pres_vote", "recommended")
 
 
@@ -35,17 +35,24 @@ class Quick:
     groups: str | None = None
 
 
-ALL_VARIANTS = Quick(samples=2)
-ALL_SIZES = Quick(_FEW, SIZES)
-WITH_INTERVALS = Quick((*_FEW, "no_demographics"), intervals=True)
-WITH_GROUPS = Quick((*_FEW, "state_race+pres_vote"), samples=2, groups="race")
+_WIDTHS = Quick(("baseline+pres_vote", "baseline+dpsp", "baseline+pres_vote+dpsp"), intervals=True)
+ALL_VARIANTS = (Quick(samples=2),)
+ALL_CLAIMS = (*ALL_VARIANTS, Quick(("baseline",), (None,)), _WIDTHS)
+ALL_SIZES = (Quick(_FEW, SIZES),)
+WITH_INTERVALS = (Quick((*_FEW, "no_demographics"), samples=2, intervals=True),)
+WITH_GROUPS = (Quick((*_FEW, "state_race+pres_vote"), samples=2, groups="race"),)
 
-_quick_studies = SharedCache(16)
+_quick_studies = SharedCache(12)
 # One visitor's study at a time has the spare cores, which bounds the server's load and memory.
 _turn = threading.Lock()
 
 
-def quick_runs(data: Dataset, quick: Quick) -> pd.DataFrame:
+def quick_runs(data: Dataset, parts: tuple[Quick, ...]) -> pd.DataFrame:
+    runs = pd.concat([_shared_runs(data, part) for part in parts], ignore_index=True)
+    return runs.drop_duplicates(KEYS, keep="last")
+
+
+def _shared_runs(data: Dataset, quick: Quick) -> pd.DataFrame:
     questions = data.binary_questions
     step = max(len(questions) / QUICK_QUESTIONS, 1)
     spread = [questions[int(step * place)] for place in range(round(len(questions) / step))]
@@ -128,7 +135,7 @@ def _study_form(data: Dataset) -> None:
 
 
 def _open_saved() -> None:
-    upload = st.file_uploader("Runs from this page or mrp study", list(ENDINGS))
+    upload = st.file_uploader("Runs from this page or mrp study", SAVED_ENDINGS)
     if upload is not None and upload.file_id != st.session_state.get("compare.opened"):
         runs = check_saved(open_table(upload.name, upload.getvalue()).to_frame(), upload.name)
         _forget()

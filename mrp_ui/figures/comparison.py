@@ -1,19 +1,33 @@
 """Figures for a study: gains by kind of question, metrics by sample size, and calibration."""
 
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from mrp_ui import text
 from mrp_ui.figures import theme
+from mrp_ui.figures.intervals import interval_hover
 from mrp_ui.figures.scatters import equal_axes
 
-_HELPS_TO_HURTS = [[0, theme.TRUTH], [0.5, "rgba(135,143,152,0.08)"], [1, theme.MRP]]
+_HURTS_TO_HELPS = [
+    [0, "rgba(213,94,0,0.55)"],
+    [0.5, "rgba(135,143,152,0.05)"],
+    [1, "rgba(31,131,196,0.55)"],
+]
 
 
-def helps_and_hurts(table: pd.DataFrame, label: str) -> go.Figure:
+def variant_colours(titles: pd.Series) -> dict[str, str]:
+    """The colours that mean one thing on every page go to their owners, and the rest in turn."""
+    owned = {"Baseline": theme.COMPARISON, "Recommended": theme.MRP, "Raw mean": theme.RAW}
+    spare = cycle(colour for colour in theme.CATEGORIES if colour not in owned.values())
+    return {title: owned.get(title) or next(spare) for title in titles.unique()}
+
+
+def helps_and_hurts(table: pd.DataFrame) -> go.Figure:
     """A bar a variant, in the table's order: the shares of samples that it `helps` and `hurts`."""
-    names = [text.plotly(name) for name in table[label]]
+    names = table["title"].tolist()
     bars = [
         {
             "type": "bar",
@@ -23,7 +37,7 @@ def helps_and_hurts(table: pd.DataFrame, label: str) -> go.Figure:
             "name": column.capitalize(),
             "marker": {"color": colour},
             "hovertext": [
-                f"<b>{name}</b><br>{column.capitalize()} in {text.percent(share, 0)} of samples"
+                f"<b>{text.plotly(name)}</b><br>{text.percent(share, 0)} of samples"
                 for name, share in zip(names, table[column], strict=True)
             ],
             "hoverinfo": "text",
@@ -45,38 +59,39 @@ def helps_and_hurts(table: pd.DataFrame, label: str) -> go.Figure:
     )
 
 
-def gain_grid(differences: pd.DataFrame, gains: pd.DataFrame) -> go.Figure:
-    """Differences written in a grid, coloured by `gains`, where more is better."""
-    reach = float(np.nanquantile(gains.abs(), 0.9)) or 1.0
-    grid = {
-        "type": "heatmap",
-        "z": gains.to_numpy(),
-        "text": differences.map(lambda value: text.number(value, signed=True)).to_numpy().tolist(),
-        "texttemplate": "%{text}",
-        "hoverinfo": "skip",
-        "colorscale": _HELPS_TO_HURTS,
-        "zmin": -1.5 * reach,
-        "zmax": 1.5 * reach,
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-    }
-    kinds = [text.plotly(kind).replace(" and ", " and<br>") for kind in gains.columns]
+def gain_grid(table: pd.DataFrame, titles: list[str], by: str, kinds: list[str]) -> go.Figure:
+    """Each `difference`, by `title` and kind of question, coloured by its `gain`."""
+    table = table[table["title"].isin(titles)].dropna(subset="gain")
+    gains = table.pivot_table("gain", "title", by).reindex(index=titles, columns=kinds)
+    # Pale enough that the page's own text colour reads on every tile.
+    reach = float(table["gain"].abs().quantile(0.95)) or 1.0
+    tiles = {"type": "heatmap", "z": gains.to_numpy(), "zmin": -reach, "zmax": reach}
+    tiles |= {"colorscale": _HURTS_TO_HELPS, "showscale": False, "hoverinfo": "skip"}
+    intervals = table.rename(columns={"difference": "estimate"})
+    hover = interval_hover(table["title"] + ", " + table[by], intervals, "number")
+    numbers = theme.dots(table[by].map(kinds.index), table["title"].map(titles.index), hover)
+    written = [text.number(value, signed=True) for value in table["difference"]]
+    headings = [text.plotly(kind).replace(" and ", " and<br>") for kind in kinds]
     return theme.figure(
-        [grid],
-        height=120 + 22 * len(gains),
+        [tiles | {"xgap": 2, "ygap": 2}, numbers | {"mode": "text", "text": written}],
+        height=120 + 22 * len(titles),
         xaxis=theme.axis(
-            side="top", showgrid=False, tickvals=list(range(len(kinds))), ticktext=kinds
+            side="top",
+            showgrid=False,
+            range=[-0.5, len(kinds) - 0.5],
+            tickvals=list(range(len(kinds))),
+            ticktext=headings,
         ),
-        yaxis=_rows([text.plotly(name) for name in gains.index]),
+        yaxis=_rows(titles),
     )
 
 
-def by_size(summary: pd.DataFrame, label: str, title: str) -> go.Figure:
-    """A line for each `label`: `estimate` against `size`, with intervals, on a log scale."""
+def by_size(summary: pd.DataFrame, title: str) -> go.Figure:
+    """A line for each `title`: `estimate` against `size`, with intervals, on a log scale."""
+    colours = variant_colours(summary["title"])
     traces = []
-    for index, (name, rows) in enumerate(summary.groupby(label, sort=False)):
-        colour = theme.CATEGORIES[index % len(theme.CATEGORIES)]
+    for index, (name, rows) in enumerate(summary.groupby("title", sort=False)):
+        colour = colours[str(name)]
         size, estimate = rows["size"], rows["estimate"]
         hover = [
             f"<b>{text.plotly(name)}</b><br>{text.count(n, 'respondent')}<br>{text.number(value)}"
@@ -89,10 +104,10 @@ def by_size(summary: pd.DataFrame, label: str, title: str) -> go.Figure:
         ]
         traces += [part | {"legendgroup": str(index)} for part in parts]
     sizes = sorted(summary["size"].unique().tolist())
-    ticks = [f"{size:,}" for size in sizes]
+    ticks = [f"{size / 1000:.2g}k" if 1000 <= size < 99_500 else f"{size:,}" for size in sizes]
     return theme.figure(
         traces,
-        xaxis=theme.axis("Respondents", type="log", tickvals=sizes, ticktext=ticks),
+        xaxis=theme.axis("Respondents", type="log", tickvals=sizes, ticktext=ticks, tickangle=0),
         yaxis=theme.axis(title),
     )
 
@@ -118,6 +133,6 @@ def _rows(names: list[str]) -> dict[str, object]:
     return theme.axis(
         range=[len(names) - 0.4, -0.6],
         tickvals=list(range(len(names))),
-        ticktext=names,
+        ticktext=[text.plotly(name) for name in names],
         showgrid=False,
     )
