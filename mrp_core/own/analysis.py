@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from mrp_core.chain import Chain, fit_chain
@@ -15,10 +14,12 @@ from mrp_core.errors import InputError
 from mrp_core.estimates import Estimates
 from mrp_core.fitting import Fit, fit
 from mrp_core.model.description import Progress
+from mrp_core.own.direct import with_direct_estimates
 from mrp_core.own.inputs import Inputs, Source, open_inputs
-from mrp_core.own.prepare import COUNT, LINKS, TRIALS, WEIGHT, Prepared, prepare, respondents
+from mrp_core.own.prepare import Prepared, prepare
 from mrp_core.own.reading import file_bytes
 from mrp_core.own.recipe import Recipe
+from mrp_core.own.sample import COUNT, LINKS, TRIALS, WEIGHT
 from mrp_core.own.shapes import Shapes, match_outlines
 from mrp_core.own.terms import join_terms, split_terms
 from mrp_core.own.totals import known_totals
@@ -57,59 +58,24 @@ class Analysis:
     def poststratify(self, by: Sequence[str] | None) -> Estimates:
         """Estimates for any crossing of `prepared.groups`, or with none for everyone."""
         key = (by,) if isinstance(by, str) else tuple(by or ())
-        if key not in self._estimates:
-            self._estimates[key] = self._model.poststratify(
+        if (estimates := self._estimates.get(key)) is None:
+            estimates = self._model.poststratify(
                 self.prepared.population, count=COUNT, by=list(key) or None, **self._options
             )
-        return self._estimates[key]
+            # A crossing's draws can be large, so only the latest few are kept.
+            self._estimates = dict([*self._estimates.items(), (key, estimates)][-4:])
+        return estimates
 
     def table(self, by: Sequence[str] | None = None) -> pd.DataFrame:
         """The estimates, with the survey's `raw` mean and, given weights, its `weighted` one."""
         estimates = self.estimates if by is None else self.poststratify(by)
-        table, survey = estimates.table(), self.prepared.survey
-        keys = list(estimates.by)
-        groups = table[keys].drop_duplicates() if keys else table[[]].iloc[:1]
-        rows, places = np.zeros(len(survey), dtype=int), np.zeros(len(table), dtype=int)
-        if keys:
-            index = pd.MultiIndex.from_frame(groups)
-            rows, places = (
-                index.get_indexer(pd.MultiIndex.from_frame(t[keys])) for t in (survey, table)
-            )
-
-        def sums(values: np.ndarray) -> np.ndarray:
-            return np.bincount(rows + 1, values, len(groups) + 1)[1:][places]
-
-        yes, base = self._shares()
-        weights = {"raw": 1.0} | (
-            {"weighted": survey[WEIGHT].to_numpy()} if WEIGHT in survey else {}
-        )
-        for name, weight in weights.items():
-            said = sum(
-                sums(values * weight) * (answer is None or table["category"] == answer)
-                for answer, values in yes.items()
-            )
-            total = sums(base * weight)
-            table[name] = said / np.where(total > 0, total, np.nan)
-        return table
+        return with_direct_estimates(estimates.table(), list(estimates.by), self.prepared)
 
     def draws(self) -> pd.DataFrame:
         """A row a draw, and a column for each row of the table."""
         draws = self.estimates.draws
         names = [" / ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in draws]
         return draws.set_axis(names, axis=1)
-
-    def _shares(self) -> tuple[dict[str | None, np.ndarray], np.ndarray]:
-        """Each row's part in the top of each answer's share, and in the bottom."""
-        survey, question, chain = self.prepared.survey, self.recipe.question, self.recipe.chain
-        answers = survey[question.column]
-        if question.family != "binary":
-            return {a: (answers == a).to_numpy(float) for a in question.order}, respondents(survey)
-        base = respondents(survey)
-        if chain:
-            voted, major = (survey[link].to_numpy() for link in LINKS)
-            among = {"adults": True, "voters": voted == 1, "two_party": major == 1}[chain.among]
-            base = base * among * ((voted == 0) | (major == 0) | answers.notna().to_numpy())
-        return {None: answers.fillna(0).to_numpy()}, base
 
 
 def run_recipe(

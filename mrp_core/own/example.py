@@ -98,7 +98,7 @@ def _spss(poll: pd.DataFrame) -> bytes:
 
     labelled = poll.select_dtypes("category")
     codes = {c: (poll[c].cat.codes + 1).replace(0, NO_ANSWER).astype(float) for c in labelled}
-    labels = {
+    labels: dict[str, dict[float, str]] = {
         c: dict(enumerate(poll[c].cat.categories, 1)) | {NO_ANSWER: "No answer"} for c in labelled
     }
     with tempfile.TemporaryDirectory() as folder:
@@ -106,7 +106,7 @@ def _spss(poll: pd.DataFrame) -> bytes:
         pyreadstat.write_sav(
             poll.assign(**codes),
             path,
-            column_labels=_QUESTIONS,
+            column_labels=[_QUESTIONS[column] for column in poll],
             variable_value_labels=labels,
             missing_ranges={column: [NO_ANSWER] for column in labelled},
         )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from mrp_core.own.recipe import Files, Recipe
 from mrp_core.own.shapes import Shapes, open_shapes
 from mrp_core.own.table import Table
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 READY_POPULATIONS = tuple(name for name, entry in DATASETS.items() if entry.kind == "population")
 READY_AREAS = tuple(name for name, entry in DATASETS.items() if entry.kind != "survey")
 

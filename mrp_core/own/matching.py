@@ -130,6 +130,8 @@ def match_levels(
             matching.left_out[label] = f"{column} is outside the population's range"
         elif states and postal_code(label):
             matching.left_out[label] = f"{column} is {label!r}, which the population does not cover"
+        elif choice.leave_unmatched:
+            matching.left_out[label] = f"{column} has no match in the population"
         else:
             matching.unmatched.append(label)
     return matching
@@ -144,7 +146,7 @@ def unmatched_error(
     return InputError(
         f"{where} has {listed(labels)} in {len(rows):,} of its rows, but the population's "
         f"{variable!r} has only {listed(levels, 8)}. Match each label to a level, or leave its "
-        f"rows out (--level {listed([hint])}, with nothing after = to leave out)."
+        f"rows out (--level {listed([hint])}, or --leave-unmatched {listed([variable])})."
     )
 
 

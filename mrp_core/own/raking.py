@@ -78,6 +78,8 @@ def _chances(
 
     The logit is fitted as the log-linear model that has the survey's two-way tables.
     """
+    answered = survey[variable].notna().to_numpy()
+    survey, respondents = survey[answered], respondents[answered]
     answers = survey[variable].cat.codes.to_numpy()
     width = len(survey[variable].cat.categories)
     both = pd.concat([cells, survey[list(cells)]], ignore_index=True)

@@ -16,7 +16,7 @@ import pandas as pd
 
 from mrp_core.errors import InputError, listed
 from mrp_core.own.labels import as_number, is_blank
-from mrp_core.own.limits import MOST_BYTES, check_limit, check_shape
+from mrp_core.own.limits import LIMITS, MOST_BYTES, check_limit, check_shape
 from mrp_core.own.table import Codebook, Table
 
 TEXT_ENDINGS = (".csv", ".tsv", ".tab", ".txt")
@@ -244,7 +244,8 @@ def _labelled(name: str, content: bytes, stata: bool) -> Table:
             )
 
     _, about = read(metadataonly=True)
-    rows = about.number_rows or len(read(usecols=about.column_names[:1])[0][about.column_names[0]])
+    first = about.column_names[0]
+    rows = about.number_rows or len(read(usecols=[first], row_limit=LIMITS["rows"] + 1)[0][first])
     check_shape(name, rows, len(about.column_names))
     if not rows:
         raise InputError(f"{name} has no rows of data.")

@@ -15,7 +15,9 @@ _MOST_BYTES = 5_000_000
 
 
 class _Choices(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
 
     def changed(self, **changes: Any) -> Self:
         """A copy with some choices replaced, checked as a new one would be."""
@@ -57,6 +59,7 @@ class Match(_Choices):
     use: bool = True  # False keeps it out of the default model
     column: str | None = None
     levels: dict[str, str | None] = {}  # survey label -> population level; None leaves it out
+    leave_unmatched: bool = False  # leave out the rows of any other label, rather than stop
     merge: dict[str, str] = {}  # population level -> the coarser level that it joins
 
 

@@ -60,7 +60,9 @@ def find_variables(
     for each in found.values():
         if each.column and each.column == recipe.question.column:
             raise InputError(f"{each.name!r} cannot be both the question and a cell variable.")
-        if each.in_model and not each.column and not each.follows:
+        if (each.in_model or each.source in population.margins) and not (
+            each.column or each.follows
+        ):
             raise InputError(
                 f"{survey.name} has no column for the model's variable {each.name!r}; it has "
                 f"{listed(survey.columns, 8)}. Say which holds it (--match)."
@@ -77,10 +79,11 @@ def _source(name: str, population: Population, recipe: Recipe) -> str:
     source = find_name(name, variables) or find_name(next(matched, ""), variables)
     if source := source or other_name(name, variables):
         return source
-    raise InputError(
+    message = (
         f"The population ({population.table.name}) has no variable {name!r}, and no table of areas "
-        f"or margins adds it; there are {listed(variables, 10)}. {' '.join(population.notes)}".strip()
+        f"or margins adds it; there are {listed(variables, 10)}."
     )
+    raise InputError(" ".join([message, *population.notes]))
 
 
 def _key(variable: Variable, others: dict[str, Variable], population: Population) -> str | None:

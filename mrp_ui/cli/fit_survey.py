@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from mrp_core.errors import InputError
 from mrp_ui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from mrp_core.own.recipe import Match, Recipe
+    from mrp_core.own.recipe import Files, Match, Recipe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--match", metavar="VAR=COL", help="the survey column for a population variable", **many)
     add("--level", metavar="VAR:LABEL=LEVEL", help="match a label; no LEVEL leaves it out", **many)
     add("--merge", metavar="VAR:LEVEL=LABEL", help="merge a population level into another", **many)
+    add("--leave-unmatched", metavar="VAR", help="leave out rows whose label has no match", **many)
     add("--total", metavar="SHARE", type=float, help="calibrate to a known overall share")
     add("--totals", metavar="FILE", help="calibrate to a known share in each area")
 
@@ -70,7 +72,8 @@ def run(arguments: argparse.Namespace) -> None:
         for role in ("survey", "population", "margins", "areas", "totals", "outlines")
     }
     recipe = _with_flags(read_recipe(arguments.recipe) if arguments.recipe else Recipe(), arguments)
-    inputs = open_inputs(recipe.files, Path(arguments.recipe or "").parent, **sources)
+    folder = Path(arguments.recipe or "").parent
+    inputs = open_inputs(recipe.files, folder, **sources)
     with progress_bar() as progress:
         analysis = analyse(inputs, recipe, progress)
 
@@ -79,13 +82,35 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.draws:
         files[arguments.draws] = export.table_bytes(analysis.draws(), Path(arguments.draws).suffix)
     if arguments.save_recipe:
-        files[arguments.save_recipe] = analysis.recipe.to_json().encode()
+        paths = _paths(recipe.files, sources, folder, Path(arguments.save_recipe).parent)
+        saved = analysis.recipe.changed(files=analysis.recipe.files.changed(**paths))
+        files[arguments.save_recipe] = saved.to_json().encode()
     lines = summary.lines(analysis)
     if arguments.outlines or Path(arguments.out).suffix.lower() == ".html":
         lines += analysis.outlines[1]
     for path, content in files.items():
         export.write_bytes(content, path)
     print(*lines, f"Wrote {', '.join(map(str, files))}.", sep="\n", file=sys.stderr)
+
+
+def _paths(files: Files, given: dict[str, Any], folder: Path, saved_in: Path) -> dict[str, Any]:
+    """The files in use as a recipe in the folder `saved_in` must name them."""
+    from mrp_core.own.inputs import READY_AREAS
+
+    def relative(name: str, start: Path) -> str:
+        path = (start / name).resolve()
+        if path.drive == saved_in.resolve().drive:
+            path = Path(os.path.relpath(path, saved_in.resolve()))
+        return name if name in READY_AREAS else path.as_posix()
+
+    paths: dict[str, Any] = {}
+    for role, named in files:
+        names, start = (given[role], Path()) if given[role] else (named, folder)
+        if names and role == "areas":
+            paths[role] = [relative(name, start) for name in names]
+        elif names:
+            paths[role] = relative(names, start)
+    return paths
 
 
 def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
@@ -101,9 +126,13 @@ def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
     if response is None and recipe.formula is None:
         raise InputError('Give a model (--formula), such as "vote ~ (1|age) + (1|state)".')
     if label_key(response or "") != label_key(question.column or ""):
-        question = Question(column=response)
+        if question.column is not None:  # answers and known totals belong to one question
+            recipe = recipe.changed(chain=None, total=None, files=recipe.files.changed(totals=None))
+        question = Question(column=response) if question.column else question
     elif given("family", "yes", "no", "order"):
         question = Question(column=response, leave_out=question.leave_out)
+    if flags.totals or flags.total is not None:
+        recipe = recipe.changed(total=None, files=recipe.files.changed(totals=None))
     question = question.changed(**given("family", "yes", "no", "order", "leave_out", "trials"))
 
     chain = recipe.chain
@@ -113,7 +142,7 @@ def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
             raise InputError("A chain needs the major parties' answers: give --major for each.")
         chain = Chain(
             turnout=Question(column=flags.turnout, yes=flags.voted),
-            major=Question(column=flags.major_column, yes=major),
+            major=Question(column=flags.major_column, yes=tuple(major)),
         )
     elif given("voted", "major", "major_column") or (flags.among and not chain):
         raise InputError("--voted, --major and --among belong to a chain, which needs --turnout.")
@@ -149,4 +178,7 @@ def _matches(recipe: Recipe, flags: argparse.Namespace) -> dict[str, Match]:
                 matches[name] = match.changed(levels=match.levels | {label: right or None})
             else:
                 matches[name] = match.changed(merge=match.merge | {label: right})
+    for written in flags.leave_unmatched:
+        name = find_name(written, matches) or written
+        matches[name] = matches.get(name, Match()).changed(leave_unmatched=True)
     return matches

@@ -2,8 +2,9 @@
 
 from mrp_core.errors import listed
 from mrp_core.own.analysis import Analysis
-from mrp_core.own.prepare import Prepared, respondents
+from mrp_core.own.prepare import Prepared
 from mrp_core.own.question import describe
+from mrp_core.own.sample import respondents
 from mrp_ui import text
 
 AMONG = {"two_party": "the two-party vote", "voters": "voters", "adults": "all adults"}
@@ -18,12 +19,13 @@ _MODELS = {
 def title(analysis: Analysis) -> str:
     question, chain = analysis.recipe.question, analysis.recipe.chain
     answers = f": {' or '.join(question.yes)}" if question.yes not in ((), ("1",)) else ""
-    return f"{analysis.wording}{answers}" + (f", of {AMONG[chain.among]}" if chain else "")
+    among = f", of {AMONG[chain.among]}" if chain else ""
+    return f"{analysis.wording}{answers}{among}" + " (calibrated)" * analysis.is_calibrated
 
 
 def lines(analysis: Analysis) -> list[str]:
     """The question, the model, and what became of every row."""
-    model = f"Model: {analysis.recipe.formula}"
+    model = f"Model: {analysis.recipe.formula}" + ", calibrated" * analysis.is_calibrated
     verdicts = [fit.diagnostic.verdict for fit in analysis.fits]
     return [*_questions(analysis), model, *rows(analysis.prepared), *verdicts]
 
@@ -61,7 +63,8 @@ def methods(analysis: Analysis) -> str:
         sentences.append(f"The weights in {recipe.weights!r} are used only for direct estimates.")
     sentences.append(
         "Each posterior draw was poststratified over "
-        f"{text.count(len(prepared.population), 'cell')} of {listed(prepared.groups, 12)} from {files.population or files.margins}."
+        f"{text.count(len(prepared.population), 'cell')} from {files.population or files.margins}"
+        + (f", by {listed(prepared.groups, 12)}." if prepared.groups else ".")
     )
     if prepared.raked:
         sentences.append(

@@ -13,7 +13,7 @@ from mrp_core.own.inputs import Inputs
 from mrp_core.own.population import Population
 from mrp_core.own.reading import TABLE_ENDINGS, open_table
 from mrp_core.own.recipe import Recipe
-from mrp_core.own.table import Table
+from mrp_core.own.table import Table, find_name
 from mrp_ui import text
 from mrp_ui.page import uploads_allowed
 
@@ -28,6 +28,7 @@ class Draft:
     recipe: Recipe = field(default_factory=Recipe)
     step: str = "Survey"
     edition: int = 0  # part of every widget's key: a new one makes them all read the recipe again
+    refusals: dict[str, str] = field(default_factory=dict)  # of uploads, by widget
     _latest: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def key(self, *parts: object) -> str:
@@ -57,6 +58,12 @@ class Draft:
             raise _NotYet("Population", "Choose a population first.")
         depends_on = inputs.population, inputs.margins, inputs.areas, recipe.count, recipe.area
         return self.latest("population", depends_on, lambda: inputs.read_population(recipe))
+
+    def recipe_in_force(self) -> Recipe:
+        """The recipe, less its matches for variables of a file that is not open now."""
+        variables = self.population().variables
+        matches = self.recipe.matches.items()
+        return self.recipe.changed(matches={v: m for v, m in matches if find_name(v, variables)})
 
     def require_question(self) -> None:
         self.survey()
@@ -120,13 +127,22 @@ def upload(
     """A place to drop a file, which is read and given to `use`."""
     if not uploads_allowed():
         st.caption(f"{label}: uploads are turned off on this server.")
-    elif file := st.file_uploader(label, list(endings), key=draft.key(label), help=hint):
-        with messages():
-            with st.spinner("Reading the file"):
-                opened = read(file.name, file.getvalue())
-            use(opened)
-            draft.edition += 1
-            st.rerun()
+        return
+    key = draft.key(label)
+
+    # A callback, so that the file is kept even if the visitor has already moved to another step.
+    def receive() -> None:
+        draft.refusals.pop(key, None)
+        if file := st.session_state[key]:
+            try:
+                use(read(file.name, file.getvalue()))
+                draft.edition += 1
+            except InputError as error:
+                draft.refusals[key] = str(error)
+
+    st.file_uploader(label, list(endings), key=key, help=hint, on_change=receive)
+    if key in draft.refusals and st.session_state[key]:
+        st.error(text.markdown(draft.refusals[key]))
 
 
 def attachment(draft: Draft, role: str, label: str, **options: Any) -> None:

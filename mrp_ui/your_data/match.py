@@ -37,10 +37,8 @@ def show(draft: Draft) -> None:
     if waiting:
         st.info(f"{text.count(waiting, 'label')} still to match.")
     else:
-        depends_on = survey, id(population), draft.recipe
-        _show_sample(
-            draft.latest("sample", depends_on, lambda: prepare(survey, population, draft.recipe))
-        )
+        arguments = survey, population, draft.recipe_in_force()
+        _show_sample(draft.latest("sample", arguments, lambda: prepare(*arguments)))
 
 
 def _choice(draft: Draft, variable: str) -> Match:

@@ -51,11 +51,11 @@ def _terms(draft: Draft) -> None:
         },
     }
     ticked = []
-    for heading, terms in sections.items():
-        if terms:
+    for heading, offered in sections.items():
+        if offered:
             st.markdown(f"**{heading}**")
         with st.container(horizontal=True):
-            for term, words in terms.items():
+            for term, words in offered.items():
                 was_ticked = current.pop(term.replace(" ", ""), None) is not None
                 ticked += [term] * st.checkbox(text.markdown(words), was_ticked, draft.key(term))
     further = st.text_input(

@@ -6,8 +6,9 @@ import streamlit as st
 
 from mrp_core.data.builtin import DATASETS
 from mrp_core.errors import InputError, listed
+from mrp_core.own.counts import count_column
 from mrp_core.own.inputs import READY_AREAS, READY_POPULATIONS, ready_areas, ready_population
-from mrp_core.own.population import Population, area_column, count_column
+from mrp_core.own.population import Population, area_column
 from mrp_core.own.table import Table
 from mrp_ui import controls, text
 from mrp_ui.your_data.draft import Draft, attachment, choose_column, messages, show_file, upload

@@ -1,6 +1,7 @@
 """Step 2: which column is the question, and how each of its answers counts."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
@@ -33,6 +34,9 @@ def show(draft: Draft) -> None:
         if column is None:
             return
         if column != survey.find(question.column or ""):
+            if question.column is not None:  # known totals belong to one question
+                draft.inputs = replace(draft.inputs, totals=None)
+                draft.choose(total=None, files=draft.recipe.files.changed(totals=None))
             question = Question(column=column)
         kind = st.selectbox(
             "Kind of answer",
@@ -74,7 +78,7 @@ def _pick(
     question: Question,
     options: Sequence[str],
     chosen: Iterable[str],
-    **more: str,
+    hint: str | None = None,
 ) -> list[str]:
     """Pick among a column's answers, starting from the recipe's, however it spells them."""
     spelled = {label_key(option): option for option in options}
@@ -87,16 +91,16 @@ def _pick(
         key=key,
         placeholder="None",
         select_all=False,
-        help=more.get("hint"),
+        help=hint,
     )
 
 
-def _left_out(draft: Draft, question: Question, label: str, *, declined: bool = True) -> list[str]:
+def _left_out(draft: Draft, question: Question, label: str) -> list[str]:
     """Missing codes and don't-knows start as left out, unless they already have a role."""
     answers = _answers(draft, question)
     named = set(map(label_key, (*question.yes, *question.no, *question.order)))
     blanks = non_answers(draft.survey(), draft.survey().column(str(question.column)))
-    usual = [a for a in answers if a in blanks or (declined and is_declined(a))]
+    usual = [a for a in answers if a in blanks or is_declined(a)]
     start = [*question.leave_out, *(a for a in usual if label_key(a) not in named)]
     known = named | set(map(label_key, start))
     if (question.no or question.order) and (
@@ -110,12 +114,12 @@ def _yes_or_no(
     draft: Draft, question: Question, label: str, left_out: str = "Left out"
 ) -> Question:
     answers = _answers(draft, question)
-    is_plain = len([a for a in answers if a.isdigit()]) == 0 or "0" in answers
+    is_plain = "0" in answers or "1" not in answers  # 1 beside 2 may mean anything
     start = question.yes or [a for a in answers if label_key(a) in YES_WORDS and is_plain]
     yes = _pick(draft, label, question, answers, start, hint="Every other answer counts as no.")
     leave_out = [a for a in _left_out(draft, question, left_out) if a not in yes]
     no = [answer for answer in answers if answer not in {*yes, *leave_out}] if yes else []
-    return Question(column=question.column, family="binary", yes=yes, no=no, leave_out=leave_out)
+    return question.changed(family="binary", yes=yes, no=no, order=(), leave_out=leave_out)
 
 
 def _all_answers(draft: Draft, question: Question, family: str) -> Question:
@@ -129,9 +133,7 @@ def _all_answers(draft: Draft, question: Question, family: str) -> Question:
         if rest := [answer for answer in kept if answer not in order]:
             raise InputError(f"Put {listed(rest)} in the order too, or leave it out.")
         kept = order
-    return Question.checked(
-        {"column": question.column, "family": family, "order": kept, "leave_out": leave_out}
-    )
+    return question.changed(family=family, yes=(), no=(), order=kept, leave_out=leave_out)
 
 
 def _chain(draft: Draft, question: Question) -> tuple[Question, Chain | None]:
@@ -142,13 +144,13 @@ def _chain(draft: Draft, question: Question) -> tuple[Question, Chain | None]:
     others = [answer for answer in answers if answer not in yes]
     hint = "Among voters, any other answer is not a major party."
     no = _pick(draft, "The other major party", question, others, question.no, hint=hint)
-    question = Question(column=question.column, family="binary", yes=yes, no=no)
+    question = question.changed(family="binary", yes=yes, no=no, order=(), leave_out=())
     major = chain.major
     if draft.survey().find(major.column or "") in (None, question.column) or not draft.recipe.chain:
         major = Question(
             column=question.column,
             yes=(*yes, *no),
-            leave_out=[a for a in major.leave_out if a in others and a not in no],
+            leave_out=tuple(a for a in major.leave_out if a in others and a not in no),
         )
     turnout = Question()
     if column := choose_column(draft, "Turnout", draft.survey(), chain.turnout.column):

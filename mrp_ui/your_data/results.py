@@ -1,5 +1,7 @@
 """Step 6: the estimates, the dashboard's usual views of them, and files to take away."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from mrp_core.data.outlines import Outlines
@@ -21,7 +23,7 @@ from mrp_ui.your_data.draft import Draft, attachment, messages
 
 VIEWS = {
     "map": "Estimates",
-    "groups": "Groups",
+    "groups": "By group",
     "model": "Model checks",
     "trust": "Trust",
     "table": "Table",
@@ -49,7 +51,7 @@ def show(draft: Draft) -> None:
     ):
         view = url.view(VIEWS, "own_view")
         draft.choose(engine=controls.choose_engine())
-    inputs, recipe = draft.inputs, draft.recipe
+    inputs, recipe = draft.inputs, draft.recipe_in_force()
     with controls.fitting(("own", recipe.to_json(), draft.edition), recipe.engine) as progress:
         analysis = draft.latest(
             "analysis", (inputs, recipe), lambda: analyse(inputs, recipe, progress)
@@ -101,7 +103,7 @@ def _area_and_groups(analysis: Analysis) -> tuple[str | None, list[str]]:
 
 def _downloads(analysis: Analysis) -> None:
     """Each file is built only when its button is clicked."""
-    files = {
+    files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
         "Report (HTML)": ("report.html", lambda: result_bytes(analysis, ".html")),
         "Estimates (CSV)": ("estimates.csv", lambda: result_bytes(analysis, ".csv")),
         "Excel": ("estimates.xlsx", lambda: result_bytes(analysis, ".xlsx")),

@@ -79,7 +79,7 @@ def _use_survey(draft: Draft, survey: Table) -> None:
 def _use_recipe(draft: Draft, recipe: Recipe) -> None:
     """Only ready data sets are opened by name: a page never reads a path that a recipe gives."""
     files = recipe.files
-    if files.population in READY_POPULATIONS:
+    if files.population and files.population in READY_POPULATIONS:
         draft.attach(population=ready_population(controls.load_dataset(files.population)))
     ready = [
         ready_areas(controls.load_dataset(name)) for name in files.areas if name in READY_AREAS

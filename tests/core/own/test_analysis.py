@@ -202,6 +202,19 @@ def test_the_default_model_takes_what_both_tables_have(poll, census):
     assert recipe.formula == "y ~ x + (1|area) + (1|sex) + (1|zone)"
 
 
+def test_groups_that_the_survey_does_not_record_have_no_direct_estimate(poll, census):
+    table = run(poll.drop(columns="sex"), census, formula="y ~ (1|area)", by=["sex"]).table()
+    assert table[["respondents", "raw"]].isna().all(axis=None)
+    np.testing.assert_allclose(table["estimate"], 0.5, atol=0.08)
+
+
+def test_the_area_is_the_finest_place(poll, census):
+    census = census.assign(county=census["area"].factorize()[0] + 1001, state="OH")
+    poll = poll.merge(census[["area", "county"]].drop_duplicates()).drop(columns="area")
+    analysis = run(poll, census.drop(columns="area"), formula="y ~ (1|county)", area=None)
+    assert analysis.estimates.by == ("county",)
+
+
 def test_a_predictor_coded_differently_in_the_two_tables_is_caught(poll, census):
     poll["sex"], census["sex"] = 1 + (poll["sex"] == "Male"), 1 * (census["sex"] == "Male")
     with pytest.raises(InputError, match="'sex' has '2'"):

@@ -5,9 +5,10 @@ import pytest
 import mrp_core as mrp
 from mrp_core.errors import InputError
 from mrp_core.own.population import read_population
-from mrp_core.own.prepare import COUNT, prepare
+from mrp_core.own.prepare import prepare
 from mrp_core.own.raking import rake
 from mrp_core.own.recipe import Recipe
+from mrp_core.own.sample import COUNT
 from mrp_core.own.table import Table
 
 DEMOGRAPHICS = ["sex", "race", "age", "education"]

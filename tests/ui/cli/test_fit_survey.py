@@ -56,11 +56,19 @@ def test_a_saved_recipe_reruns_on_the_next_wave(fit):
     assert "the answer 'Johnson'" in fit("--recipe saved.json --survey wave3.csv --out x.csv")[1]
 
 
+def test_a_recipe_saved_elsewhere_finds_its_files(fit, tmp_path):
+    (tmp_path / "recipes").mkdir()
+    fit("--recipe recipe.json --survey poll.csv --out a.csv --save-recipe recipes/r.json")
+    assert fit("--recipe recipes/r.json --out b.csv")[0] == 0
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
+
+
 def test_labels_are_matched_merged_or_left_out_by_flag(fit):
     poll = pd.read_csv("poll.csv").rename(columns={"race": "q7"})
     poll.replace({"Other": "Asian", "Black": "African American"}).to_csv("poll.csv", index=False)
     assert "no column for the model's variable 'race'" in fit(f"{VOTE} --out x.csv")[1]
     assert "'African American', 'Asian' in" in fit(f"{VOTE} --match race=q7 --out x.csv")[1]
+    assert "q7 has no match" in fit(f"{VOTE} --match race=q7 --leave-unmatched race --out x.csv")[1]
     flags = "--match race=q7 --level 'race:African American=Black' --level race:Asian="
     _, printed = fit(f"{VOTE} {flags} --merge race:Other=Hispanic --by race --out x.csv")
     assert "q7 is 'Asian', left out by choice" in printed
@@ -73,6 +81,29 @@ def test_the_chains_denominators_are_in_order(fit):
         fit(f"{VOTE} --no Clinton --turnout voted --among {among} --out x.csv")
         shares.append(pd.read_csv("x.csv")["estimate"])
     assert ((shares[0] < shares[1]) & (shares[1] < shares[2])).all()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--formula 'voted ~ 1' --by ''",
+        "--formula 'voted ~ pres_vote' --areas states.csv --by region",
+        "--formula 'voted ~ (1|race)' --margins margins.csv --by party",
+        "--formula 'voted ~ gender*race + (1|state)' --weights weight --by STATE,sex",
+    ],
+)
+def test_any_shape_of_model_gives_a_report_and_the_same_population(fit, flags):
+    assert [fit(f"{FILES} {flags} --out {out}")[0] for out in ("x.html", "x.xlsx")] == [0, 0]
+    table = pd.read_excel("x.xlsx", engine="calamine")
+    assert table["population"].sum() == pytest.approx(40_000)
+    overall = np.average(table["estimate"], weights=table["population"])
+    assert overall == pytest.approx((pd.read_csv("poll.csv")["voted"] == "Yes").mean(), abs=0.03)
+
+
+def test_another_question_does_not_inherit_a_recipes_calibration(fit):
+    assert "calibrated" in fit(f"{VOTE} --total 0.4 --save-recipe r.json --out x.csv")[1]
+    code, printed = fit("--recipe r.json --formula 'voted ~ (1|state)' --out x.csv")
+    assert (code, "calibrated" in printed) == (0, False)
 
 
 def test_an_spss_scale_keeps_its_order(fit):
