@@ -29,7 +29,7 @@ FINISHED = """() => {
         && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
         && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
         && [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
-            .every(chart => chart.querySelector('.main-svg .trace'));
+            .every(chart => chart.querySelector('.trace, .hm'));
 }"""
 
 
@@ -97,7 +97,7 @@ class Visitor:
         context = browser.new_context(
             viewport={"width": width, "height": height}, color_scheme=theme
         )
-        context.set_default_timeout(120_000)
+        context.set_default_timeout(90_000)
         self.outside_requests: list[str] = []
         context.route(_is_outside, self._refuse)
         self.page = context.new_page()

@@ -27,8 +27,7 @@ def uploads_allowed() -> bool:
 
 def run_pages(titles: Mapping[str, str]) -> None:
     """Show the navigation and run the page asked for. The bare address opens the first."""
-    root = Path(get_script_run_ctx().main_script_path).parent
-    pages = [st.Page(path, title=title) for path, title in titles.items() if (root / path).exists()]
+    pages = [st.Page(path, title=title) for path, title in titles.items()]
 
     # Streamlit's default page has no path, so a link to /explore would not find it.
     def home() -> None:

@@ -38,7 +38,8 @@ def progress_bar(
 
     def report(fraction: float, message: str) -> None:
         nonlocal place, bar, due
-        if time.monotonic() < due:
+        # A step that starts at zero may be silent for long, as compiling is: never skip it.
+        if time.monotonic() < due and (bar is None or fraction > 0):
             return
         due = time.monotonic() + REFRESH_SECONDS
         if bar is None:

@@ -18,7 +18,8 @@ from mrp_ui import controls, text, url
 from mrp_ui.cache import SharedCache
 
 # A fit to a large sample can hold a hundred times the draws of a small one, so fewer are kept.
-_SMALL_TRIALS, _LARGE_TRIALS, _CROSSINGS = SharedCache(64), SharedCache(6), SharedCache(12)
+_SMALL_TRIALS, _LARGE_TRIALS = SharedCache(64), SharedCache(6)
+_SMALL_CROSSINGS, _LARGE_CROSSINGS = SharedCache(32), SharedCache(2)
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,9 @@ class Result:
         if by == ["state"]:
             return self.trial.estimates
         key = (self.settings, tuple(by or ()))
-        return _CROSSINGS.get(key, lambda: self.trial.poststratify(by))
+        cache = _LARGE_CROSSINGS if len(by or ()) > 2 else _SMALL_CROSSINGS
+        with st.spinner("Adding up the cells"):
+            return cache.get(key, lambda: self.trial.poststratify(by))
 
     def describe(self) -> str:
         """One Markdown sentence on where the result comes from."""

@@ -57,7 +57,7 @@ def choose(
     """
     labels = _labels(options)
     by_name = {str(option): option for option in labels}
-    fallback = default if default in labels else next(iter(labels))
+    fallback = default if default is not None and default in labels else next(iter(labels))
     value = by_name.get(read(name) or "", fallback)
     _show(
         widget,

@@ -13,10 +13,11 @@ from mrp_ui.views.trust import show_trust
 
 with page("Explore", heading=False):
     settings = trials.choose_settings()
+    headline(settings.title)
     result = trials.run(settings)
     trial, categories = result.trial, result.trial.fit.categories
     averaged = " The measures are averaged over the answers." if categories else ""
-    headline(settings.title, result.describe() + averaged)
+    st.markdown(result.describe() + averaged)
     truth.show_metrics(trial.metrics, majority=not categories)
 
     views = {"maps": "Maps", "errors": "Errors", "ranking": "Ranking"}
@@ -29,7 +30,7 @@ with page("Explore", heading=False):
         show_trust(trial.fit, trial.estimates, result.outlines)
     elif view == "formula":
         show_formula(trial.fit)
-        st.page_link("pages/model.py", label="See the fitted model")
+        st.page_link("pages/model.py", label="See the fitted model →")
     elif view == "table":
         show_table(result.table, f"{settings.question}-by-state", truth.SHARES)
     else:

@@ -22,5 +22,5 @@ with page("Lesson", heading=False):
             following = ("step", str(number + 1))
             st.button(f"Next: {STEPS[number].label}", on_click=url.write, args=following)
         else:
-            st.page_link("pages/explore.py", label="Now try any question on Explore")
+            st.page_link("pages/explore.py", label="Now try any question on Explore →")
     show_code(code)

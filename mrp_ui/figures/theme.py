@@ -51,7 +51,7 @@ def figure(traces: Sequence[Trace], *, height: int = 380, **layout: Any) -> go.F
     shared = {
         "template": {"layout": {"colorway": CATEGORIES}},
         "height": height,
-        "margin": {"l": 52, "r": 12, "t": 28, "b": 44},
+        "margin": {"l": 62, "r": 12, "t": 28, "b": 44},
         "dragmode": False,
         "hovermode": "closest",
         "hoverlabel": {"align": "left"},

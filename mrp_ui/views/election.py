@@ -40,7 +40,7 @@ def show_errors(table: pd.DataFrame) -> None:
 def show_maps(table: pd.DataFrame, paper: Result) -> None:
     maps = {column: (name, meaning) for column, (name, _, meaning) in POOLING.items()}
     maps["truth"] = ("Result", "The election itself")
-    places = [*st.columns(2), *st.columns(2)]
+    places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium")]
     for place, (column, (name, meaning)) in zip(places, maps.items(), strict=True):
         values = table.set_index("state")[column]
         with place:
@@ -54,7 +54,9 @@ def show_maps(table: pd.DataFrame, paper: Result) -> None:
 
 def show_scatters(table: pd.DataFrame) -> None:
     span = theme.padded_range(table[[*POOLING, "truth"]])
-    for place, (column, (name, colour, _)) in zip(st.columns(3), POOLING.items(), strict=True):
+    for place, (column, (name, colour, _)) in zip(
+        st.columns(3, gap="medium"), POOLING.items(), strict=True
+    ):
         figure = against_truth(
             table, column, name=name, truth="Result", colour=colour, span=span, height=330
         )

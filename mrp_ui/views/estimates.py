@@ -121,7 +121,7 @@ def show_all_answers(estimates: Estimates, outlines: Outlines | None, *, ordered
         leading = [answer for answer in estimates.categories if answer in set(leaders["leader"])]
         classes = pd.Series(pd.Index(leading).get_indexer(by_area["leader"]), by_area.index)
         chances = by_area["probability"]
-        left, right = st.columns(2)
+        left, right = st.columns(2, gap="medium")
         with left:
             scale = scales.named_scale(leading, [colour_of[answer] for answer in leading])
             notes = "Chance that it leads: " + chances.map(text.chance)

@@ -27,7 +27,7 @@ def show_groups(
 ) -> tuple[list[str], list]:
     """Let the visitor cross any of `variables`. Gives the columns and answers that are shown."""
     overall = poststratify(None)
-    left, right = st.columns(2)
+    left, right = st.columns(2, gap="medium")
     with left:
         by = url.choose_many(
             st.multiselect,
@@ -85,7 +85,7 @@ def _show_maps(table: pd.DataFrame, area: str, by: list[str], outlines: Outlines
     across = 2 if len(groups) in (1, 2, 4) else 3
     for position, group in enumerate(groups):
         if position % across == 0:
-            columns = st.columns(across)
+            columns = st.columns(across, gap="medium")
         shown = table[labels == group]
         figure = area_map(
             outlines,
@@ -123,7 +123,7 @@ def _show_difference(
     kinds = {"groups": "Two groups"} if by else {}
     kinds |= {"areas": f"Two of {text.markdown(area)}" if area != "state" else "Two states"}
     kind_column, first_column, second_column, within_column = st.columns(4)
-    kind = url.choose(kind_column.selectbox, "Compare", "compare", kinds)
+    kind = url.choose(kind_column.selectbox, "Compare", "between", kinds)
     compared, held = (by, [area]) if kind == "groups" else ([area], by)
     choices = list(row_labels(estimates(held).table(), held)) if held else []
     within = url.choose(within_column.selectbox, "Within", "within", [OVERALL, *choices])
@@ -142,8 +142,7 @@ def _show_difference(
     second = url.choose(second_column.selectbox, "Second", "second", others)
 
     labels = [tuple(table.loc[rows[name], columns]) for name in (first, second)]
-    summary = chosen.difference(*(label if len(label) > 1 else label[0] for label in labels))
-    gap = summary.iloc[0]
+    gap = chosen.difference(labels[0], labels[1]).iloc[0]
     interval = [text.number(100 * gap[end], 1, signed=True) for end in ("lower", "upper")]
     show_numbers(
         {

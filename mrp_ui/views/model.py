@@ -50,7 +50,7 @@ def show_formula(fit: Fit) -> None:
     formula = str(fit.formula)
     st.code(formula, language=None, wrap_lines=True)
     hints = [hint for term, hint in _TERMS.items() if term in formula.replace(" ", "")]
-    st.caption("; ".join(["The answer is left of `~` and what predicts it is right", *hints]) + ".")
+    st.caption("; ".join(["`~` reads “is predicted by”", *hints]) + ".")
     with st.expander("Priors"):
         st.markdown("\n".join(f"- {text.markdown(prior)}" for prior in describe_priors()))
 
@@ -75,7 +75,7 @@ def show_diagnostics(fit: Fit) -> None:
             ),
         }
     )
-    repair = diagnostic.repair if diagnostic.repair not in (None, "") else ""
+    repair = diagnostic.repair or ""
     verdict = (
         diagnostic.verdict if repair in diagnostic.verdict else f"{diagnostic.verdict} {repair}"
     )
@@ -84,7 +84,7 @@ def show_diagnostics(fit: Fit) -> None:
 
 def show_coefficients(fit: Fit) -> None:
     scale = "Effect on the probit scale" if fit.family == "ordered" else "Effect on the log odds"
-    left, right = st.columns(2)
+    left, right = st.columns(2, gap="medium")
     with left:
         table = fit.coefficients()
         show_figure(
@@ -137,7 +137,7 @@ def show_effects(fit: Fit, area: str, areas: pd.DataFrame | None) -> None:
 
 
 def show_predictive_check(fit: Fit, variables: Sequence[str]) -> None:
-    left, right = st.columns(2)
+    left, right = st.columns(2, gap="medium")
     by = url.choose(left.selectbox, "Check by", "check_by", list(variables))
     table = mrp.predictive_check(fit, by=by)
     if "category" in table:

@@ -88,8 +88,8 @@ def show_engine_comparison(result: trials.Result) -> None:
         {
             "Largest gap": (f"{gap:.2f} SDs", "Between the engines' estimates, in posterior SDs."),
             "Interval width": (f"{widths[0] / widths[1]:.2f}×", "Fast's over PyMC's, on average."),
-            "Fast took": (f"{fast.seconds:.2f} s", "To fit and poststratify."),
-            "PyMC took": (f"{pymc.seconds:.1f} s", "With any loading and compiling."),
+            "Fast took": (f"{fast.seconds:.2f} s", "To fit and poststratify, with any compiling."),
+            "PyMC took": (f"{pymc.seconds:.1f} s", "The same, with loading PyMC."),
         }
     )
     st.markdown(f"PyMC: {text.markdown(pymc.trial.fit.diagnostic.verdict)}")
@@ -103,7 +103,7 @@ def show_engine_comparison(result: trials.Result) -> None:
             both,
         )
 
-    left, right = st.columns(2)
+    left, right = st.columns(2, gap="medium")
     with left:
         order = _last_answer(fast.table).sort_values("estimate", ascending=False).index
         tables = [each.table.loc[order] for each in (fast, pymc)]

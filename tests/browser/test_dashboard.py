@@ -103,6 +103,29 @@ def test_cancelling_pymc_goes_back_to_the_fast_engine(visit):
     assert "engine" not in query(visitor) and visitor.numbers() == before
 
 
+def test_a_cancelled_study_stays_stopped_until_asked_for_again(visit):
+    visitor = visit("/accuracy?repeats=1&variant=state_all&size=100")
+    visitor.page.evaluate("location.search = '?repeats=10&variant=state_all&size=10000'")
+    visitor.page.get_by_role("progressbar").wait_for()
+    assert "Cancelled" in visitor.click("Cancel").text()
+    visitor.page.get_by_role("button", name="Start again").click()
+    visitor.page.get_by_role("progressbar").wait_for()
+    assert not visitor.click("Cancel").figures()
+
+
+def test_escaped_labels_stay_text(visit, tmp_path):
+    label = "1. *a* <b>b</b> ![c](d) $e$ :red[f] :smile: :material/home: www.g.test h@i.test -> `j`"
+    script = tmp_path / "labels.py"
+    script.write_text(
+        f"import streamlit as st, mrp_ui.text\nst.markdown(mrp_ui.text.markdown({label!r}))",
+        encoding="utf-8",
+    )
+    with serve(script) as server:
+        visitor = visit("/", address=server.address)
+        assert visitor.text().replace("\u2060", "").strip() == label
+        assert visitor.page.locator("[data-testid=stMarkdown] p *").count() == 0
+
+
 def test_accuracy_names_each_question_beside_the_baseline(visit, data):
     figures = visit("/accuracy?repeats=1").figures()
     titles = {data.questions[name].title for name in data.binary_questions}

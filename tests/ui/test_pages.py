@@ -132,8 +132,28 @@ def test_an_unsupported_variant_says_why_and_keeps_the_controls(query, reason):
     assert app.selectbox(key="url-variant").value == query["variant"]
 
 
+def test_a_data_set_that_cannot_be_had_says_so_and_offers_the_embedded_one(monkeypatch, data):
+    def offline(name):
+        if name != data.name:
+            raise mrp.InputError("Connect to the internet")
+        return data
+
+    monkeypatch.setattr("mrp_ui.controls.load_dataset", offline)
+    app = open_page("explore", dataset="lax-phillips")
+    assert app.error[0].value == "Connect to the internet"
+    assert len(figures(app.button[0].click().run())) == 3
+
+
+def test_refitting_with_pymc_overlays_two_engines_that_agree():
+    app = open_page("model", model_view="engines", variant="race_only", size="250")
+    app.button[0].click().run()
+    assert float(numbers(app)["Largest gap"].split()[0]) < 0.25
+    for figure in figures(app):
+        assert [trace.name for trace in figure.data if trace.name] == ["Fast", "PyMC"]
+
+
 def test_a_difference_between_states_is_that_of_their_estimates(data):
-    query = {"groups_view": "difference", "compare": "areas", "first": "WY", "second": "CA"}
+    query = {"groups_view": "difference", "between": "areas", "first": "WY", "second": "CA"}
     estimates = mrp.run_trial(data, "trump_vote").table().set_index("state")["estimate"]
     expected = text.points(estimates["WY"] - estimates["CA"], signed=True)
     assert numbers(open_page("groups", **query))["Difference"] == expected
@@ -167,7 +187,7 @@ def test_mrp_misses_by_what_the_lessons_hidden_bias_implies():
 
 NAMES = (
     "dataset question variant predictors terms size sample engine family view answers by "
-    "groups_view first_map area compare within first second model_view against check_by answer "
+    "groups_view first_map area between within first second model_view against check_by answer "
     "rivals refit step people poll_number skew odds state predictor shy polled"
 )
 # Words that mean something to one control and are nonsense to the rest.
