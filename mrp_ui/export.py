@@ -20,8 +20,7 @@ def table_bytes(table: pd.DataFrame, ending: str) -> bytes:
     """The content of a file of the kind that `ending` names, one of `ENDINGS`."""
     match ending.lower():
         case ".csv" | ".tsv" as kind:
-            separator = "," if kind == ".csv" else "\t"
-            text = _defused(table).to_csv(sep=separator, index=False, lineterminator="\n")
+            text = _delimited(table, "," if kind == ".csv" else "\t")
             # Excel needs the byte-order mark to show accents; other readers are best without it.
             return text.encode("utf-8" if text.isascii() else "utf-8-sig")
         case ".xlsx":
@@ -79,6 +78,19 @@ def write_bytes(content: bytes, path: str | Path) -> None:
         raise InputError(f"Cannot write {str(path)!r}: {error.strerror}.") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _delimited(table: pd.DataFrame, separator: str) -> str:
+    from pyarrow import Table, csv
+
+    # Arrow writes a large table of draws ten times faster, but would quote every label.
+    are_draws = set(map(str, table.dtypes)) == {"float64"} and table.notna().all(axis=None)
+    start = _defused(table.head(0) if are_draws else table)
+    rest = io.BytesIO()
+    if are_draws:
+        numbers = Table.from_arrays(list(table.to_numpy().T), list(map(str, table)))
+        csv.write_csv(numbers, rest, csv.WriteOptions(include_header=False, delimiter=separator))
+    return start.to_csv(sep=separator, index=False, lineterminator="\n") + rest.getvalue().decode()
 
 
 def _defused(table: pd.DataFrame) -> pd.DataFrame:

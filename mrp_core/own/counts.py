@@ -10,6 +10,7 @@ from mrp_core.own.labels import is_total, label_key
 from mrp_core.own.limits import check_limit
 from mrp_core.own.table import Table
 
+_ALL = re.compile(r"(all|both|total|sum)\b|$", re.IGNORECASE)
 _COUNT_NAMES = ("n", "count", "population", "pop", "freq", "people", "total", "share", "percent")
 
 
@@ -31,11 +32,12 @@ def counted_rows(table: Table, count: str) -> tuple[np.ndarray, np.ndarray, list
     columns = {c: table.labels(c) for c in table.label_columns() if c != count}
     totals = np.zeros(table.rows, dtype=bool)
     for labels in columns.values():
-        sums = np.bincount(labels.codes.astype(int) + 1, np.nan_to_num(counts))[1:]
-        # "All ages" is a total if it adds up; "All other" does not.
+        names = ["", *labels.categories]
+        sums = np.bincount(labels.codes.astype(int) + 1, np.nan_to_num(counts), len(names))
+        # "All ages", or a blank, is a total if it adds up; "All other" does not.
         halves = np.isclose(2 * sums, np.nansum(counts), rtol=0.002)
-        for code, label in enumerate(labels.categories if len(sums) > 1 else []):
-            if is_total(label) or (halves[code] and re.match(r"(?i)(all|both|total|sum)\b", label)):
+        for code, label in enumerate(names if len(names) > 2 else [], -1):
+            if is_total(label) or (halves[code + 1] and _ALL.match(label)):
                 totals |= labels.codes == code
     if np.isclose(counts[-1], np.nansum(counts[:-1][~totals[:-1]]), rtol=1e-4):
         # A row for the whole country, whatever it is called, leaves the other columns blank.

@@ -32,6 +32,7 @@ class Population:
     margins: dict[str, pd.DataFrame] = field(default_factory=dict)  # areas x levels, as shares
     # column of an area table -> that table, the variable it is keyed by, each level's row in it
     joined: dict[str, tuple[Table, str, np.ndarray]] = field(default_factory=dict)
+    _labels: dict[str, pd.Categorical] = field(default_factory=dict)
 
     @property
     def variables(self) -> list[str]:
@@ -46,9 +47,11 @@ class Population:
         return table, np.append(rows, -1)[self.labels(key).codes]
 
     def labels(self, variable: str) -> pd.Categorical:
-        table, rows = self.source(variable)
-        labels = table.labels(variable).take(rows, allow_fill=True)
-        return labels.remove_unused_categories().as_unordered()
+        if variable not in self._labels:
+            table, rows = self.source(variable)
+            labels = table.labels(variable).take(rows, allow_fill=True)
+            self._labels[variable] = labels.remove_unused_categories().as_unordered()
+        return self._labels[variable]
 
     def numbers(self, variable: str) -> np.ndarray:
         table, rows = self.source(variable)

@@ -211,9 +211,16 @@ def _excel(name: str, content: bytes) -> Table:
             if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start):
                 columns = sum((c - 64) * 26**place for place, c in enumerate(corner[1][::-1]))
                 check_limit(name, columns * int(corner[2]), "spreadsheet cells")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    book = CalamineWorkbook.from_filelike(
+        io.BytesIO(content), load_merged_cells=".xls" in name.lower()
+    )
     sheet = max(map(book.get_sheet_by_name, book.sheet_names), key=lambda s: s.height * s.width)
-    table = _delimited(name, _csv_bytes(sheet.iter_rows() if sheet.height else []))
+    rows = sheet.to_python(skip_empty_area=False)
+    # A label merged down a column belongs to each of its rows.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else ():
+            row[left] = rows[top][left]
+    table = _delimited(name, _csv_bytes(rows))
     if len(book.sheet_names) > 1:
         table.notes.append(f"{name}: its largest sheet is used, {sheet.name!r}.")
     return table

@@ -40,6 +40,7 @@ class Table:
     decimal_comma_is_likely: bool = False
     _raw: dict[str, pd.Categorical] = field(default_factory=dict)
     _labels: dict[str, pd.Categorical] = field(default_factory=dict)
+    _readings: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str) -> "Table":
@@ -108,13 +109,13 @@ class Table:
         """A column as numbers, with NaN for a blank or a missing code."""
         positions, values, _ = self._distinct(column)
         if pd.api.types.is_numeric_dtype(values):
-            numbers = values.to_numpy(dtype=float, copy=True)
+            numbers = values.to_numpy(dtype=float)
         else:
             numbers = self._parsed(column, values.astype(str), are_counts)
         if np.isinf(numbers).any():
             raise InputError(f"{self.name}: {column!r} holds a number that is infinite.")
         if (book := self.codebook(column)).missing_ranges:
-            numbers[[book.is_missing(value) for value in values]] = np.nan
+            numbers = np.where([book.is_missing(value) for value in values], np.nan, numbers)
         return np.append(numbers, np.nan)[positions]
 
     def is_numeric(self, column: str) -> bool:
@@ -124,7 +125,7 @@ class Table:
             return len(values) > 0
         texts = values.astype(str)
         rows = np.bincount(positions + 1)[1:]
-        is_number = ~np.isnan(np.fmax(*parse_numbers(texts)))
+        is_number = ~np.isnan(np.fmax(*self._as_numbers(column)))
         is_word = [not is_blank(text) for text in texts[~is_number]]
         return bool(rows[is_number].sum() > rows[~is_number][is_word].sum())
 
@@ -177,11 +178,16 @@ class Table:
         )
         return pd.Categorical.from_codes(positions, distinct, ordered=labelled)
 
+    def _as_numbers(self, column: str) -> tuple[np.ndarray, np.ndarray]:
+        if column not in self._readings:
+            self._readings[column] = parse_numbers(self._distinct(column)[1].astype(str))
+        return self._readings[column]
+
     def _parsed(self, column: str, texts: pd.Index, are_counts: bool) -> np.ndarray:
-        point, comma = parse_numbers(texts)
+        point, comma = self._as_numbers(column)
         unread = []
         for numbers in (point, comma):
-            others = texts[np.isnan(numbers)]
+            others = (texts[place] for place in np.flatnonzero(np.isnan(numbers)))
             unread.append(next((text for text in others if not is_blank(text)), None))
         if None not in unread:
             neither = (t for t in texts[np.isnan(point) & np.isnan(comma)] if not is_blank(t))

@@ -38,6 +38,7 @@ def show(draft: Draft) -> None:
                 draft.inputs = replace(draft.inputs, totals=None)
                 draft.choose(total=None, files=draft.recipe.files.changed(totals=None))
             question = Question(column=column)
+        question = question.changed(column=column)
         kind = st.selectbox(
             "Kind of answer",
             KINDS,
@@ -68,8 +69,7 @@ def _kind(recipe: Recipe) -> str:
 
 
 def _answers(draft: Draft, question: Question) -> list[str]:
-    column = draft.survey().column(str(question.column))
-    return list(draft.survey().labels(column).categories)
+    return list(draft.survey().labels(str(question.column)).categories)
 
 
 def _pick(
@@ -99,7 +99,7 @@ def _left_out(draft: Draft, question: Question, label: str) -> list[str]:
     """Missing codes and don't-knows start as left out, unless they already have a role."""
     answers = _answers(draft, question)
     named = set(map(label_key, (*question.yes, *question.no, *question.order)))
-    blanks = non_answers(draft.survey(), draft.survey().column(str(question.column)))
+    blanks = non_answers(draft.survey(), str(question.column))
     usual = [a for a in answers if a in blanks or is_declined(a)]
     start = [*question.leave_out, *(a for a in usual if label_key(a) not in named)]
     known = named | set(map(label_key, start))
@@ -143,7 +143,10 @@ def _chain(draft: Draft, question: Question) -> tuple[Question, Chain | None]:
     yes = _pick(draft, "The candidate", question, answers, question.yes)
     others = [answer for answer in answers if answer not in yes]
     hint = "Among voters, any other answer is not a major party."
-    no = _pick(draft, "The other major party", question, others, question.no, hint=hint)
+    counts = draft.survey().labels(str(question.column)).value_counts()
+    commonest = counts[[answer for answer in question.no if answer in others]].nlargest(1).index
+    start = question.no if draft.recipe.chain else commonest
+    no = _pick(draft, "The other major party", question, others, start, hint=hint)
     question = question.changed(family="binary", yes=yes, no=no, order=(), leave_out=())
     major = chain.major
     if draft.survey().find(major.column or "") in (None, question.column) or not draft.recipe.chain:
@@ -154,7 +157,8 @@ def _chain(draft: Draft, question: Question) -> tuple[Question, Chain | None]:
         )
     turnout = Question()
     if column := choose_column(draft, "Turnout", draft.survey(), chain.turnout.column):
-        turnout = chain.turnout if column == chain.turnout.column else Question(column=column)
+        is_same = column == draft.survey().find(chain.turnout.column or "")
+        turnout = (chain.turnout if is_same else turnout).changed(column=column)
         turnout = _yes_or_no(draft, turnout, "Counts as voting", "Turnout unknown")
     among = st.radio(
         "The candidate's share of",

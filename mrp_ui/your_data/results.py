@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import pandas as pd
 import streamlit as st
 
 from mrp_core.data.outlines import Outlines
@@ -67,15 +68,16 @@ def show(draft: Draft) -> None:
             _downloads(analysis)
     area, groups = _area_and_groups(analysis)
     on_map = outlines if list(analysis.estimates.by) == [analysis.prepared.area] else None
+    table = draft.latest("table", analysis, analysis.table)
     if view == "map":
         _show_numbers(analysis)
         if outlines is None:
             _own_outlines(draft, "Upload outlines to see a map")
-        _show_estimates(analysis, on_map)
+        _show_estimates(analysis, table, on_map)
         if outlines is not None:
             _own_outlines(draft, "Map on other outlines")
     elif view == "table":
-        show_table(analysis.table(), "estimates", ("estimate", "sd", "lower", "upper", *DIRECT))
+        show_table(table, "estimates", ("estimate", "sd", "lower", "upper", *DIRECT))
     elif view == "methods":
         st.markdown(text.markdown(summary.methods(analysis)))
         st.markdown(
@@ -149,12 +151,10 @@ def _show_numbers(analysis: Analysis) -> None:
     )
 
 
-def _show_estimates(analysis: Analysis, outlines: Outlines | None) -> None:
+def _show_estimates(analysis: Analysis, table: pd.DataFrame, outlines: Outlines | None) -> None:
     estimates, marks = analysis.estimates, None
     if len(estimates.by) == 1:
-        table = analysis.table().set_index(
-            [*estimates.by, *["category"] * bool(estimates.categories)]
-        )
+        table = table.set_index([*estimates.by, *["category"] * bool(estimates.categories)])
         marks = {name: table[column] for column, (name, _) in DIRECT.items() if column in table}
     show_estimates(estimates, outlines, marks, ordered=analysis.fits[-1].family == "ordered")
 

@@ -25,6 +25,12 @@ def test_every_format_reads_back(tmp_path, ending):
     assert len(list(tmp_path.iterdir())) == 1
 
 
+def test_draws_keep_every_digit():
+    draws = pd.DataFrame({"a, b": [1 / 3, 1e-9], "c": [0.5, -2 / 7]})
+    read = pd.read_csv(io.BytesIO(table_bytes(draws, ".csv")))
+    pd.testing.assert_frame_equal(read, draws, rtol=1e-14, atol=0)
+
+
 def test_csv_labels_are_not_formulas_and_numbers_are_left_alone():
     table = pd.DataFrame({"=name": pd.Categorical([*FORMULAS[:4], "-0.5"]), "x": -1.5})
     lines = table_bytes(table, ".csv").decode().splitlines()

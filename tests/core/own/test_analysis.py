@@ -103,6 +103,7 @@ def test_area_predictors_are_joined_by_label_and_a_missing_one_is_named(poll, ce
         lambda c: pd.concat(
             [c, c.groupby(["area", "sex"], as_index=False)["n"].sum().assign(age="All ages")]
         ),
+        lambda c: pd.concat([c, c.groupby("area", as_index=False)["n"].sum()]),
         lambda c: c[::-1].rename(columns=str.upper),
     ],
 )

@@ -51,6 +51,7 @@ def read(text, name="poll.csv"):
         "# Exported today\n\n\n" + CLEAN + "\nSource: our panel\n",
         f"Place,,Answers,\n{CLEAN},,,\n,,,\n",
         f"{HEADER}\nWhere?,County,Weight,Do you agree?\n{BODY}",
+        f'{HEADER}\nWhere?,County,Weight,Agree?\n{{"id":"a"}},{{"id":"b"}},{{}},{{}}\n{BODY}',
         f"{CLEAN}Total,,1004.25,2\n",
     ],
 )
@@ -66,6 +67,15 @@ def test_what_is_skipped_is_reported():
 
 def test_r_row_names_do_not_shift_the_columns():
     assert read('"a","b"\n"1",5,6\n"2",7,8\n').to_frame()["b"].tolist() == [6, 8]
+
+
+def test_a_label_merged_down_a_column_fills_its_rows():
+    cells = pd.DataFrame({"area": list("aabb"), "sex": list("fmfm"), "n": [1, 2, 3, 4]})
+    buffer = io.BytesIO()
+    cells.set_index(["area", "sex"]).to_excel(buffer, engine="xlsxwriter", startrow=1, startcol=1)
+    assert read(buffer.getvalue(), "a.xlsx").to_frame()[list(cells)].to_dict(
+        "list"
+    ) == cells.to_dict("list")
 
 
 def test_every_container_gives_the_same_table(tmp_path):
