@@ -1,7 +1,7 @@
 import streamlit as st
 
-from mrp_core.study.results import describe_problems, succeeded
-from mrp_ui import text, url
+from mrp_core.study.results import succeeded
+from mrp_ui import url
 from mrp_ui.compare import beyond, studies, variants
 from mrp_ui.controls import choose_dataset
 from mrp_ui.page import page
@@ -26,7 +26,5 @@ with page("Compare", "Which variant works best? Each is fitted to the same sampl
         st.info("No run has finished.")
     else:
         show(runs)
-        questions = text.count(runs["question"].nunique(), "question")
-        source = f"{'A quick' if own is None else 'Your'} study of {runs['dataset'].iloc[0]}"
-        st.caption(text.markdown(f"{source}: {questions}; {describe_problems(runs)}"))
+    studies.describe(runs, "A quick study" if own is None else "Your study")
     download_table("Save these runs", runs, "study.csv", key="runs")

@@ -50,7 +50,7 @@ def show_coverage(runs: pd.DataFrame) -> None:
     )
     coverage = comparison.summarise(runs, "coverage")
     errors = chosen.groupby(["question", "size"])[["expected_error", "mean_error"]].mean()
-    left, right = st.columns(2)
+    left, right = st.columns(2, gap="medium")
     with left:
         show_figure(
             dot_plot(titled(coverage), "title", title="Coverage", reference=0.9),
@@ -77,7 +77,9 @@ def show_fit_measures(runs: pd.DataFrame) -> None:
         "across": ("Which measures foretell the error?", "over all runs"),
         "within": ("Which pick the better model?", "among variants on one sample"),
     }
-    for column, (kind, (title, where)) in zip(st.columns(2), questions.items(), strict=True):
+    for column, (kind, (title, where)) in zip(
+        st.columns(2, gap="medium"), questions.items(), strict=True
+    ):
         names = {kind: "estimate", f"{kind}_lower": "lower", f"{kind}_upper": "upper"}
         table = ranked.rename(columns=names).sort_values("estimate", key=abs, ascending=False)
         with column:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
+from mrp_core.data.builtin import DATASETS
 from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError
 from mrp_core.own.reading import open_table
@@ -89,13 +90,32 @@ def own_runs(data: Dataset) -> pd.DataFrame | None:
         return None
     study = state.get("compare.study")
     if "compare.runs" not in state:
-        state["compare.runs"] = study.table()
+        state["compare.runs"] = state["compare.study"].table()
     with st.container(horizontal=True, vertical_alignment="center"):
         if study and study.remaining:
             st.markdown(f"Stopped after {len(study.finished):,} of {len(study.plan):,} runs.")
             st.button("Carry on", on_click=_start, args=(study,), type="primary")
         st.button("Back to the quick study", on_click=_forget)
     return state["compare.runs"]
+
+
+def describe(runs: pd.DataFrame, whose: str) -> None:
+    """Say what the runs are, and count those with no result."""
+    if runs.empty:
+        return
+    name, counts = runs["dataset"].iloc[0], runs["status"].value_counts()
+    sentence = (
+        f"{whose} of {DATASETS[name].title if name in DATASETS else name}: "
+        f"{text.count(runs['question'].nunique(), 'question')}; {text.count(len(runs), 'run')}; "
+        f"{counts.get('failed', 0):,} failed"
+    )
+    if "unsupported" in counts:
+        sentence += f"; {counts['unsupported']:,} not possible on this data"
+    reasons = runs.loc[runs["status"] != "ok", "problem"].unique()[:5]
+    st.caption(
+        text.markdown(f"{sentence}."),
+        help="\n".join(f"- {text.markdown(reason)}" for reason in reasons) or None,
+    )
 
 
 def _study_form(data: Dataset) -> None:

@@ -5,14 +5,21 @@ import streamlit as st
 
 from mrp_core.model.variants import split_variant
 from mrp_core.study import comparison
-from mrp_core.study.claims import CONTRADICTED, PAPER_SIZE, REPRODUCED, judge_claims
+from mrp_core.study.claims import (
+    CONTRADICTED,
+    INCONCLUSIVE,
+    NOT_TESTABLE,
+    PAPER_SIZE,
+    REPRODUCED,
+    judge_claims,
+)
 from mrp_core.study.design import YARDSTICKS
 from mrp_core.study.results import succeeded
 from mrp_ui import text, url
 from mrp_ui.controls import variant_title
 from mrp_ui.figures.comparison import by_size, gain_grid, helps_and_hurts
 from mrp_ui.figures.intervals import dot_plot
-from mrp_ui.show import download_table, show_figure
+from mrp_ui.show import download_table, show_figure, show_numbers
 
 # A metric's name, and which way is better.
 METRICS = {
@@ -26,6 +33,12 @@ METRICS = {
 _UNITLESS = ("correlation", "shrinkage", "state_sd")
 _MEASURED = {"state_sd": "State SD", "width": "Interval width"}
 _VERDICT_COLOURS = {REPRODUCED: "blue", CONTRADICTED: "orange"}
+_VERDICTS = {
+    REPRODUCED: "The whole 90% interval agrees with the claim.",
+    CONTRADICTED: "None of the 90% interval agrees with the claim.",
+    INCONCLUSIVE: "Only part of the 90% interval agrees with the claim.",
+    NOT_TESTABLE: "This study lacks the variants, sample sizes or intervals that the claim needs.",
+}
 _MOST_LINES = 6
 _YARDSTICK_TITLES = {"disaggregation": "Raw mean", "national_mean": "National mean"}
 _SHORT_TITLES = {"quad": "Four-way", "paired": "Paired", "linear": "Linear", "pres_vote": "Vote"}
@@ -121,17 +134,17 @@ def _yardsticks(ranked: pd.DataFrame, metric: str, reference: str) -> str:
 
 def show_claims(runs: pd.DataFrame) -> None:
     claims = judge_claims(runs)
+    counts = claims["verdict"].value_counts()
+    show_numbers(
+        {name.capitalize(): (str(counts.get(name, 0)), hint) for name, hint in _VERDICTS.items()}
+    )
     lines = ["| The paper's claim | Its figure | Here | Verdict |", "|-|-|-|-|"]
     for claim in claims.itertuples():
         badge = f":{_VERDICT_COLOURS.get(claim.verdict, 'gray')}-badge[{claim.verdict}]"
         cells = map(text.markdown, (claim.claim, claim.paper, _finding(claim._asdict())))
         lines.append(f"| {' | '.join(cells)} | {badge} |")
     st.markdown("\n".join(lines))
-    st.caption(
-        "A claim is reproduced if the whole 90% interval, in brackets, agrees with it, and "
-        "contradicted if none of it does. “Does not help” allows a gain of 0.1 points. A claim is "
-        "not testable if the study lacks the variants, sample sizes or intervals that it needs."
-    )
+    st.caption("Brackets hold 90% intervals. “Does not help” allows a gain of 0.1 points.")
     download_table("Download CSV", claims, "claims.csv", key="claims")
 
 
@@ -172,7 +185,9 @@ def show_sizes(runs: pd.DataFrame) -> None:
         "correlation": "Agreement with the truth. 1 is perfect.",
         "shrinkage": "Spread over true spread. 1 is ideal.",
     }
-    for column, (metric, sentence) in zip(st.columns(3), how_to_read.items(), strict=True):
+    for column, (metric, sentence) in zip(
+        st.columns(3, gap="medium"), how_to_read.items(), strict=True
+    ):
         summary = comparison.summarise(runs, metric)
         scaled = summary.assign(**_unit(metric) * summary[["estimate", "lower", "upper"]])
         title = _short(metric) + ("" if metric in _UNITLESS else ", points")

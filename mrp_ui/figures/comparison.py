@@ -21,7 +21,7 @@ _HURTS_TO_HELPS = [
 def variant_colours(titles: pd.Series) -> dict[str, str]:
     """The colours that mean one thing on every page go to their owners, and the rest in turn."""
     owned = {"Baseline": theme.COMPARISON, "Recommended": theme.MRP, "Raw mean": theme.RAW}
-    spare = cycle(colour for colour in theme.CATEGORIES if colour not in owned.values())
+    spare = cycle(colour for colour in theme.CATEGORIES[3:] if colour not in owned.values())
     return {title: owned.get(title) or next(spare) for title in titles.unique()}
 
 
@@ -125,6 +125,7 @@ def expected_against_realised(table: pd.DataFrame) -> go.Figure:
     ]
     return theme.figure(
         [theme.guide(span, span), theme.dots(expected, realised, hover, opacity=0.75)],
+        height=400,
         **equal_axes("Expected error, points", "Realised error, points", span, "number"),
     )
 

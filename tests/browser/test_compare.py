@@ -14,7 +14,7 @@ def test_quick_study_is_ranked_judged_saved_and_opened_again(visit, tmp_path):
     runs[runs["variant"].isin(["baseline", "baseline+dpsp"])].to_csv(saved, index=False)
     visitor.click("Open a saved study").upload("Runs from this page", saved)
     expect(
-        visitor.page.get_by_text("Your study of cces-2016: 13 questions; 52 runs")
+        visitor.page.get_by_text("Your study of CCES 2016: 13 questions; 52 runs")
     ).to_be_visible()
     visitor.click("The paper's claims")
     rows = visitor.page.get_by_role("row")
