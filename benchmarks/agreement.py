@@ -7,6 +7,7 @@ The references take about half an hour on two cores; with a folder they are kept
 
 import argparse
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ import pandas as pd
 from arviz_stats.base import array_stats
 
 import mrp_core as mrp
+from mrp_core.engines import pymc
 from mrp_core.model.formula import parse_formula
 from mrp_core.model.variants import variant_formula
 
@@ -89,20 +91,18 @@ def compare(case: Case, seed: int, folder: Path) -> dict[str, Any]:
     survey = data.survey.dropna(subset=[case.question, *used])
     survey = survey.sample(case.size, random_state=seed) if case.size else survey
 
-    def estimate(**options: Any) -> tuple[mrp.Fit, mrp.Estimates]:
-        fit = mrp.fit(formula, survey, areas=data.areas, family=case.family, seed=seed, **options)
-        return fit, fit.poststratify(data.population.dropna(subset=used), by="state")
-
-    saved, draws = folder / f"{'_'.join(map(str, case))}.csv", 32_000
+    fit = mrp.fit(formula, survey, areas=data.areas, family=case.family, seed=seed)
+    population = data.population.dropna(subset=used)
+    saved, draws = folder / f"{'_'.join(map(str, case))}.csv", 28_000
     while not saved.exists():
-        fit, estimates = estimate(engine="pymc", draws=draws)
-        by_chain = estimates.values.reshape(-1, fit.posterior.chains, fit.draw_count // 4)
+        posterior = pymc.sample(fit.model, seed, lambda *_: None, draws, target_accept=0.95)
+        estimates = replace(fit, posterior=posterior).poststratify(population, by="state")
+        by_chain = estimates.values.reshape(estimates.means.size, posterior.chains, -1)
         effective = array_stats.ess(by_chain).min()
         if effective >= EFFECTIVE_DRAWS:
             estimates.table().assign(effective=effective).to_csv(saved)
-        draws = min(int(1.3 * fit.draw_count * EFFECTIVE_DRAWS / effective), 400_000)
-    fit, estimates = estimate()
-    nuts, fast = pd.read_csv(saved), estimates.table()
+        draws = int(1.3 * by_chain[0].size * EFFECTIVE_DRAWS / effective)
+    nuts, fast = pd.read_csv(saved), fit.poststratify(population, by="state").table()
     widths = np.abs((fast.upper - fast.lower) / (nuts.upper - nuts.lower) - 1)
     return case._asdict() | {
         "method": fit.diagnostic.method,

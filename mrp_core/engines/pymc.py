@@ -12,15 +12,21 @@ from mrp_core.model.description import Diagnostic, Model, Posterior, Progress
 
 DRAWS = 4000
 CHAINS = 4
-TARGET_ACCEPT = 0.95
 TUNE = 400
 _LARGEST_RHAT = 1.03
-_MOST_DIVERGENT = 0.01
+_MOST_DIVERGENT = 0.005
 # One thread, since PyTensor is not safe under several; callers stay free to cancel.
 _compiler = ThreadPoolExecutor(1)
 
 
-def sample(model: Model, seed: int, progress: Progress, draws: int = DRAWS) -> Posterior:
+def sample(
+    model: Model,
+    seed: int,
+    progress: Progress,
+    draws: int,
+    least_effective: float = 100,
+    target_accept: float = 0.99,
+) -> Posterior:
     compiling = _compiler.submit(compile_quietly, model)
     while not wait([compiling], timeout=0.3).done:
         progress(0.0, "Compiling the PyMC model, which is done once for each kind of model")
@@ -30,15 +36,16 @@ def sample(model: Model, seed: int, progress: Progress, draws: int = DRAWS) -> P
     from mrp_core.engines.pymc_model import read_draws
 
     repair = None
-    for accept, tune in ((TARGET_ACCEPT, TUNE), (0.995, 5 * TUNE)):
+    for accept, tune in ((target_accept, TUNE), (1 - (1 - target_accept) / 8, 3 * TUNE)):
         each = -(-draws // CHAINS)
         trace = run_chains(compiled, seed, progress, draws=each, tune=tune, target_accept=accept)
         parameters, sds = read_draws(model, trace)
         watched = np.concatenate([sds, parameters[:: -(-model.size // 300)]])
         rhat = float(array_stats.rhat(watched).max())
         diverging = trace.sample_stats["diverging"].to_numpy().ravel()
-        if rhat <= _LARGEST_RHAT and diverging.mean() <= _MOST_DIVERGENT:
-            effective = float(array_stats.ess(watched).min())
+        effective = float(array_stats.ess(watched).min())
+        mixed = rhat <= _LARGEST_RHAT and effective >= least_effective
+        if mixed and diverging.mean() <= _MOST_DIVERGENT:
             return Posterior(
                 parameters.reshape(model.size, -1).astype(np.float32),
                 sds.reshape(len(sds), len(diverging)),
@@ -46,7 +53,8 @@ def sample(model: Model, seed: int, progress: Progress, draws: int = DRAWS) -> P
                 CHAINS,
                 diverging=diverging,
             )
-        repair, draws = "The first run failed its checks, so it took smaller steps.", 2 * draws
+        repair = "The first run failed its checks, so it ran again with smaller steps."
+        draws *= 1 if mixed else 4
     raise InputError(
         f"NUTS could not explore this model (R-hat {rhat:.2f}, {diverging.sum():,} divergent "
         "draws). Take out a term that repeats what another says."

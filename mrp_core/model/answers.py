@@ -62,12 +62,9 @@ def read_answers(
 
 def _categories(series: pd.Series, column: Column, family: FamilyName) -> list[str]:
     labels = column.levels.labels
-    if isinstance(series.dtype, pd.CategoricalDtype) and (
-        family == "ordered" or series.dtype.ordered
-    ):
+    if column.levels.is_categorical and (family == "ordered" or series.dtype.ordered):
         # A step of a scale that nobody in a small sample chose is still a step.
-        declared = [label_of(value) for value in series.dtype.categories]
-        return [label for label in declared if family == "ordered" or label in labels]
+        return [label_of(value) for value in series.dtype.categories]
     if family == "unordered":
         return labels
     if not np.isfinite(column.levels.numbers).all():

@@ -98,15 +98,27 @@ def build_terms(formula: Formula, cells: Cells) -> tuple[Terms, Design]:
         sd = learn(f"pooled({', '.join(names)})", priors.pooled_sd_scale(len(names)))
         for predictor in (predictor for name in names for predictor in predictors((name,), fixed)):
             add(predictor, sd)
+    shared = {name for block in blocks for name in block.columns}
     for varying in formula.varying:
         groups, crossing = varying.groups, ":".join(varying.groups)
         beside = [other.slope for other in formula.varying if other.groups == groups]
         scale = priors.group_sd_scale(len(groups) + len(varying.slope))
+        if len(groups) == 1 and not varying.slope and _is_described(groups[0], shared, cells):
+            scale = priors.LEFTOVER_SD_SCALE
         for predictor in predictors(varying.slope, beside):
             name = f"{predictor.name}|{crossing}" if varying.slope else crossing
             add(predictor, learn(name, scale), groups)
     terms = Terms(blocks, list(scales), np.array(list(scales.values())))
     return terms, make_design(blocks, positions, cells.columns, len(cells.counts))
+
+
+def _is_described(group: str, predictors: set[str], cells: Cells) -> bool:
+    """Whether some predictor has one value for each level of `group`."""
+    own = cells.columns[group]
+    a_cell = np.empty(len(own.levels.values), np.int64)
+    a_cell[own.codes] = np.arange(len(own.codes))
+    others = (cells.columns[name].codes for name in predictors)
+    return any((codes == codes[a_cell[own.codes]]).all() for codes in others)
 
 
 def make_design(

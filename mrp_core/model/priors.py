@@ -9,6 +9,8 @@ CUTPOINT_SPAN = 2.5
 # Most group SDs are a few tenths, but party's is 2 or more: a small scale with a heavy tail.
 GROUP_SD_SCALE = 0.5
 GROUP_SD_DEGREES = 3
+# A term whose levels a predictor describes, as past vote does states, holds only what is left.
+LEFTOVER_SD_SCALE = GROUP_SD_SCALE / 4
 
 
 def group_sd_scale(crossed: int) -> float:
@@ -35,7 +37,9 @@ def describe_priors() -> list[str]:
         "centred and divided by two SDs.",
         f"Group SDs: half Student t with {GROUP_SD_DEGREES} degrees of freedom and scale "
         f"{GROUP_SD_SCALE}, divided by the number of variables that the term crosses.",
-        "The SD shared by pooled coefficients: the same, divided by the number of predictors.",
+        f"The scale is {LEFTOVER_SD_SCALE} for a variable that a predictor already describes, as a "
+        "state predictor does states.",
+        f"The SD shared by pooled coefficients has scale {GROUP_SD_SCALE} over their number.",
         f"Gaps between the cutpoints of an ordered answer: log-normal with median {CUTPOINT_SPAN} "
         f"over the number of cutpoints, and log SD {LOG_GAP_SD}.",
     ]

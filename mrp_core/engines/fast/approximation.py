@@ -39,8 +39,9 @@ def approximate(model: Model, rng: np.random.Generator) -> Approximation:
             errors = log_prior + model.log_likelihood(parameters) - log_marginal
             misfit = float(np.sqrt(weights @ (errors - weights @ errors) ** 2))
         # Late steps are shortened, to average out the noise of so few draws.
-        gaussian.match(parameters, weights, step=1.0 if round_ < 4 else 0.5)
-        settled = misfit < _CLOSE_MISFIT or (round_ >= 5 and 0.8 * before < misfit < 2 * before)
+        stalled = 0.7 * before < misfit < 2 * before
+        gaussian.match(parameters, weights, step=0.5 if stalled or round_ > 4 else 1.0)
+        settled = misfit < _CLOSE_MISFIT or (stalled and (misfit < 1 or round_ > 4))
         if power == 1 and settled:
             break
     return Approximation(gaussian, proposal, misfit)

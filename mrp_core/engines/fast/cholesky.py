@@ -14,6 +14,7 @@ from mrp_core.errors import InputError
 
 MOST_ENTRIES = 2_000_000
 MOST_OPERATIONS = 300_000_000
+_PANEL_BYTES = 2**18
 
 
 class Pattern(NamedTuple):
@@ -32,7 +33,7 @@ class Pattern(NamedTuple):
     row_starts: np.ndarray
     row_entries: np.ndarray
     row_columns: np.ndarray
-    """For each row, a run of its entries left of the diagonal, and their columns."""
+    """For each row, a run of its entries from left to diagonal, and their columns."""
 
 
 def analyse(positions: np.ndarray, size: int) -> Pattern:
@@ -43,22 +44,20 @@ def analyse(positions: np.ndarray, size: int) -> Pattern:
     columns = np.argsort(order).astype(np.uint32)[positions]
     uses = _uses(columns, size)
 
-    def walk(next_entry: np.ndarray, entries: int) -> tuple[np.ndarray, ...]:
-        found = (np.zeros(size + 1, np.int64), *np.empty((3, entries), np.uint32))
-        _walk_rows(columns, *uses[:2], next_entry, *found, *np.full((2, size), -1))
-        return found
-
     lengths = np.ones(size, np.int64)
-    walk(lengths, 0)
+    _walk_rows(columns, *uses[:2], lengths, np.empty(0, np.uint32), *np.full((2, size), -1))
     if lengths.sum() > MOST_ENTRIES or (lengths**2).sum() / 2 > MOST_OPERATIONS:
         raise InputError(
             "The model crosses too many levels for the fast engine. Take out one of the terms "
             "with the most levels, or use the PyMC engine."
         )
     starts = np.concatenate([[0], lengths.cumsum()])
-    row_starts, rows, row_entries, row_columns = walk(starts[:-1] + 1, starts[-1])
-    rows[starts[:-1]] = np.arange(size)
-    return Pattern(order, columns, *uses, starts, rows, row_starts, row_entries, row_columns)
+    column_of_entry = np.arange(size, dtype=np.uint32).repeat(lengths)
+    rows = column_of_entry.copy()
+    _walk_rows(columns, *uses[:2], starts[:-1] + 1, rows, *np.full((2, size), -1))
+    row_starts, row_entries, _ = _uses(rows[:, None].copy(), size)
+    by_row = (row_starts, row_entries, column_of_entry[row_entries])
+    return Pattern(order, columns, *uses, starts, rows, *by_row)
 
 
 def _uses(columns: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -103,10 +102,7 @@ def _walk_rows(
     use_starts: np.ndarray,
     use_cells: np.ndarray,
     next_entry: np.ndarray,
-    row_starts: np.ndarray,
     rows: np.ndarray,
-    row_entries: np.ndarray,
-    row_columns: np.ndarray,
     parent: np.ndarray,
     last_met: np.ndarray,
 ) -> None:
@@ -122,13 +118,11 @@ def _walk_rows(
                     last_met[column] = row
                     if len(rows):
                         rows[next_entry[column]] = row
-                        row_entries[found], row_columns[found] = next_entry[column], column
                     next_entry[column] += 1
                     found += 1
                     if parent[column] < 0:
                         parent[column] = row
                     column = parent[column]
-        row_starts[row + 1] = found
 
 
 @kernel
@@ -163,38 +157,68 @@ def assemble(
             entries[entry] = work[rows[entry]]
 
 
-@kernel
 def factorise(pattern: Pattern, entries: np.ndarray, diagonal: np.ndarray) -> np.ndarray:
     """The factor `[entry, draw]` of `entries` plus `diagonal[column, draw]`, diagonal inverted."""
-    starts, rows = pattern.starts, pattern.rows
-    row_starts, row_entries, row_columns = (
-        pattern.row_starts,
-        pattern.row_entries,
-        pattern.row_columns,
-    )
+    factor = np.empty((len(entries), diagonal.shape[1]), diagonal.dtype)
+    cursors, work = pattern.row_starts.copy(), np.empty_like(diagonal)
+    panel = _PANEL_BYTES // diagonal[0].nbytes
+    _factorise(pattern, entries.astype(diagonal.dtype), diagonal, panel, cursors, work, factor)
+    return factor
+
+
+@kernel
+def _factorise(
+    pattern: Pattern,
+    entries: np.ndarray,
+    diagonal: np.ndarray,
+    panel: int,
+    cursors: np.ndarray,
+    work: np.ndarray,
+    factor: np.ndarray,
+) -> None:
+    """Finish a cache-sized panel of columns, subtract it from all later ones, and repeat."""
+    starts, rows, row_starts = pattern.starts, pattern.rows, pattern.row_starts
+    row_entries, row_columns = pattern.row_entries, pattern.row_columns
     size, draws = diagonal.shape
-    number = diagonal.dtype.type
-    factor, work = np.empty((len(entries), draws), number), np.empty((size, draws), number)
-    for column in range(size):
-        for entry in range(starts[column], starts[column + 1]):
-            row, value = rows[entry], number(entries[entry])
+    zero, one = diagonal.dtype.type(0), diagonal.dtype.type(1)
+    stop = 0
+    while stop < size:
+        first, stop = stop, stop + 1
+        while stop < size and starts[stop] - starts[first] < panel:
+            stop += 1
+        for column in range(first, size):
+            top, at = starts[column], cursors[column]
+            if row_columns[at] >= stop:
+                continue
+            for entry in range(top, starts[column + 1]):
+                row, value = rows[entry], entries[entry]
+                if at == row_starts[column]:
+                    for draw in range(draws):
+                        work[row, draw] = value
+                else:
+                    for draw in range(draws):
+                        work[row, draw] = factor[entry, draw]
+            while row_columns[at] < min(stop, column):
+                pivot = row_entries[at]
+                for entry in range(pivot, starts[row_columns[at] + 1]):
+                    row = rows[entry]
+                    for draw in range(draws):
+                        work[row, draw] -= factor[entry, draw] * factor[pivot, draw]
+                at += 1
+            cursors[column] = at
+            if column >= stop:
+                for entry in range(top, starts[column + 1]):
+                    row = rows[entry]
+                    for draw in range(draws):
+                        factor[entry, draw] = work[row, draw]
+                continue
             for draw in range(draws):
-                work[row, draw] = value
-        for at in range(row_starts[column], row_starts[column + 1]):
-            pivot = row_entries[at]
-            for entry in range(pivot, starts[row_columns[at] + 1]):
+                square = max(work[column, draw], zero) + diagonal[column, draw]
+                factor[top, draw] = one / np.sqrt(square)
+            for entry in range(top + 1, starts[column + 1]):
                 row = rows[entry]
                 for draw in range(draws):
-                    work[row, draw] -= factor[entry, draw] * factor[pivot, draw]
-        top = starts[column]
-        for draw in range(draws):
-            square = max(work[column, draw], number(0)) + diagonal[column, draw]
-            factor[top, draw] = number(1) / np.sqrt(square)
-        for entry in range(top + 1, starts[column + 1]):
-            row = rows[entry]
-            for draw in range(draws):
-                factor[entry, draw] = work[row, draw] * factor[top, draw]
-    return factor
+                    factor[entry, draw] = work[row, draw] * factor[top, draw]
 
 
 @kernel
@@ -228,3 +252,16 @@ def solve_upper(pattern: Pattern, factor: np.ndarray, vectors: np.ndarray) -> No
                 rest[draw] -= factor[entry, draw] * vectors[row, draw]
         for draw in range(len(rest)):
             vectors[column, draw] = rest[draw] * factor[top, draw]
+
+
+@kernel
+def multiply_upper(pattern: Pattern, factor: np.ndarray, vectors: np.ndarray) -> None:
+    """Replace `vectors[column, draw]` by the factor's transpose times them."""
+    starts, rows = pattern.starts, pattern.rows
+    for column in range(len(vectors)):
+        top = starts[column]
+        for draw in range(vectors.shape[1]):
+            vectors[column, draw] /= factor[top, draw]
+        for entry in range(top + 1, starts[column + 1]):
+            for draw in range(vectors.shape[1]):
+                vectors[column, draw] += factor[entry, draw] * vectors[rows[entry], draw]

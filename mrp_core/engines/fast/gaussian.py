@@ -43,6 +43,17 @@ class Conditional:
         parameters[self.pattern.order] = solved
         return parameters, self.log_volume + (squares(noise) - penalty) / 2
 
+    def adopt(self, other: "Conditional", draws: np.ndarray) -> None:
+        """Take the other's SDs, and all that follows from them, for the chosen draws."""
+        for name in ("sds", "prior_precision", "factor", "shift", "log_volume"):
+            np.copyto(getattr(self, name), getattr(other, name), where=draws)
+
+    def noise_at(self, parameters: np.ndarray) -> np.ndarray:
+        """The inverse of `place`."""
+        ordered = parameters[self.pattern.order].astype(self.shift.dtype)
+        cholesky.multiply_upper(self.pattern, self.factor, ordered)
+        return ordered - self.shift
+
     def noise_gradient(self, parameters: np.ndarray, gradient: np.ndarray) -> np.ndarray:
         """The log posterior's gradient by the noise, from the log likelihood's by parameters."""
         order = self.pattern.order

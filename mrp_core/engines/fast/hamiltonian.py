@@ -3,8 +3,10 @@
 Many chains run side by side in the Gaussian's own noise coordinates, where the posterior is close
 to a standard normal. Each sweep moves the noise by split Hamiltonian Monte Carlo (Shahbaba et al.
 2014), which follows that normal exactly and is kicked only by the misfit, and then the group SDs
-by Metropolis-Hastings with the noise held still.
+by two Metropolis-Hastings moves that suit opposite cases.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from mrp_core.engines.fast.gaussian import Conditional, squares
 from mrp_core.engines.fast.importance import LEAST_EFFECTIVE_SHARE
 from mrp_core.engines.fast.mixing import chain_statistics
 from mrp_core.model.description import Diagnostic, Posterior, Progress
+from mrp_core.model.priors import group_sd_log_density
 
 _CHAINS = 32
 _WARM_UP_STAGES, _STAGE_SWEEPS = 4, 8
@@ -21,43 +24,62 @@ _MOST_LEAPS = 32
 _LARGEST_RHAT = 1.02
 
 
+class _State(NamedTuple):
+    """The last axis of each array is the chain."""
+
+    sds: np.ndarray
+    noise: np.ndarray
+    parameters: np.ndarray
+    log_likelihood: np.ndarray
+    log_weight: np.ndarray
+
+
 class _Chains:
     def __init__(self, approximation: Approximation, rng: np.random.Generator) -> None:
         self.gaussian, self.proposal, self.rng = approximation.gaussian, approximation.proposal, rng
         self.model = self.gaussian.model
         self.leaps = 2
-        self.walk = 1.0
         self.conditional = self.gaussian.given(self.proposal.draw(_CHAINS, rng))
-        self.noise = 0.3 * self.conditional.noise(rng)
-        self.parameters, self.log_weight = self._weigh(self.conditional, self.noise)
+        self.state = self._at(self.conditional, 0.3 * self.conditional.noise(rng))
 
-    def sweep(self) -> tuple[float, float]:
-        """Move every chain; returns how often the noise and the SDs' random walk moved."""
-        proposal, moved = self.proposal, self._move_noise()
-        if not len(proposal.unit):
-            return moved, 0.3
-        fresh = proposal.draw(_CHAINS, self.rng)
-        self._move_sds(fresh, proposal.log_density(self.sds) - proposal.log_density(fresh))
-        steps = self.walk * proposal.spread * self.rng.standard_normal(fresh.shape)
-        near = proposal.to_sds(proposal.to_points(self.sds) + steps)
-        walked = self._move_sds(near, proposal.log_stretch(near) - proposal.log_stretch(self.sds))
-        return moved, walked
+    def sweep(self) -> float:
+        """Move every chain; returns the share whose noise moved."""
+        moved = self._move_noise()
+        if len(self.proposal.unit):
+            self._redraw_sds()
+            self._stretch_term()
+        return moved
 
-    @property
-    def sds(self) -> np.ndarray:
-        return self.conditional.sds
+    def tune(self) -> None:
+        """Run a stage of warm-up, then refit the step, the proposal and the Gaussian to it."""
+        stage = [(self.sweep(), self.state) for _ in range(_STAGE_SWEEPS)]
+        if (moved := np.mean([rate for rate, _ in stage])) < 0.7:
+            self.leaps = min(int(self.leaps * (2.5 if moved < 0.4 else 1.5)), _MOST_LEAPS)
+        sds = np.hstack([state.sds for _, state in stage])
+        even = np.full(sds.shape[1], 1 / sds.shape[1])
+        self.proposal = self.proposal.refit(sds, even)
+        self.gaussian.match(np.hstack([state.parameters for _, state in stage]), even, step=0.5)
+        self.conditional = self.gaussian.given(self.state.sds)
+        self.state = self._at(self.conditional, self.conditional.noise_at(self.state.parameters))
 
-    def _weigh(self, conditional: Conditional, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _at(self, conditional: Conditional, noise: np.ndarray) -> _State:
         parameters, log_prior = conditional.place(noise)
-        return parameters, log_prior + self.model.log_likelihood(parameters)
+        log_likelihood = self.model.log_likelihood(parameters)
+        return _State(
+            conditional.sds.copy(), noise, parameters, log_likelihood, log_prior + log_likelihood
+        )
 
-    def _accept(self, log_ratio: np.ndarray) -> np.ndarray:
-        return log_ratio > -self.rng.standard_exponential(_CHAINS)
+    def _accept(self, state: _State, log_ratio: np.ndarray) -> np.ndarray:
+        moved = log_ratio > -self.rng.standard_exponential(_CHAINS)
+        self.state = _State(
+            *(np.where(moved, *pair) for pair in zip(state, self.state, strict=True))
+        )
+        return moved
 
     def _move_noise(self) -> float:
-        conditional, noise = self.conditional, self.noise
-        momentum = conditional.noise(self.rng)
-        before = self.log_weight - (squares(noise) + squares(momentum)) / 2
+        conditional = self.conditional
+        noise, momentum = self.state.noise, conditional.noise(self.rng)
+        before = self.state.log_weight - (squares(noise) + squares(momentum)) / 2
         # An occasional short step frees a chain from a corner that is stiffer than the rest.
         shrink = np.where(self.rng.random(_CHAINS) < 0.1, 0.25, 1.0)
         angle = shrink * self.rng.uniform(0.8, 1.2, _CHAINS) * np.pi / 2 / self.leaps
@@ -69,24 +91,37 @@ class _Chains:
             gradient = self.model.log_likelihood_gradient(parameters)
             momentum += angle * (conditional.noise_gradient(parameters, gradient) + noise)
             noise, momentum = cos * noise + sin * momentum, cos * momentum - sin * noise
-        parameters, log_weight = self._weigh(conditional, noise)
-        moved = self._accept(log_weight - (squares(noise) + squares(momentum)) / 2 - before)
-        self.noise = np.where(moved, noise, self.noise)
-        self._keep(moved, parameters, log_weight)
-        return float(moved.mean())
+        state = self._at(conditional, noise)
+        after = state.log_weight - (squares(noise) + squares(momentum)) / 2
+        return float(self._accept(state, after - before).mean())
 
-    def _move_sds(self, sds: np.ndarray, log_correction: np.ndarray) -> float:
+    def _redraw_sds(self) -> None:
+        """Propose fresh SDs, with the noise held still."""
+        old, rng = self.state, self.rng
+        # Often only some, so that one awkward SD does not hold back the others.
+        fresh = rng.random(old.sds.shape) < rng.choice([0.4, 1.0], _CHAINS)
+        sds = np.where(fresh, self.proposal.draw(_CHAINS, rng), old.sds)
         conditional = self.gaussian.given(sds)
-        parameters, log_weight = self._weigh(conditional, self.noise)
-        moved = self._accept(log_weight - self.log_weight + log_correction)
-        for name in ("sds", "prior_precision", "factor", "shift", "log_volume"):
-            np.copyto(getattr(self.conditional, name), getattr(conditional, name), where=moved)
-        self._keep(moved, parameters, log_weight)
-        return float(moved.mean())
+        new = self._at(conditional, old.noise)
+        log_proposal = self.proposal.log_density(sds) - self.proposal.log_density(old.sds)
+        moved = self._accept(new, new.log_weight - old.log_weight - log_proposal)
+        self.conditional.adopt(conditional, moved)
 
-    def _keep(self, moved: np.ndarray, parameters: np.ndarray, log_weight: np.ndarray) -> None:
-        self.parameters = np.where(moved, parameters, self.parameters)
-        self.log_weight = np.where(moved, log_weight, self.log_weight)
+    def _stretch_term(self) -> None:
+        """Scale one SD and its effects together, which mixes where the likelihood is flat."""
+        old, rng, scales = self.state, self.rng, self.model.terms.sd_scales
+        term = rng.integers(len(scales), size=_CHAINS)
+        log_stretch = rng.standard_normal(_CHAINS) * 10 ** rng.uniform(-1, 0, _CHAINS)
+
+        def stretched(values: np.ndarray, term_of_row: np.ndarray) -> np.ndarray:
+            return values * np.where(term_of_row[:, None] == term, np.exp(log_stretch), 1)
+
+        conditional = self.gaussian.given(sds := stretched(old.sds, np.arange(len(scales))))
+        parameters = stretched(old.parameters, self.model.sd_of_parameter)
+        new = self._at(conditional, conditional.noise_at(parameters))
+        log_prior = group_sd_log_density(sds, scales) - group_sd_log_density(old.sds, scales)
+        moved = self._accept(new, new.log_likelihood - old.log_likelihood + log_prior + log_stretch)
+        self.conditional.adopt(conditional, moved)
 
 
 def sample_by_chains(
@@ -96,7 +131,7 @@ def sample_by_chains(
     chains = _Chains(approximation, rng)
     for _ in range(_WARM_UP_STAGES):
         progress(0.3, "Warming up the exact sampler")
-        _tune(chains)
+        chains.tune()
 
     kept = -(-draws // _CHAINS)
     history: list[tuple[np.ndarray, np.ndarray]] = []
@@ -106,11 +141,11 @@ def sample_by_chains(
             progress(0.4 + 0.3 * len(history) / kept, "Running the exact sampler")
             for _ in range(thinning):
                 chains.sweep()
-            history.append((chains.parameters.astype(np.float32), chains.sds.copy()))
+            history.append((chains.state.parameters.astype(np.float32), chains.state.sds))
             if len(history) < kept or (len(history) - kept) % (kept // 2):
                 continue
             parameters, sds = (np.stack(part, axis=2) for part in zip(*history, strict=True))
-            effective, rhat = chain_statistics(chains.model, parameters, sds)
+            effective, rhat = chain_statistics(parameters, sds)
             if effective >= LEAST_EFFECTIVE_SHARE * draws and rhat <= _LARGEST_RHAT:
                 repair = "The importance weights were too uneven, so it ran an exact sampler."
                 diagnostic = Diagnostic("Hamiltonian Monte Carlo", effective, rhat, repair=repair)
@@ -120,16 +155,3 @@ def sample_by_chains(
                 )
         history, thinning = history[1::2], 2 * thinning
     return None
-
-
-def _tune(chains: _Chains) -> None:
-    seen, rates = [], []
-    for _ in range(_STAGE_SWEEPS):
-        rates.append(chains.sweep())
-        seen.append(chains.sds.copy())
-    moved, walked = np.mean(rates, axis=0)
-    if moved < 0.7:
-        chains.leaps = min(int(chains.leaps * (2.5 if moved < 0.4 else 1.5)), _MOST_LEAPS)
-    chains.walk *= float(np.exp(2 * (walked - 0.3)))
-    sds = np.hstack(seen)
-    chains.proposal = chains.proposal.refit(sds, np.full(sds.shape[1], 1 / sds.shape[1]))

@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from mrp_core.model.description import Model
-
 _MOST_WATCHED = 200
 
 
-def chain_statistics(model: Model, parameters: np.ndarray, sds: np.ndarray) -> tuple[float, float]:
+def chain_statistics(parameters: np.ndarray, sds: np.ndarray) -> tuple[float, float]:
     """The fewest effective draws and the largest R-hat, from `[quantity, chain, draw]` arrays.
 
     They are taken over the SDs and an even spread of the parameters, on ranks so that heavy tails
     do no harm, with Geyer's initial positive sequence (Vehtari et al. 2021).
     """
-    watched = np.concatenate([sds, parameters[:: -(-model.size // _MOST_WATCHED)]])
+    watched = np.concatenate([sds, parameters[:: -(-len(parameters) // _MOST_WATCHED)]])
     quantities, chains, length = watched.shape
     ranks = np.empty((quantities, chains * length))
     order = watched.reshape(quantities, -1).argsort(axis=1)

@@ -1,0 +1,81 @@
+"""Surveys with a known truth, simulated from the priors without any of the model's own code."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, ndtr, softmax
+
+from mrp_core.model import priors
+
+
+@dataclass(frozen=True)
+class World:
+    formula: str
+    survey: pd.DataFrame
+    population: pd.DataFrame
+    areas: pd.DataFrame
+    truth: np.ndarray
+    """`[area, share]`, areas in order."""
+
+
+def simulate(
+    seed: int,
+    family: Any = "binary",
+    *,
+    respondents: int = 500,
+    areas: int = 25,
+    levels: tuple[int, ...] = (2, 4, 5),
+    categories: int = 4,
+    group_sd: float | None = None,
+) -> World:
+    """Areas of very different sizes, crossed with a variable for each number in `levels`.
+
+    Everything is drawn from the prior, unless `group_sd` sets every SD to one typical value.
+    """
+    rng = np.random.default_rng(seed)
+    names = ["area", *(f"group{number}" for number in range(len(levels)))]
+    sizes = (areas, *levels)
+    population = pd.DataFrame(
+        dict(zip(names, np.indices(sizes).reshape(len(sizes), -1), strict=True))
+    )
+    area = population["area"].to_numpy()
+    people = population["n"] = rng.lognormal(0, 1, areas)[area] * rng.gamma(3, 1000, len(area))
+    sampled = rng.choice(len(area), respondents, p=people / people.sum())
+
+    width = categories if family == "unordered" else 1
+    predictor = rng.normal(size=areas)
+    standardised = (predictor - predictor[area[sampled]].mean()) / (
+        2 * predictor[area[sampled]].std()
+    )
+    linear = rng.normal(0, group_sd or priors.INTERCEPT_SD, width)
+    linear = linear + standardised[area, None] * rng.normal(
+        0, group_sd or priors.COEFFICIENT_SD, width
+    )
+    for name, size in zip(names, sizes, strict=True):
+        scale = priors.LEFTOVER_SD_SCALE if name == "area" else priors.GROUP_SD_SCALE
+        sd = group_sd or scale * abs(rng.standard_t(priors.GROUP_SD_DEGREES))
+        linear = linear + rng.normal(0, sd, (size, width))[population[name]]
+
+    if family == "binary":
+        chances = np.hstack([expit(-linear), expit(linear)])
+    elif family == "unordered":
+        chances = softmax(linear / np.sqrt(2), axis=1)
+    else:
+        gaps = rng.lognormal(0, group_sd or priors.LOG_GAP_SD, categories - 2)
+        cutpoints = np.cumsum([0, *gaps]) * priors.CUTPOINT_SPAN / (categories - 1)
+        chances = np.diff(ndtr(cutpoints - np.median(cutpoints) - linear), prepend=0, append=1)
+    answers = (rng.random((respondents, 1)) > chances[sampled].cumsum(axis=1)[:, :-1]).sum(axis=1)
+
+    survey = population.loc[sampled, names].reset_index(drop=True)
+    steps = [f"answer {number}" for number in range(categories)]
+    survey["y"] = (
+        answers if family == "binary" else pd.Categorical.from_codes(answers, steps, ordered=True)
+    )
+    totals = np.array([np.bincount(area, people * chance) for chance in chances.T]).T
+    truth = (totals / totals.sum(axis=1, keepdims=True))[:, family == "binary" :]
+    formula = "y ~ x + " + " + ".join(f"(1|{name})" for name in names)
+    return World(
+        formula, survey, population, pd.DataFrame({"area": range(areas), "x": predictor}), truth
+    )

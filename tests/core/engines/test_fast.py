@@ -1,0 +1,169 @@
+"""The fast engine against answers worked out another way."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from scipy.special import expit
+
+import mrp_core as mrp
+from benchmarks.coverage import cover
+from benchmarks.simulation import simulate
+from mrp_core.engines import fast
+from mrp_core.engines.fast import cholesky
+from mrp_core.engines.fast.mixing import chain_statistics
+from mrp_core.model import priors
+
+
+@pytest.fixture(params=["defaults", "exact sampler"])
+def each_sampler(request, monkeypatch):
+    if request.param == "exact sampler":
+        monkeypatch.setattr(fast, "sample_by_importance", lambda *arguments: None)
+
+
+def exact_posterior(yes, trials):
+    """For y ~ (1|g), by quadrature: a grid of logits and each group's posterior on it."""
+    logits, sds = np.linspace(-20, 20, 1601), np.geomspace(0.012, 25, 160)
+    likelihood = stats.binom.pmf(np.c_[yes], np.c_[trials], expit(logits))
+    posterior = np.zeros(likelihood.shape)
+    for sd in sds:
+        spread = stats.norm.pdf(logits[:, None], logits, sd)
+        spread /= spread.sum(axis=1, keepdims=True)
+        evidence = np.maximum(likelihood @ spread.T, 1e-300)
+        prior = stats.t.pdf(sd / priors.GROUP_SD_SCALE, priors.GROUP_SD_DEGREES) * sd
+        joint = prior * stats.norm.pdf(logits, 0, priors.INTERCEPT_SD) * evidence.prod(axis=0)
+        posterior += ((joint / evidence) @ spread) * likelihood
+    return expit(logits), posterior / posterior.sum(axis=1, keepdims=True)
+
+
+HARD_CASES = {
+    "ordinary": ([12, 30, 4, 55, 9], [30, 50, 20, 100, 10]),
+    "all yes": ([40, 25, 60, 5], [40, 25, 60, 5]),
+    "1% yes": ([0, 1, 0, 7, 2], [100, 200, 50, 500, 150]),
+    "50 respondents": ([1, 0, 9, 3, 2, 8], [2, 3, 20, 10, 5, 10]),
+    "one level": ([20], [60]),
+    "as strong as party": ([6, 150, 392], [400, 300, 400]),
+}
+
+
+@pytest.mark.parametrize("case", HARD_CASES)
+def test_matches_quadrature(case, each_sampler):
+    yes, trials = HARD_CASES[case]
+    survey = pd.DataFrame({"g": range(len(yes)), "y": yes, "n": trials})
+    fit = mrp.fit("y ~ (1|g)", survey, trials="n")
+    table = fit.poststratify(survey, by="g").table()
+
+    shares, posterior = exact_posterior(yes, trials)
+    mean = posterior @ shares
+    sd = np.sqrt(posterior @ shares**2 - mean**2)
+    width = [
+        np.diff(np.interp([0.05, 0.95], row.cumsum() - row / 2, shares))[0] for row in posterior
+    ]
+    assert fit.diagnostic.effective_draws >= 1000
+    assert (np.abs(table.estimate - mean) / sd).max() < 0.2
+    np.testing.assert_allclose(table.upper - table.lower, width, rtol=0.2)
+
+
+def test_collinear_predictors_share_the_effect():
+    world = simulate(6, respondents=4000, group_sd=0.5)
+    areas = world.areas.assign(twin=2 * world.areas.x)
+    one, both = (
+        mrp.fit(formula, world.survey, areas=areas)
+        .poststratify(world.population, by="area")
+        .table()
+        for formula in (world.formula, world.formula + " + twin")
+    )
+    assert (np.abs(one.estimate - both.estimate) / one.sd).max() < 0.2
+
+
+def test_huge_counts_give_the_binomial_answer():
+    survey = pd.DataFrame({"g": ["a", "b"], "y": [3e7, 6e7], "n": [1e8, 1e8]})
+    table = mrp.fit("y ~ (1|g)", survey, trials="n").poststratify(survey, by="g").table()
+    np.testing.assert_allclose(table.estimate, [0.3, 0.6], atol=1e-5)
+    np.testing.assert_allclose(table.sd, np.sqrt([0.21e-8, 0.24e-8]), rtol=0.1)
+
+
+def test_a_poor_approximation_is_repaired_and_says_so():
+    survey = pd.DataFrame({"g": range(60), "y": [0, 6, 0, 6, 3] * 12, "n": 6})
+    diagnostic = mrp.fit("y ~ (1|g)", survey, trials="n").diagnostic
+    assert "exact sampler" in diagnostic.repair
+    assert diagnostic.repair in diagnostic.verdict
+    assert diagnostic.effective_draws >= 1000
+    assert diagnostic.rhat < 1.02
+
+
+@pytest.mark.parametrize(
+    ("family", "datasets"), [("binary", 150), ("ordered", 40), ("unordered", 40)]
+)
+def test_intervals_cover_truth_simulated_from_the_prior(family, datasets):
+    covered = pd.Series([cover(seed, family)["covered"] for seed in range(datasets)])
+    assert abs(covered.mean() - 0.9) < 3 * covered.sem() < 0.08
+
+
+def test_mean_only_matches_the_full_posterior_and_offers_no_intervals():
+    world = simulate(7, respondents=1000, areas=60, group_sd=0.3)
+    full, quick = (
+        mrp.fit(world.formula, world.survey, areas=world.areas, mean_only=mean_only).poststratify(
+            world.population, by="area"
+        )
+        for mean_only in (False, True)
+    )
+    assert (np.abs(quick.table().estimate - full.table().estimate) / full.table().sd).max() < 0.25
+    assert quick.table().lower.isna().all()
+    with pytest.raises(mrp.InputError, match="mean-only"):
+        quick.probability_above()
+
+
+def test_the_seed_alone_decides_the_draws_even_under_threads():
+    world = simulate(8, group_sd=0.4)
+
+    def draws(seed):
+        return mrp.fit(
+            world.formula, world.survey, areas=world.areas, seed=seed
+        ).posterior.parameters
+
+    with ThreadPoolExecutor(4) as pool:
+        first, other, *again = pool.map(draws, [1, 2, 1, 1, 1, 1])
+    assert all(np.array_equal(first, repeat) for repeat in again)
+    assert not np.array_equal(first, other)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1, 4096]))
+def test_sparse_factor_solves_like_a_dense_one(seed, draws):
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(1, 9, 3)
+    positions = (rng.integers(0, sizes, (20, 3)) + sizes.cumsum() - sizes).astype(np.uint32)
+    size, values, weights = sizes.sum(), rng.normal(size=(20, 3)), rng.random(20)
+    pattern = cholesky.analyse(positions, size)
+    entries, right = np.empty(len(pattern.rows)), np.empty(size)
+    axes = np.zeros(3, np.uint32)
+    cholesky.assemble(
+        pattern, values, axes, weights.reshape(20, 1, 1), np.ones((20, 1)), entries, right
+    )
+    factor = cholesky.factorise(
+        pattern, entries, np.full((size, draws), 0.5)
+    )  # many draws, many panels
+    solved = right[:, None].repeat(draws, axis=1)
+    cholesky.solve_lower(pattern, factor, solved)
+    cholesky.solve_upper(pattern, factor, solved)
+
+    design = np.zeros((20, size))
+    np.put_along_axis(design, positions.astype(int), values, axis=1)
+    expected = np.linalg.solve(design.T * weights @ design + np.eye(size) / 2, design.sum(axis=0))
+    np.testing.assert_allclose(solved[:, -1], expected[pattern.order], atol=1e-9)
+
+
+@pytest.mark.parametrize("correlation", [0.0, 0.5, 0.8])
+def test_effective_draws_match_the_autoregressive_formula(correlation):
+    series = np.random.default_rng(0).normal(size=(1, 32, 2000))
+    for draw in range(1, 2000):
+        series[..., draw] += correlation * series[..., draw - 1]
+    effective, rhat = chain_statistics(series, series[:0])
+    assert effective == pytest.approx(64_000 * (1 - correlation) / (1 + correlation), rel=0.12)
+    assert rhat < 1.01
+    series[0, 0] += 10
+    assert chain_statistics(series, series[:0])[1] > 1.02

@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special, stats
+
+import mrp_core as mrp
+from benchmarks.simulation import simulate
+from mrp_core.model.families import Binary, Ordered, Unordered
+
+FAMILIES = [Binary(), Ordered(2), Ordered(5), Unordered(2), Unordered(4)]
+
+
+def inputs(family):
+    rng = np.random.default_rng(0)
+    counts = rng.integers(0, 3, (6, max(family.shares, 2))).astype(float)
+    counts[:, 0] += 1
+    return rng.normal(size=(6, family.width, 3)), rng.normal(0, 0.5, (family.extras, 3)), counts
+
+
+def textbook_chances(family, linear, extras):
+    if isinstance(family, Ordered):
+        return np.diff(stats.norm.cdf(family.cutpoints(extras) - linear), 1, 1, 0, 1)
+    if isinstance(family, Unordered):
+        return special.softmax(family.contrasts @ linear, axis=1)
+    return special.expit(np.concatenate([-linear, linear], axis=1))
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=str)
+def test_likelihood_and_probabilities_match_the_textbook(family):
+    linear, extras, counts = inputs(family)
+    chances = textbook_chances(family, linear, extras)
+    expected = (counts[:, :, None] * np.log(chances)).sum(axis=(0, 1))
+    np.testing.assert_allclose(family.log_likelihood(linear, extras, counts), expected)
+    parts = [family.tabulate((share * linear).astype(np.float32)) for share in (0.3, 0.7)]
+    found = family.probabilities(parts[0], np.arange(6), parts[1], np.arange(6), extras)
+    np.testing.assert_allclose(found, chances[:, -family.shares :], atol=3e-6)
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=str)
+def test_gradient_matches_finite_differences(family):
+    linear, extras, counts = inputs(family)
+    rng = np.random.default_rng(1)
+    along, across = rng.normal(0, 1e-6, linear.shape), rng.normal(0, 1e-6, extras.shape)
+    by_linear, by_extras = family.gradient(linear, extras, counts)
+    up, down = (
+        family.log_likelihood(linear + s * along, extras + s * across, counts) for s in (1, -1)
+    )
+    slope = (by_linear * along).sum(axis=(0, 1)) + (by_extras * across).sum(axis=0)
+    np.testing.assert_allclose(slope, (up - down) / 2, rtol=1e-5)
+
+
+@pytest.mark.parametrize("family", ["ordered", "unordered"])
+def test_shares_recover_the_truth_and_sum_to_one_in_every_draw(family):
+    world = simulate(4, family, respondents=20_000, group_sd=0.4)
+    fit = mrp.fit(world.formula, world.survey, areas=world.areas, family=family)
+    estimates = fit.poststratify(world.population, by="area")
+    table = estimates.table()
+    assert list(table.columns[:3]) == ["area", "category", "estimate"]
+    assert (np.abs(table.estimate - world.truth.ravel()) < 4 * table.sd).all()
+    assert table.sd.mean() < 0.02
+    np.testing.assert_allclose(estimates.draws.T.groupby("area").sum(), 1, atol=1e-12)
+
+
+def test_text_answers_are_unordered_and_their_labels_do_not_matter():
+    world = simulate(5, "unordered", respondents=1500, group_sd=0.4)
+    tables = []
+    for names in (["a", "b", "c", "d"], ["z", "m", "b", "q"]):
+        survey = world.survey.assign(y=np.array(names)[world.survey.y.cat.codes])
+        fit = mrp.fit(world.formula, survey, areas=world.areas)
+        assert fit.family == "unordered"
+        table = fit.poststratify(world.population, by="area").table()
+        tables.append(table.pivot(index="area", columns="category").swaplevel(axis=1)[names])
+    first, second = (table.xs("estimate", axis=1, level=1).to_numpy() for table in tables)
+    assert (np.abs(first - second) / tables[0].xs("sd", axis=1, level=1).to_numpy()).max() < 0.2
+
+
+def test_a_step_that_nobody_chose_keeps_its_place_and_a_tiny_share():
+    answers = pd.Categorical(["low", "high"] * 300, ["low", "middle", "high"])
+    fit = mrp.fit("y ~ 1", pd.DataFrame({"y": answers}), family="ordered")
+    table = fit.poststratify(pd.DataFrame({"n": [1]})).table()
+    assert list(table.category) == ["low", "middle", "high"]
+    np.testing.assert_allclose(table.estimate, [0.5, 0, 0.5], atol=0.015)
+
+
+def test_the_order_of_plain_text_is_not_guessed():
+    with pytest.raises(mrp.InputError, match="order of the answers"):
+        mrp.fit("y ~ 1", pd.DataFrame({"y": ["low", "middle", "high"]}), family="ordered")
