@@ -1,28 +1,24 @@
 """Files to tables: CSV and TSV (also gzipped), Excel, Parquet, SPSS and Stata, all from memory."""
 
-import csv
 import gzip
 import io
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path, PurePath
 from typing import Any
 
 import pandas as pd
 
-from mrp_core.errors import InputError, listed
-from mrp_core.own.labels import as_number, is_blank
+from mrp_core.errors import InputError
+from mrp_core.own.delimited import csv_bytes, read_delimited
 from mrp_core.own.limits import LIMITS, MOST_BYTES, check_limit, check_shape
 from mrp_core.own.table import Codebook, Table
 
 TEXT_ENDINGS = (".csv", ".tsv", ".tab", ".txt")
 EXCEL_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_ENDINGS = (*TEXT_ENDINGS, ".gz", *EXCEL_ENDINGS, ".parquet", ".sav", ".zsav", ".dta")
-_HEAD_ROWS = 100
 
 
 def read_table(path: str | Path) -> pd.DataFrame:
@@ -54,10 +50,15 @@ def open_table(name: str, content: bytes) -> Table:
             content = _gunzip(name, content)
             ending = PurePath(PurePath(name).stem).suffix.lower()
         if ending in EXCEL_ENDINGS:
-            return _excel(name, content)
-        if ending in (".sav", ".zsav", ".dta"):
-            return _labelled(name, content, stata=ending == ".dta")
-        return _parquet(name, content) if ending == ".parquet" else _delimited(name, content)
+            table = _excel(name, content)
+        elif ending in (".sav", ".zsav", ".dta"):
+            table = _labelled(name, content, stata=ending == ".dta")
+        elif ending == ".parquet":
+            table = _parquet(name, content)
+        else:
+            table = read_delimited(name, content)
+    table.fetch = reading(name)(table.fetch)  # damage may show only when a column is used
+    return table
 
 
 @contextmanager
@@ -88,118 +89,6 @@ def _gunzip(name: str, content: bytes) -> bytes:
     return gzip.decompress(content)
 
 
-def _delimited(name: str, content: bytes) -> Table:
-    import pyarrow as pa
-    from pyarrow import csv as arrow_csv
-
-    def records(separator: str) -> Any:
-        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
-        return csv.reader(text, delimiter=separator, skipinitialspace=True)
-
-    def regularity(separator: str) -> tuple[int, int]:
-        try:
-            widths = Counter(len(row) for row in islice(records(separator), _HEAD_ROWS))
-        except csv.Error:  # one long line, which another separator may split
-            return 0, 0
-        return max(((rows, width) for width, rows in widths.items() if width > 1), default=(0, 1))
-
-    separator = max(",;\t|", key=regularity)
-    width = regularity(separator)[1]
-    check_shape(name, content.count(b"\n"), width)
-    if f'{separator} "'.encode() in content[:100_000]:
-        # Arrow would take a quote after a space for part of the value.
-        content = _csv_bytes(records(separator), separator)
-    reader = records(separator)
-    head = [(row, reader.line_num) for row in islice(reader, _HEAD_ROWS)]
-    header, questions, last_row = _layout(name, [row for row, _ in head], width)
-    remarks, ragged = [], []
-
-    def irregular(row: Any) -> str:
-        filled = [value for value in row.text.split(separator) if value.strip()]
-        if filled and row.actual_columns > 1:
-            ragged.append(row)
-            return "error"
-        remarks.extend(filled[:1])
-        return "skip"
-
-    positions = [str(position) for position in range(width)]
-    text = pa.dictionary(pa.int32(), pa.string())
-    try:
-        arrow = arrow_csv.read_csv(
-            pa.py_buffer(content),
-            arrow_csv.ReadOptions(
-                column_names=positions, skip_rows=head[last_row][1], block_size=2**24
-            ),
-            arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, invalid_row_handler=irregular
-            ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(positions, text)),
-        )
-    except pa.ArrowInvalid:
-        content.decode("utf-8")
-        if not ragged:
-            raise
-        raise InputError(
-            f"{name}: the row {listed([ragged[0].text])} has {ragged[0].actual_columns} values, "
-            f"and the other rows have {width}."
-        ) from None
-    frame = arrow.to_pandas(self_destruct=True).set_axis(header, axis=1)
-    table = Table.from_frame(frame, name)
-    table.decimal_comma_is_likely = separator == ";"
-    table.codebooks = {c: Codebook(q) for c, q in zip(table.columns, questions, strict=False)}
-    if questions:
-        table.notes.append(f"{name}: the text under the header is read as column descriptions.")
-    if remarks:
-        table.notes.append(f"{name}: lines of loose text skipped: {listed(remarks, 2)}.")
-    return table
-
-
-def _layout(name: str, head: list[list[str]], width: int) -> tuple[list[str], list[str], int]:
-    """The column names, any descriptions under them, and the last row that is not data."""
-    filled = [sum(bool(value.strip()) for value in row) for row in head]
-    rows = [index for index, count in enumerate(filled) if count]
-    if len(rows) < 2:
-        raise InputError(f"{name} has no rows of data.")
-    usual = min(sorted(filled[index] for index in rows)[len(rows) * 3 // 4], width)
-
-    # A title, or a row of group names, fills fewer columns. A header may leave its first blank.
-    def is_header(index: int) -> bool:
-        row = head[index]
-        named = filled[index] + (len(row) == width - 1 or not row[0].strip())
-        return named >= 0.8 * usual and filled[index] >= min(2, usual)
-
-    last = next(filter(is_header, rows))
-    header, below = head[last], [index for index in rows if index > last]
-    if len(header) == width - 1 and any(head[index][-1].strip() for index in below):
-        header = ["", *header]  # R writes no name above its row names
-    header = (header + [""] * width)[:width]
-    questions: list[str] = []
-    # Survey tools write the wording, and sometimes a row of their own ids, under the names.
-    for index in below[:2]:
-        if not _describes(head[index], [head[other] for other in below[2:]]):
-            break
-        questions, last = questions or head[index], index
-    return header, questions, last
-
-
-def _describes(row: list[str], data: list[list[str]]) -> bool:
-    """Whether a row has only words of its own, even above columns of numbers."""
-    columns = zip(*(other for other in data if len(other) == len(row)), strict=True)
-    above_numbers = False
-    for value, column in zip(row, columns, strict=False):
-        if value.strip() and (as_number(value) is not None or value in column):
-            return False
-        numeric = sum(as_number(other) is not None for other in column) > len(column) / 2
-        above_numbers |= numeric and (value.strip() == "-" or not is_blank(value))
-    return above_numbers
-
-
-def _csv_bytes(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(rows)
-    return text.getvalue().encode()
-
-
 def _excel(name: str, content: bytes) -> Table:
     from python_calamine import CalamineWorkbook
 
@@ -211,16 +100,16 @@ def _excel(name: str, content: bytes) -> Table:
             if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start):
                 columns = sum((c - 64) * 26**place for place, c in enumerate(corner[1][::-1]))
                 check_limit(name, columns * int(corner[2]), "spreadsheet cells")
-    book = CalamineWorkbook.from_filelike(
-        io.BytesIO(content), load_merged_cells=".xls" in name.lower()
-    )
-    sheet = max(map(book.get_sheet_by_name, book.sheet_names), key=lambda s: s.height * s.width)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    can_merge = ".xls" in name.lower()
+    sheets = (book.get_sheet_by_name(s, load_merged_cells=can_merge) for s in book.sheet_names)
+    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     rows = sheet.to_python(skip_empty_area=False)
     # A label merged down a column belongs to each of its rows.
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else ():
             row[left] = rows[top][left]
-    table = _delimited(name, _csv_bytes(rows))
+    table = read_delimited(name, csv_bytes(rows))
     if len(book.sheet_names) > 1:
         table.notes.append(f"{name}: its largest sheet is used, {sheet.name!r}.")
     return table
@@ -241,14 +130,13 @@ def _labelled(name: str, content: bytes, stata: bool) -> Table:
     import pyreadstat
 
     def read(**options: Any) -> Any:
-        with reading(name):
-            return (pyreadstat.read_dta if stata else pyreadstat.read_sav)(
-                io.BytesIO(content),
-                user_missing=True,
-                disable_datetime_conversion=True,
-                output_format="dict",
-                **options,
-            )
+        return (pyreadstat.read_dta if stata else pyreadstat.read_sav)(
+            io.BytesIO(content),
+            user_missing=True,
+            disable_datetime_conversion=True,
+            output_format="dict",
+            **options,
+        )
 
     _, about = read(metadataonly=True)
     first = about.column_names[0]

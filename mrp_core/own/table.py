@@ -48,7 +48,7 @@ class Table:
         check_shape(name, *frame.shape)
         frame = frame.set_axis(distinct_names(frame.columns), axis=1).reset_index(drop=True)
         notes = []
-        if len(empty := _empty_rows(frame)):
+        if len(empty := empty_rows(frame)):
             frame = frame.drop(index=empty).reset_index(drop=True)
             notes.append(f"{name}: empty rows skipped: {len(empty):,}.")
         if frame.empty:
@@ -76,7 +76,7 @@ class Table:
         return self.codebooks.get(column, Codebook())
 
     def load(self, columns: Iterable[str]) -> None:
-        """Fetch columns together: an SPSS or Stata file is read through once for each fetch."""
+        """Fetch columns together: a wide file is read through once for each fetch."""
         if wanted := [name for name in dict.fromkeys(columns) if name not in self._raw]:
             self._raw.update({c: self._coded(c, raw) for c, raw in self.fetch(wanted).items()})
 
@@ -224,7 +224,7 @@ def distinct_names(header: Iterable[object]) -> list[str]:
     ]
 
 
-def _empty_rows(frame: pd.DataFrame) -> np.ndarray:
+def empty_rows(frame: pd.DataFrame) -> np.ndarray:
     rows = np.arange(len(frame))
     for _, column in frame.items():
         values = column.iloc[rows]

@@ -65,6 +65,21 @@ def test_what_is_skipped_is_reported():
     assert all(words in notes for words in ("empty rows skipped: 1", "total row", "Source: panel"))
 
 
+@pytest.mark.parametrize("foot", ["", "Total" + ",9" * 99, "," * 99, "A footnote"])
+def test_the_later_columns_of_a_wide_table_keep_their_rows(foot):
+    frame = pd.DataFrame(np.arange(500).reshape(5, 100)).add_prefix("q")
+    assert read(frame.to_csv(index=False) + foot).to_frame().equals(frame)
+    frame = frame.astype(float)
+    frame.iloc[2, [*range(60), 99]] = np.nan
+    assert read(frame.to_csv(index=False) + foot).numbers("q70").tolist() == [
+        70,
+        170,
+        270,
+        370,
+        470,
+    ]
+
+
 def test_r_row_names_do_not_shift_the_columns():
     assert read('"a","b"\n"1",5,6\n"2",7,8\n').to_frame()["b"].tolist() == [6, 8]
 
@@ -123,6 +138,8 @@ def test_labels_code_order_and_missing_codes_are_kept(tmp_path, ending):
         (b"", "a.csv", "is empty"),
         (b"a,b\n", "a.csv", "no rows"),
         (b"a,b\n1,2\n3,4,5\n6,7\n", "a.csv", "'3,4,5' has 3 values"),
+        (b'a,b\n1,2\n3,4\n"5,6\n7,8\n', "a.csv", "has 1 values"),
+        (b'a,b\n1,2\n3,"4\n5,6\n7,8\n', "a.csv", "quote is left open"),
         (CLEAN.encode("cp1252"), "a.csv", "UTF-8"),
         (gzip.compress(CLEAN.encode())[:-9], "a.csv.gz", "damaged"),
         (b"a,b\n1,2\n", "a.sav", "damaged"),
