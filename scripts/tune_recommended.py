@@ -6,6 +6,7 @@ Questions about party or vote are left out, since party as a cell variable nearl
 The comparator is the baseline with the single state predictor that does best on the scored half.
 """
 
+from typing import NamedTuple
 from unittest.mock import patch
 
 import pandas as pd
@@ -22,22 +23,37 @@ from mrp_core.study.target import find_target
 SEED, SIZE, SAMPLES = 1, 1000, 10
 LEFT_OUT = ("pid", "rvote", "rcontrol")
 ALL = "pres_vote, ideology, religious_conservative, dpsp"
-# A name, the terms added to the baseline, and the prior scale of a pooled term.
+
+
+class Model(NamedTuple):
+    """The terms added to the baseline, and the prior scales of the pooled and the state SDs."""
+
+    terms: str
+    pooled: float = priors.pooled_sd_scale(4)
+    state: float = priors.LEFTOVER_SD_SCALE
+
+
+SCALES = (0.5, 0.125)
 CANDIDATES = {
-    "independent": (ALL.replace(",", " +"), None),
-    "index": (f"index({ALL})", None),
-    "index, region": (f"index({ALL}) + (1|region)", None),
-    **{f"pooled {scale}": (f"pooled({ALL})", scale) for scale in (0.5, 0.25, 0.125)},
-    "pooled 0.125, region": (f"pooled({ALL}) + (1|region)", 0.125),
+    "independent": Model(ALL.replace(",", " +")),
+    "index": Model(f"index({ALL})"),
+    "pooled, region": Model(f"pooled({ALL}) + (1|region)"),
+    **{
+        f"pooled {pooled}, state {state}": Model(f"pooled({ALL})", pooled, state)
+        for pooled in SCALES
+        for state in SCALES
+    },
 }
 
 
-def errors(data: Dataset, question: str, terms: str, scale: float | None) -> float:
+def errors(data: Dataset, question: str, model: Model) -> float:
     """The mean error, over samples, of the baseline with further terms."""
     target = find_target(data, question)
-    formula = f"{variant_formula('baseline', data, question)} + {terms}"
+    formula = f"{variant_formula('baseline', data, question)} + {model.terms}"
     total = 0.0
-    with patch.object(priors, "pooled_sd_scale", lambda count: scale):
+    with patch.multiple(
+        priors, pooled_sd_scale=lambda _: model.pooled, LEFTOVER_SD_SCALE=model.state
+    ):
         for sample in range(1, SAMPLES + 1):
             rows = target.draw(SIZE, sample, SEED)
             fit = mrp.fit(formula, rows, areas=data.areas, seed=sample, mean_only=True)
@@ -50,10 +66,13 @@ def errors(data: Dataset, question: str, terms: str, scale: float | None) -> flo
 def main() -> None:
     data = mrp.load_dataset("lax-phillips")
     questions = sorted(q for q in data.questions if not any(word in q for word in LEFT_OUT))
-    models = {name: (name, None) for name in data.predictors} | CANDIDATES
-    models |= {f"{name}+party": (f"{t} + (1|party)", s) for name, (t, s) in CANDIDATES.items()}
+    models = {name: Model(name) for name in data.predictors} | CANDIDATES
+    models |= {
+        f"{name}+party": model._replace(terms=f"{model.terms} + (1|party)")
+        for name, model in CANDIDATES.items()
+    }
     rows = [
-        {name: 100 * errors(data, question, *model) for name, model in models.items()}
+        {name: 100 * errors(data, question, model) for name, model in models.items()}
         for question in tqdm(questions, disable=None)
     ]
     table = pd.DataFrame(rows, pd.Index(questions, name="question"))
