@@ -19,7 +19,7 @@ from mrp_core.model.priors import group_sd_log_density
 
 _CHAINS = 32
 _WARM_UP_STAGES, _STAGE_SWEEPS = 4, 8
-_MOST_THINNING = 32
+_MOST_THINNING = 128
 _MOST_LEAPS = 32
 _LARGEST_RHAT = 1.02
 

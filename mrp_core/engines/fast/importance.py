@@ -4,6 +4,7 @@ import numpy as np
 
 from mrp_core.engines.fast.approximation import ROUND_DRAWS, Approximation
 from mrp_core.engines.fast.gaussian import Gaussian
+from mrp_core.engines.fast.proposal import ShapedProposal
 from mrp_core.engines.fast.weights import effective_draws, normalise, resample, temper
 from mrp_core.model.description import Diagnostic, Posterior, Progress
 
@@ -21,16 +22,17 @@ def sample_by_importance(
     """None when the weights are too uneven for the approximation to be trusted."""
     gaussian, proposal = approximation.gaussian, approximation.proposal
     sds = proposal.draw(_PILOT_DRAWS, rng)
-    log_weights = _weigh(gaussian, sds, rng)[1] - proposal.log_density(sds)
-    proposal = proposal.refit(sds, temper(log_weights, efficiency=0.2)[0])
+    log_posterior = _weigh(gaussian, sds, rng)[1]
+    weights, _ = temper(log_posterior - proposal.log_density(sds), efficiency=0.2)
+    shaped = ShapedProposal(proposal.refit(sds, weights), sds, log_posterior, weights)
 
     batches: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
     drawn, wanted = 0, draws
     while wanted * _LEAST_EFFICIENCY <= draws:
         progress(0.2 + 0.7 * drawn / wanted, "Drawing from the posterior")
-        sds = proposal.draw(-((drawn - wanted) // _LANES) * _LANES, rng)
+        sds, log_density = shaped.draw(-((drawn - wanted) // _LANES) * _LANES, rng)
         parameters, log_weights = _weigh(gaussian, sds, rng)
-        batches.append((parameters, sds, log_weights - proposal.log_density(sds)))
+        batches.append((parameters, sds, log_weights - log_density))
         weights = normalise(np.concatenate([batch[2] for batch in batches]))
         kept = resample(weights, draws, rng)
         # Counting copies allows for the resampling as well as the weights.
