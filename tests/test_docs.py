@@ -1,4 +1,4 @@
-"""Every Python example and every `mrp` line of a console block runs, and every link leads somewhere."""
+"""Every Python example and `mrp` line of a console block runs, and every link leads somewhere."""
 
 import re
 import shlex

@@ -43,7 +43,7 @@ def test_links_multiply_within_each_cell_and_draw_and_are_independent(chain):
 def test_a_blank_in_a_later_link_is_an_error_unless_skipped():
     survey = survey_with({"young": (0.5, 0.8, 0.5), "old": (0.5, 0.8, 0.5)}, people=100)
     survey.loc[99, "red"] = None
-    with pytest.raises(mrp.InputError, match="'red' of the survey is blank.* row 99"):
+    with pytest.raises(mrp.InputError, match=r"'red' of the survey is blank.* row 99"):
         mrp.fit_chain(FORMULAS, survey)
     fits = mrp.fit_chain(FORMULAS, survey, skip_blanks=True).fits
     assert [fit.respondents for fit in fits] == [200, 100, 79]
