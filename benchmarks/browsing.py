@@ -6,8 +6,8 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -39,18 +39,32 @@ class Server:
     pid: int
 
 
-@contextmanager
 def serve(
     script: Path = ROOT / "app.py", environment: Mapping[str, str] | None = None
+) -> AbstractContextManager[Server]:
+    """Run a Streamlit script with the project's settings."""
+    command = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"]
+    return launch(
+        lambda port: [*command, f"--server.port={port}"], cwd=ROOT, environment=environment
+    )
+
+
+@contextmanager
+def launch(
+    command_for_port: Callable[[int], list[str]],
+    *,
+    cwd: Path,
+    environment: Mapping[str, str] | None = None,
 ) -> Iterator[Server]:
-    """Run a Streamlit script with the project's settings, on a free port."""
+    """Run a server on a free port, and stop it afterwards."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "streamlit", "run", str(script)]
-    command += [f"--server.port={port}", "--server.headless=true"]
     process = subprocess.Popen(
-        command, cwd=ROOT, env={**os.environ, **(environment or {})}, stdout=subprocess.DEVNULL
+        command_for_port(port),
+        cwd=cwd,
+        env={**os.environ, **(environment or {})},
+        stdout=subprocess.DEVNULL,
     )
     try:
         deadline = time.monotonic() + 90

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from mrp_ui.progress import Progress
+from mrp_core.model.description import Progress
 
 Result = TypeVar("Result")
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from mrp_core.model.description import Progress
 from mrp_ui import text
 
-Progress = Callable[[float, str], None]
 QUIET_SECONDS = 0.6
 REFRESH_SECONDS = 0.15
 

@@ -89,8 +89,8 @@ class Result:
         sampled, everyone = len(self.trial.sample), len(self.trial.target.respondents)
         who = f"{sampled:,} of the" if sampled < everyone else "all"
         return text.markdown(
-            f"Fitted to {who} {everyone:,} people who answered in {self.settings.data.title}. "
-            "The truth is what all of them said."
+            f"Multilevel regression and poststratification (MRP) on {who} {everyone:,} people who "
+            f"answered in {self.settings.data.title}. The truth is what they all said."
         )
 
 

@@ -119,7 +119,13 @@ def integer(label: str, name: str, low: int, high: int, default: int, **argument
 def view(options: Mapping[str, str], name: str = "view") -> str:
     """A row of tabs. The caller draws only the chosen one, so hidden views cost nothing."""
     return choose(
-        st.segmented_control, "View", name, options, required=True, label_visibility="collapsed"
+        st.segmented_control,
+        "View",
+        name,
+        options,
+        required=True,
+        wrap=True,
+        label_visibility="collapsed",
     )
 
 

@@ -21,7 +21,8 @@ VIEWS = {
     "scatters": "Against the result",
     "unpolled": "Alaska and Hawaii",
     "won": "States won",
-    "model": "Model",
+    "model": "Coefficients",
+    "effects": "State effects",
     "groups": "Groups",
     "table": "Table",
 }
@@ -57,9 +58,13 @@ with page("Election 1988", INTRODUCTION):
         case "won":
             election.show_states_won(table, paper)
         case "model":
-            fit = paper.trial.fit
-            formula = {"formula": ("Formula", lambda: model.show_formula(fit))}
-            model.show_model(fit, "state", ["age", "education"], data.areas, formula)
+            model.show_coefficients(paper.trial.fit)
+            model.show_formula(paper.trial.fit)
+            model.show_diagnostics(paper.trial.fit)
+            lines = ["table = trial.fit.coefficients()", "group_sds = trial.fit.group_sds()"]
+        case "effects":
+            model.show_effects(paper.trial.fit, "state", data.areas)
+            lines = ['table = trial.fit.effects("state", total=True)']
         case "groups":
             shown = show_groups(paper.poststratify, paper.groups, "state", paper.outlines)
             lines = group_lines(*shown)

@@ -78,7 +78,7 @@ def area_map(
     return theme.figure(
         traces,
         height=height,
-        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        margin={"l": 0, "r": 0, "t": 6, "b": 0},
         xaxis=hidden | {"range": [middle - 0.51 * width, middle + 0.51 * width]},
         yaxis=hidden | {"range": [floor, float(top) + 0.01 * width], "scaleanchor": "x"},
         hoverdistance=60,

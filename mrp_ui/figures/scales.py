@@ -102,7 +102,7 @@ def _round_step(least: float) -> float:
 def _round_breaks(values: Sequence[Any], count: int) -> tuple[float, ...]:
     # The open end classes take the outliers, which would otherwise flatten the rest.
     low, high = np.quantile(_finite(values), [0.02, 0.98])
-    step = _round_step((high - low) / (count + 1))
+    step = _round_step((high - low) / count)
     first = round((low + high) / 2 / step - (count - 1) / 2)
     first = max(1, min(first, int(np.ceil(1 / step)) - count))
     return tuple(round((first + i) * step, 6) for i in range(count))

@@ -4,6 +4,7 @@ Each colour reads on a light and on a dark page, and text takes its colour from 
 figure serves both themes. Hues follow Okabe and Ito's palette for colour-blind readers.
 """
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -63,8 +64,13 @@ def figure(traces: Sequence[Trace], *, height: int = 380, **layout: Any) -> go.F
 
 def axis(title: str = "", kind: str = "number", **settings: Any) -> dict[str, Any]:
     """An axis of `"share"`s, shown as percentages, or of plain `"number"`s."""
+    wrapped = "<br>".join(map(text.plotly, textwrap.wrap(title, 34)))  # to fit a phone
     return {
-        "title": {"text": text.plotly(title), "standoff": 8, "font": {"size": 13}},
+        "title": {
+            "text": wrapped,
+            "standoff": 8,
+            "font": {"size": 13},
+        },
         "tickformat": ".1~%" if kind == "share" else "",
         "tickfont": {"size": 12},
         "showgrid": True,

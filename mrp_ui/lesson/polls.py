@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.data.dataset import Dataset
+from mrp_core.model.description import Progress
 from mrp_core.study.target import find_target
 from mrp_core.study.trial import Trial, fit_sample
-from mrp_ui.progress import Progress
 
 QUESTION = "trump_vote"
 VARIANT = "baseline+pres_vote"

@@ -21,7 +21,6 @@ from mrp_ui.views.estimates import row_labels
 from mrp_ui.views.truth import metric_numbers
 
 _SKEWED = SharedCache(24)
-_FIXED_SPAN = (0.15, 0.7)
 # A variable, who answers more readily, and their levels.
 SKEWS = {
     "education": ("Graduates", ("College degree",)),
@@ -54,6 +53,11 @@ def _sample() -> int:
 def _run_skewed(poll: SkewedPoll) -> Trial:
     with controls.fitting(poll, "fast") as progress:
         return _SKEWED.get(poll, lambda: poll.run(progress), progress)
+
+
+def _steady_span(table: pd.DataFrame) -> list[float]:
+    """Axes that stay put while a control moves, unless a dot would fall off them."""
+    return theme.padded_range([0.15, 0.65], table[["estimate", "truth"]])
 
 
 def raw_means(data: Dataset, figure_column: DeltaGenerator) -> str:
@@ -205,7 +209,7 @@ def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> str:
     show_numbers(metric_numbers(result.trial.metrics, "shrinkage", "correlation", "mean_error"))
     with figure_column:
         show_figure(
-            against_truth(result.table, span=_FIXED_SPAN, height=teaching.HEIGHT),
+            against_truth(result.table, span=_steady_span(result.table), height=teaching.HEIGHT),
             "Estimate against truth",
             "A cloud flatter than the dashed line has been shrunk too far.",
             result.table,
@@ -235,7 +239,7 @@ def hidden_bias(data: Dataset, figure_column: DeltaGenerator) -> str:
     table = trial.table()
     with figure_column:
         show_figure(
-            against_truth(table, intervals=True, span=(0.05, 0.7), height=teaching.HEIGHT),
+            against_truth(table, intervals=True, span=_steady_span(table), height=teaching.HEIGHT),
             "Estimate against truth",
             "Nine in ten of the strokes, which are 90% intervals, ought to cross the dashed line.",
             table,

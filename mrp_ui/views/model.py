@@ -123,7 +123,9 @@ def show_effects(fit: Fit, area: str, areas: pd.DataFrame | None) -> None:
         show_figure(dot_plot(ranked, area, kind="number", reference=0), title, how, ranked)
         return
     titles = {name: predictor_title(name) for name in predictors}
-    predictor = url.choose(st.selectbox, "Against", "against", titles, width=300)
+    predictor = predictors[0]
+    if len(predictors) > 1:
+        predictor = url.choose(st.selectbox, "Against", "against", titles, width=300)
     region = "region" if "region" in areas and area != "region" else None
     about = areas[[area, predictor, *([region] if region else [])]].astype({area: str})
     table = table.astype({area: str}).merge(about, on=area)

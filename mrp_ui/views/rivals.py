@@ -55,7 +55,7 @@ def show_variant_comparison(result: trials.Result) -> None:
         dot_plot(
             drawn,
             "model",
-            title="Expected log predictive density (ELPD), less the best variant's",
+            title="Expected log predictive density, less the best variant's",
             kind="number",
             reference=0,
         ),

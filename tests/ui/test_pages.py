@@ -72,7 +72,7 @@ def test_each_view_draws_valid_figures_that_can_be_saved(name, query):
 
 
 @pytest.mark.parametrize(
-    "view", ["maps", "scatters", "unpolled", "won", "model", "groups", "table"]
+    "view", ["maps", "scatters", "unpolled", "won", "model", "effects", "groups", "table"]
 )
 @pytest.mark.parametrize("poll", ["9158", "all"])
 def test_each_election_view(downloads, view, poll):
