@@ -25,8 +25,8 @@ _DECLINED = re.compile(
     r"(i )?(don'?t|do not) know.*|dk([/ ]\w+)?|(i'm |i am |never heard / )?not sure|unsure|unknown"
     r"|refus(ed|al).*|no answer|missing|skipped|not asked|declined.*|prefer not to \w+"
 )
-YES_WORDS = frozenset(["1", "yes", "y", "true", "t", "ja", "oui", "si", "sí", "sim"])
-NO_WORDS = frozenset(["0", "no", "n", "false", "f", "nein", "nee", "non", "não"])
+YES_WORDS = frozenset(["1", "yes", "y", "t", "ja", "oui", "si", "sí", "sim"])
+NO_WORDS = frozenset(["0", "no", "n", "f", "nein", "nee", "non", "não"])
 
 
 def tidy(value: object) -> str:
@@ -37,9 +37,10 @@ def tidy(value: object) -> str:
 
 @lru_cache(maxsize=2**16)
 def label_key(label: str) -> str:
-    """The same for all spellings of one label: any case or spacing, and 01001 as 1001."""
+    """The same for all spellings of one label: any case or spacing, 01001 as 1001, True as 1."""
     text = unicodedata.normalize("NFKC", tidy(label)).casefold().translate(_PUNCTUATION)
     text = text.rstrip(". ")
+    text = {"true": "1", "false": "0"}.get(text, text)
     if _IS_SHORT_DECIMAL_COMMA(text):
         text = text.replace(",", ".")
     return format(Decimal(text).normalize() + 0, "f") if _IS_NUMBER(text) else text

@@ -80,7 +80,9 @@ def match_outlines(
         )
     if shapes is not None and (spare := [key for key in outlines.areas if key not in same]):
         notes.append(f"Outlines in {shapes.name} that match no area: {listed(spare, 30)}.")
-    return outlines.renamed(same), notes
+    # DC is drawn as a dot, which makes no sense as a backdrop.
+    kept = [key for key in outlines.areas if key in same or key != "DC"]
+    return outlines.only(kept).renamed(same), notes
 
 
 def _are_counties(areas: Sequence[str]) -> bool:

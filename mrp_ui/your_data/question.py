@@ -114,7 +114,7 @@ def _yes_or_no(
     draft: Draft, question: Question, label: str, left_out: str = "Left out"
 ) -> Question:
     answers = _answers(draft, question)
-    is_plain = "0" in answers or "1" not in answers  # 1 beside 2 may mean anything
+    is_plain = "2" not in answers or "0" in answers  # 1 beside 2 may mean anything
     start = question.yes or [a for a in answers if label_key(a) in YES_WORDS and is_plain]
     yes = _pick(draft, label, question, answers, start, hint="Every other answer counts as no.")
     leave_out = [a for a in _left_out(draft, question, left_out) if a not in yes]

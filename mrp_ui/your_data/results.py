@@ -1,6 +1,6 @@
 """Step 6: the estimates, the dashboard's usual views of them, and files to take away."""
 
-from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -26,7 +26,7 @@ VIEWS = {
     "map": "Estimates",
     "groups": "By group",
     "model": "Model checks",
-    "trust": "Trust",
+    "trust": "How far can I trust this?",
     "table": "Table",
     "methods": "Methods",
 }
@@ -105,22 +105,15 @@ def _area_and_groups(analysis: Analysis) -> tuple[str | None, list[str]]:
 
 def _downloads(analysis: Analysis) -> None:
     """Each file is built only when its button is clicked."""
-    files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
-        "Report (HTML)": ("report.html", lambda: result_bytes(analysis, ".html")),
-        "Estimates (CSV)": ("estimates.csv", lambda: result_bytes(analysis, ".csv")),
-        "Excel": ("estimates.xlsx", lambda: result_bytes(analysis, ".xlsx")),
-        "Draws (CSV)": ("draws.csv", lambda: table_bytes(analysis.draws(), ".csv")),
-        "Recipe": ("recipe.json", analysis.recipe.to_json),
-    }
-    with st.container(horizontal=True, width="content"):
-        for label, (name, content) in files.items():
-            st.download_button(
-                f"↓ {label}",
-                content,
-                name,
-                on_click="ignore",
-                type="primary" if name == "report.html" else "secondary",
-            )
+    button = partial(st.download_button, on_click="ignore")
+    report = partial(result_bytes, analysis, ".html")
+    button("Download the report", report, "report.html", type="primary")
+    with st.popover("Other files"):
+        button("Estimates (CSV)", partial(result_bytes, analysis, ".csv"), "estimates.csv")
+        button("Estimates (Excel)", partial(result_bytes, analysis, ".xlsx"), "estimates.xlsx")
+        button("Draws (CSV)", lambda: table_bytes(analysis.draws(), ".csv"), "draws.csv")
+        button("Recipe", analysis.recipe.to_json, "recipe.json")
+        st.caption("The recipe holds your choices, to repeat them on the next wave.")
 
 
 def _own_outlines(draft: Draft, title: str) -> None:

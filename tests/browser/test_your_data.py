@@ -32,8 +32,14 @@ def start(visit, survey, question):
     return visitor.click("Next: Question").select("Question", question)
 
 
+def other_file(visitor, label):
+    path = visitor.click("Other files").download(label)
+    visitor.page.keyboard.press("Escape")
+    return path
+
+
 def estimates(visitor):
-    return pd.read_csv(visitor.download("Estimates (CSV)"))
+    return pd.read_csv(other_file(visitor, "Estimates (CSV)"))
 
 
 def test_from_an_spss_file_to_a_report_whose_recipe_gives_the_same_numbers(visit, example):
@@ -47,12 +53,14 @@ def test_from_an_spss_file_to_a_report_whose_recipe_gives_the_same_numbers(visit
     assert visitor.click("Next: Results").areas_drawn() == [50]
 
     on_page = estimates(visitor)
-    visitor.download("Recipe").replace(example / "saved.json")
+    other_file(visitor, "Recipe").replace(example / "saved.json")
     command = ["fit", "--recipe", example / "saved.json", "--out", example / "out.csv"]
     subprocess.run([sys.executable, "-m", "mrp_ui.cli", *command], check=True)
     pd.testing.assert_frame_equal(pd.read_csv(example / "out.csv"), on_page)
 
-    report = visit(visitor.download("Report (HTML)").replace(example / "report.html").as_uri())
+    report = visit(
+        visitor.download("Download the report").replace(example / "report.html").as_uri()
+    )
     report.page.wait_for_selector("path.js-fill")
     assert report.areas_drawn() == [50, 50]
     words = report.page.inner_text("body")
@@ -76,7 +84,7 @@ def test_the_example_in_every_view_and_with_every_kind_of_answer(visit):
     assert "Weighted mean" in visitor.numbers()
     assert len(visitor.click("By group").areas_drawn()) == 4
     assert "Effective draws" in visitor.click("Model checks").numbers()
-    assert "Expected error" in visitor.click("Trust").numbers()
+    assert "Expected error" in visitor.click("How far can I trust this?").numbers()
 
     visitor.click("2 · Question").select("Kind of answer", "Turnout")
     visitor.select("Turnout", "voted").click("all adults").click("6 · Results")

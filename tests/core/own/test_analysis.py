@@ -216,6 +216,13 @@ def test_the_area_is_the_finest_place(poll, census):
     assert analysis.estimates.by == ("county",)
 
 
+def test_true_and_false_are_one_and_zero(poll, census):
+    poll["sex"], census["sex"] = 1 * (poll["sex"] == "Male"), 1 * (census["sex"] == "Male")
+    formula = "y ~ sex + (1|area)"
+    logical = run(poll.astype({"y": bool}), census.astype({"sex": bool}), formula=formula)
+    pd.testing.assert_frame_equal(logical.table(), run(poll, census, formula=formula).table())
+
+
 def test_a_predictor_coded_differently_in_the_two_tables_is_caught(poll, census):
     poll["sex"], census["sex"] = 1 + (poll["sex"] == "Male"), 1 * (census["sex"] == "Male")
     with pytest.raises(InputError, match="'sex' has '2'"):
