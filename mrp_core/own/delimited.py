@@ -15,14 +15,12 @@ from pyarrow import csv as arrow_csv
 from mrp_core.errors import InputError, listed
 from mrp_core.own.labels import as_number, is_blank
 from mrp_core.own.limits import check_shape
-from mrp_core.own.table import Codebook, Table, distinct_names, empty_rows
+from mrp_core.own.table import Codebook, Table, distinct_names
 
 _HEAD_ROWS = 100
-_FIRST_COLUMNS = 40
 
 
 def read_delimited(name: str, content: bytes) -> Table:
-    """Of a wide table only the first columns are read at once, and the rest when they are used."""
     shapes = {separator: _usual_shape(content, separator) for separator in ",;\t|"}
     separator = max(shapes, key=shapes.__getitem__)
     width = shapes[separator][1]
@@ -35,18 +33,7 @@ def read_delimited(name: str, content: bytes) -> Table:
     header, questions, last_row = _layout(name, [row for row, _ in head], width)
     names = distinct_names(header)
     body = _Body(name, content, separator, names, head[last_row][1])
-
-    frame = body.read([*names[:-1][:_FIRST_COLUMNS], names[-1]])
-    if frame.shape[1] < width and len(empty_rows(frame)):
-        frame = body.read(names)  # only all of its columns can show that a row is empty
-    table = Table.from_frame(frame, name)
-
-    def fetch(columns: list[str]) -> dict[str, pd.Series]:
-        unread = [column for column in columns if column not in frame]
-        later = dict(body.read(unread).iloc[: table.rows].items()) if unread else {}
-        return {**first([column for column in columns if column in frame]), **later}
-
-    first, table.fetch, table.columns = table.fetch, fetch, names
+    table = Table.from_reader(body.read, names, name)
     table.decimal_comma_is_likely = separator == ";"
     table.codebooks = dict(zip(names, map(Codebook, questions), strict=False))
     if questions:
@@ -75,7 +62,10 @@ class _Body:
             frame = arrow_csv.read_csv(
                 pa.py_buffer(self.content),
                 arrow_csv.ReadOptions(
-                    column_names=self.names, skip_rows=self.lines_above, block_size=2**22
+                    column_names=self.names,
+                    skip_rows=self.lines_above,
+                    block_size=2**22,
+                    use_threads=False,  # threads parse far ahead, and hold twice the file in memory
                 ),
                 arrow_csv.ParseOptions(
                     delimiter=self.separator,

@@ -14,7 +14,7 @@ import pandas as pd
 from mrp_core.errors import InputError
 from mrp_core.own.delimited import csv_bytes, read_delimited
 from mrp_core.own.limits import LIMITS, MOST_BYTES, check_limit, check_shape
-from mrp_core.own.table import Codebook, Table
+from mrp_core.own.table import Codebook, Table, distinct_names
 
 TEXT_ENDINGS = (".csv", ".tsv", ".tab", ".txt")
 EXCEL_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -122,8 +122,15 @@ def _parquet(name: str, content: bytes) -> Table:
     check_shape(name, file.metadata.num_rows, file.metadata.num_columns)
     groups = map(file.metadata.row_group, range(file.num_row_groups))
     check_limit(name, sum(group.total_byte_size for group in groups) / 1e6, "megabytes unpacked")
-    frame = file.read().to_pandas()
-    return Table.from_frame(frame.reset_index(drop=not any(frame.index.names)), name)
+    stored = [column for column in file.schema_arrow.names if column != "__index_level_0__"]
+    names = dict(zip(distinct_names(stored), stored, strict=True))
+
+    def read(columns: list[str]) -> pd.DataFrame:
+        wanted = [names[column] for column in columns]
+        frame = file.read(wanted).select(wanted).to_pandas(ignore_metadata=True)
+        return frame.set_axis(columns, axis=1)
+
+    return Table.from_reader(read, list(names), name)
 
 
 def _labelled(name: str, content: bytes, stata: bool) -> Table:

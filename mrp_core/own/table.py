@@ -14,6 +14,8 @@ from mrp_core.errors import InputError, listed
 from mrp_core.own.labels import is_blank, is_total, label_key, natural_order, parse_numbers, tidy
 from mrp_core.own.limits import LIMITS, check_limit, check_shape
 
+_FIRST_COLUMNS = 40
+
 
 @dataclass(frozen=True)
 class Codebook:
@@ -48,7 +50,7 @@ class Table:
         check_shape(name, *frame.shape)
         frame = frame.set_axis(distinct_names(frame.columns), axis=1).reset_index(drop=True)
         notes = []
-        if len(empty := empty_rows(frame)):
+        if len(empty := _empty_rows(frame)):
             frame = frame.drop(index=empty).reset_index(drop=True)
             notes.append(f"{name}: empty rows skipped: {len(empty):,}.")
         if frame.empty:
@@ -59,6 +61,23 @@ class Table:
         return cls(
             name, list(frame), len(frame), lambda names: {n: frame[n] for n in names}, notes=notes
         )
+
+    @classmethod
+    def from_reader(
+        cls, read: Callable[[list[str]], pd.DataFrame], columns: list[str], name: str
+    ) -> "Table":
+        """As `from_frame`, reading most columns of a wide table only when they are used."""
+        frame = read([*columns[:-1][:_FIRST_COLUMNS], columns[-1]])
+        if frame.shape[1] < len(columns) and len(_empty_rows(frame)):
+            frame = read(columns)  # only all of its columns can show that a row is empty
+        first = cls.from_frame(frame, name)
+
+        def fetch(wanted: list[str]) -> dict[str, Any]:
+            unread = [column for column in wanted if column not in frame]
+            later = dict(read(unread).iloc[: first.rows].items()) if unread else {}
+            return {**first.fetch([column for column in wanted if column in frame]), **later}
+
+        return cls(name, columns, first.rows, fetch, notes=first.notes)
 
     def find(self, name: str) -> str | None:
         """The column with this name, or else the only one with it in another case or spacing."""
@@ -224,7 +243,7 @@ def distinct_names(header: Iterable[object]) -> list[str]:
     ]
 
 
-def empty_rows(frame: pd.DataFrame) -> np.ndarray:
+def _empty_rows(frame: pd.DataFrame) -> np.ndarray:
     rows = np.arange(len(frame))
     for _, column in frame.items():
         values = column.iloc[rows]

@@ -93,6 +93,14 @@ def test_a_label_merged_down_a_column_fills_its_rows():
     ) == cells.to_dict("list")
 
 
+def test_parquet_keeps_a_named_index_and_an_order_of_answers():
+    scale = pd.Categorical(["High", "Low"], ["Low", "High"], ordered=True)
+    frame = pd.DataFrame({" q ": scale}, pd.Index(["a", "b"], name="area"))
+    read_back = read(frame.to_parquet(), "a.parquet").to_frame()
+    assert read_back.to_dict("list") == {"q": ["High", "Low"], "area": ["a", "b"]}
+    assert list(read_back["q"].cat.categories) == ["Low", "High"]
+
+
 def test_every_container_gives_the_same_table(tmp_path):
     frame = pd.DataFrame(EXPECTED)
     frame.to_csv(tmp_path / "a.tsv.GZ", sep="\t", index=False, compression="gzip")
