@@ -8,6 +8,7 @@ from mrp_core.checks.loo import loo
 from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError
 from mrp_core.model.variants import variant_formula
+from mrp_core.reuse import unchanging_tables
 from mrp_core.study.checkpoint import Row
 from mrp_core.study.design import YARDSTICKS, Run, Settings
 from mrp_core.study.metrics import accuracy, interval_accuracy
@@ -29,7 +30,8 @@ def score_runs(data: Dataset, runs: list[Run], settings: Settings) -> list[Row]:
     except InputError as error:
         return [run._asdict() | {"status": "unsupported", "problem": str(error)} for run in runs]
     scorer = _Scorer(target, sample, settings)
-    return [run._asdict() | scorer.outcome(run) for run in runs]
+    with unchanging_tables():
+        return [run._asdict() | scorer.outcome(run) for run in runs]
 
 
 class _Scorer:

@@ -55,7 +55,7 @@ def test_each_view_draws_a_saved_study(runs, query, count):
     app = show(reopened(runs), query)
     figures = [go.Figure(json.loads(chart.proto.spec)) for chart in app.get("plotly_chart")]
     assert len(figures) == count and not app.error and not app.info
-    if app.metric:
+    if query.get("compare") == "coverage":
         coverage = runs.query("variant == 'baseline' and size == 1000")["coverage"].mean()
         assert app.metric[0].value == f"{coverage:.1%}"
 
