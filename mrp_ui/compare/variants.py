@@ -138,11 +138,11 @@ def show_claims(runs: pd.DataFrame) -> None:
     show_numbers(
         {name.capitalize(): (str(counts.get(name, 0)), hint) for name, hint in _VERDICTS.items()}
     )
-    lines = ["| The paper's claim | Its figure | Here | Verdict |", "|-|-|-|-|"]
+    lines = ["| The paper's claim | Its figure | Here |", "|-|-|-|"]
     for claim in claims.itertuples():
         badge = f":{_VERDICT_COLOURS.get(claim.verdict, 'gray')}-badge[{claim.verdict}]"
         cells = map(text.markdown, (claim.claim, claim.paper, _finding(claim._asdict())))
-        lines.append(f"| {' | '.join(cells)} | {badge} |")
+        lines.append(f"| {badge} {' | '.join(cells)} |")
     st.markdown("\n".join(lines))
     st.caption("Brackets hold 90% intervals. “Does not help” allows a gain of 0.1 points.")
     download_table("Download CSV", claims, "claims.csv", key="claims")
