@@ -29,7 +29,7 @@ SIZES = {"small": (2_000, "state"), "large": (100_000, "county")}
 BUILT_IN_PAGES = [
     *("explore", "explore?view=trust", "explore?question=party_scale&view=answers"),
     *("explore?question=party_scale&family=unordered", "explore?size=all&variant=state_all"),
-    *("groups", "model", "model?model_view=loo", "accuracy", "compare", "election", "lesson"),
+    *("groups", "model", "model?model_view=variants", "accuracy", "compare", "election", "lesson"),
 ]
 STILL = 0.35  # how long a browser visitor waits to be sure that a page has settled
 
@@ -151,11 +151,11 @@ def page(folder: Path, size: str, terms: str) -> Iterator[Timing]:
                 "fit and map": partial(visitor.click, "6 · Results"),
                 "groups": partial(visitor.click, "By group"),
                 "model checks": partial(visitor.click, "Model checks"),
-                "trust": partial(visitor.click, "Trust"),
+                "trust": partial(visitor.click, "How far can I trust this?"),
             }
             for feature, work in steps.items():
                 yield feature, size, heat, timed(work) - STILL
-            yield "report", size, heat, timed(partial(visitor.download, "Report (HTML)"))
+            yield "report", size, heat, timed(partial(visitor.download, "Download the report"))
 
 
 def main() -> None:

@@ -13,8 +13,9 @@ from mrp_core.model.description import Diagnostic, Model, Posterior, Progress
 DRAWS = 4000
 CHAINS = 4
 TUNE = 400
-_LARGEST_RHAT = 1.03
+_LARGEST_RHAT = 1.02
 _MOST_DIVERGENT = 0.005
+_ATTEMPTS = 3
 # One thread, since PyTensor is not safe under several; callers stay free to cancel.
 _compiler = ThreadPoolExecutor(1)
 
@@ -24,7 +25,7 @@ def sample(
     seed: int,
     progress: Progress,
     draws: int,
-    least_effective: float = 100,
+    least_effective: float = 200,
     target_accept: float = 0.99,
 ) -> Posterior:
     compiling = _compiler.submit(compile_quietly, model)
@@ -35,10 +36,10 @@ def sample(
 
     from mrp_core.engines.pymc_model import read_draws
 
-    repair = None
-    for accept, tune in ((target_accept, TUNE), (1 - (1 - target_accept) / 8, 3 * TUNE)):
+    repair, tune = None, TUNE
+    for _ in range(_ATTEMPTS):
         each = -(-draws // CHAINS)
-        trace = run_chains(compiled, seed, progress, draws=each, tune=tune, target_accept=accept)
+        trace = run_chains(compiled, seed, progress, draws=each, tune=tune, target_accept=target_accept)
         parameters, sds = read_draws(model, trace)
         watched = np.concatenate([sds, parameters[:: -(-model.size // 300)]])
         rhat = float(array_stats.rhat(watched).max())
@@ -53,8 +54,10 @@ def sample(
                 CHAINS,
                 diverging=diverging,
             )
-        repair = "The first run failed its checks, so it ran again with smaller steps."
-        draws *= 1 if mixed else 4
+        repair = "A first run failed its checks, so it took more draws or smaller steps."
+        draws *= 1 if mixed else 3
+        if diverging.mean() > _MOST_DIVERGENT:
+            target_accept, tune = 1 - (1 - target_accept) / 5, 2 * tune
     raise InputError(
         f"NUTS could not explore this model (R-hat {rhat:.2f}, {diverging.sum():,} divergent "
         "draws). Take out a term that repeats what another says."

@@ -66,7 +66,7 @@ def show_diagnostics(fit: Fit) -> None:
             ),
             "R-hat": (
                 "n/a" if diagnostic.rhat is None else f"{diagnostic.rhat:.3f}",
-                "Whether separate chains agree: 1.01 or less is good."
+                "Whether separate chains agree: near 1 is good, and above 1.02 fails."
                 + independent * (diagnostic.rhat is None),
             ),
             "Divergences": (
