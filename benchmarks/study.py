@@ -3,7 +3,7 @@
     python -m benchmarks.study
 
 Our time is the whole `mrp study` command, from launch to the written file. lme4 is timed on a
-random subset of the same runs, in `glmer` alone, and is credited with using every core perfectly.
+random subset of the same runs, in `glmer` alone, with an R process on each core.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,7 +31,7 @@ DATASET = "lax-phillips"
 
 def time_study(samples: int, out: Path) -> tuple[float, float]:
     """Seconds, and the peak of all its processes' resident memory in GB."""
-    command = [sys.executable, "-c", "from mrp_ui.cli import main; raise SystemExit(main())"]
+    command = [sys.executable, "-m", "mrp_ui.cli"]
     command += ["study", "--dataset", DATASET, "--samples", str(samples), "--out", str(out)]
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL)
@@ -67,8 +68,11 @@ def main() -> None:
             ["question", "variant", "size", "sample"]
         ].values
     ]
-    each = subset.assign(seconds=time_lme4(jobs)).groupby("variant")["seconds"].mean()
     cores = available_cores()
+    with ThreadPoolExecutor(cores) as pool:  # every core busy, as it is for the study
+        shares = list(pool.map(time_lme4, (jobs[core::cores] for core in range(cores))))
+    seconds_each = [shares[job % cores][job // cores] for job in range(len(jobs))]
+    each = subset.assign(seconds=seconds_each).groupby("variant")["seconds"].mean()
     lme4 = (each * fits["variant"].value_counts()).sum() / cores
     print(f"{len(fits):,} fits of {len(each)} variants on {cores} cores. {describe_problems(runs)}")
     print(f"mrp study: {seconds:.0f} s, peak memory {memory:.2f} GB")

@@ -27,7 +27,7 @@ with page("Explore", heading=False):
     if view == "answers":
         show_all_answers(trial.estimates, result.outlines, ordered=trial.fit.family == "ordered")
     elif view == "trust":
-        show_trust(trial.fit, trial.estimates, result.outlines)
+        show_trust(trial.estimates, result.outlines)
     elif view == "formula":
         show_formula(trial.fit)
         st.page_link("pages/model.py", label="See the fitted model →")

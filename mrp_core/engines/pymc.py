@@ -39,7 +39,9 @@ def sample(
     repair, tune = None, TUNE
     for _ in range(_ATTEMPTS):
         each = -(-draws // CHAINS)
-        trace = run_chains(compiled, seed, progress, draws=each, tune=tune, target_accept=target_accept)
+        trace = run_chains(
+            compiled, seed, progress, draws=each, tune=tune, target_accept=target_accept
+        )
         parameters, sds = read_draws(model, trace)
         watched = np.concatenate([sds, parameters[:: -(-model.size // 300)]])
         rhat = float(array_stats.rhat(watched).max())

@@ -4,6 +4,7 @@ They give a level with no respondents the same draws in every call on one fit, w
 the population has and in whatever order, so that groups add up to areas and areas to the total.
 """
 
+from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -41,6 +42,7 @@ def normals(keys: np.ndarray, draws: np.ndarray, scales: np.ndarray, out: np.nda
     _normals(keys, of_draws, scales.astype(np.float32), normal_quantiles(_RANK_BITS), out)
 
 
+@lru_cache(maxsize=2**14)
 def _hash(value: object) -> int:
     return int.from_bytes(blake2b(ascii(value).encode(), digest_size=8).digest(), "little")
 

@@ -12,6 +12,7 @@ from mrp_core.estimates.summaries import RESULT_COLUMNS
 from mrp_core.model.areas import Areas, read_columns
 from mrp_core.model.cells import Cells
 from mrp_core.model.columns import Column, Columns, cross, find_rows, read_amounts
+from mrp_core.reuse import reusable
 
 By = str | Sequence[str] | None
 
@@ -35,14 +36,9 @@ def read_population(
     by = list(dict.fromkeys([by] if isinstance(by, str) else by or []))
     if taken := set(by) & set(RESULT_COLUMNS):
         raise InputError(f"The results have their own column {listed(taken)}; rename yours.")
-    amounts = read_amounts(frame, count, "population")
-    if not amounts.any():
-        raise InputError(f"Column {count!r} of the population sums to zero.")
     columns = read_columns(frame, [*by, *names], "population", areas)
-    own = [name for name in sorted(columns) if not (areas and name in areas.provided)]
-    cell_of_row, examples = cross([columns[name] for name in own], len(frame))
-    counts = np.bincount(cell_of_row, amounts)
-    examples, counts = examples[counts > 0], counts[counts > 0]
+    own = [columns[name] for name in sorted(columns) if not (areas and name in areas.provided)]
+    examples, counts = _occupied_cells(frame, count, *own)
     columns = {name: column.take(examples) for name, column in columns.items()}
 
     for name in by:
@@ -56,6 +52,19 @@ def read_population(
     group_of_cell, firsts = cross(ordered, len(counts))
     groups = {name: columns[name].take(firsts) for name in by}
     return Population(columns, counts, group_of_cell, groups, np.bincount(group_of_cell, counts))
+
+
+@reusable
+def _occupied_cells(
+    frame: pd.DataFrame, count: str, *columns: Column
+) -> tuple[np.ndarray, np.ndarray]:
+    """A row of each cell that has people, and how many it has."""
+    amounts = read_amounts(frame, count, "population")
+    if not amounts.any():
+        raise InputError(f"Column {count!r} of the population sums to zero.")
+    cell_of_row, examples = cross(columns, len(frame))
+    counts = np.bincount(cell_of_row, amounts)
+    return examples[counts > 0], counts[counts > 0]
 
 
 def count_respondents(cells: Cells, areas: Areas | None, population: Population) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
+from mrp_core.reuse import reusable
 
 
 def label_of(value: object) -> str:
@@ -48,6 +49,8 @@ class Levels:
 
     def positions_in(self, labels: Iterable[str]) -> np.ndarray:
         """Where each level stands among `labels`, or -1."""
+        if labels == self.labels:
+            return np.arange(len(self.labels))
         position = {label: at for at, label in enumerate(labels)}
         return np.array([position.get(label, -1) for label in self.labels], dtype=np.int64)
 
@@ -70,6 +73,7 @@ class Column:
 Columns = dict[str, Column]
 
 
+@reusable
 def series_of(frame: pd.DataFrame, name: str, table: str) -> pd.Series:
     if name not in frame.columns:
         raise InputError(f"The {table} has no column {name!r}; it has {listed(frame.columns, 12)}.")
@@ -79,6 +83,7 @@ def series_of(frame: pd.DataFrame, name: str, table: str) -> pd.Series:
     return series
 
 
+@reusable
 def read_column(frame: pd.DataFrame, name: str, table: str) -> Column:
     return code_series(series_of(frame, name, table), name, table)
 
@@ -130,12 +135,12 @@ def cross(columns: Iterable[Column], rows: int) -> tuple[np.ndarray, np.ndarray]
 
 def cross_codes(coded: list[tuple[np.ndarray, int]], rows: int) -> tuple[np.ndarray, np.ndarray]:
     """As `cross`, for pairs of codes and their number of levels."""
-    key, span = np.zeros(rows, dtype=np.int64), 1
-    for codes, levels in coded:
+    key, span = coded[0] if coded else (np.zeros(rows, dtype=np.int64), 1)
+    for codes, levels in coded[1:]:
         if span * levels >= 2**62:
             key, examples = cross_codes([(key, span)], rows)
             span = len(examples)
-        key *= levels
+        key = key * levels
         key += codes
         span *= levels
     if span > 16 * rows + 4096:
@@ -143,7 +148,9 @@ def cross_codes(coded: list[tuple[np.ndarray, int]], rows: int) -> tuple[np.ndar
         return numbers, examples
     table = np.full(span, -1, dtype=np.int64)
     table[key] = np.arange(rows)
-    occurring = np.flatnonzero(table >= 0)
+    (occurring,) = (table >= 0).nonzero()
+    if len(occurring) == span:
+        return key, table
     examples = table[occurring]
     table[occurring] = np.arange(len(occurring))
     return table[key], examples
@@ -153,12 +160,20 @@ def find_rows(columns: Columns, rows: int, among: Columns) -> np.ndarray:
     """For each row of `columns`, the row of `among` that has the same labels, or -1."""
     if not among:
         return np.zeros(rows, np.int64)
-    known = len(next(iter(among.values())).codes)
-    coded = []
-    for name, theirs in among.items():
-        ours = columns[name].levels.positions_in(theirs.levels.labels)[columns[name].codes]
-        coded.append((np.concatenate([theirs.codes, ours]) + 1, len(theirs.levels.values) + 1))
-    combination, examples = cross_codes(coded, known + rows)
-    row_of = np.full(len(examples), -1)
-    row_of[combination[:known]] = np.arange(known)
-    return row_of[combination[known:]]
+    theirs, ours, sizes = [], [], []
+    for name, known in among.items():
+        theirs.append(known.codes + 1)
+        ours.append(
+            (columns[name].levels.positions_in(known.levels.labels) + 1)[columns[name].codes]
+        )
+        sizes.append(len(known.levels.values) + 1)
+    their_keys, our_keys, span = theirs[0], ours[0], sizes[0]
+    if len(among) > 1:
+        coded = [
+            (np.concatenate(both), size) for *both, size in zip(theirs, ours, sizes, strict=True)
+        ]
+        keys, examples = cross_codes(coded, len(their_keys) + rows)
+        their_keys, our_keys, span = keys[: len(their_keys)], keys[len(their_keys) :], len(examples)
+    row_of = np.full(span, -1)
+    row_of[their_keys] = np.arange(len(their_keys))
+    return row_of[our_keys]

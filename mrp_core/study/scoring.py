@@ -97,7 +97,7 @@ class _Scorer:
         if not trial.finite:
             return {}
         lower, upper = trial.estimates.table()[["lower", "upper"]].to_numpy()[order].T
-        trust = assess(trial.fit, trial.estimates)
+        trust = assess(trial.estimates)
         return interval_accuracy(lower, upper, self.truth) | {
             "expected_error": trust.expected_error,
             "expected_congruence": float(trust.right_side.mean()),

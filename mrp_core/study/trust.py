@@ -7,7 +7,6 @@ import pandas as pd
 
 from mrp_core.errors import InputError
 from mrp_core.estimates import Estimates
-from mrp_core.fitting import Fit
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class Trust:
     right_side: pd.Series
 
 
-def assess(fit: Fit, estimates: Estimates) -> Trust:
+def assess(estimates: Estimates) -> Trust:
     """The error to expect, and each area's chance of being on the right side of 50%.
 
     Each posterior draw is a truth that the data allow, so the estimates are scored against every

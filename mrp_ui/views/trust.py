@@ -5,7 +5,6 @@ import streamlit as st
 
 from mrp_core.data.outlines import Outlines
 from mrp_core.estimates import Estimates
-from mrp_core.fitting import Fit
 from mrp_core.study.trust import assess
 from mrp_ui import text
 from mrp_ui.figures.maps import area_map
@@ -15,9 +14,9 @@ from mrp_ui.show import show_figure, show_numbers, show_table
 SAFE = 0.9
 
 
-def show_trust(fit: Fit, estimates: Estimates, outlines: Outlines | None) -> None:
+def show_trust(estimates: Estimates, outlines: Outlines | None) -> None:
     """The expected error, and each area's chance of being on the right side of 50%."""
-    trust = assess(fit, estimates)
+    trust = assess(estimates)
     table = estimates.table()[[*estimates.by, "estimate", "respondents"]]
     table = table.assign(right_side=trust.right_side.to_numpy())
     chances = table["right_side"]

@@ -92,9 +92,7 @@ def show(draft: Draft) -> None:
         _show_model(analysis, area, groups)
     else:
         estimates = analysis.estimates
-        show_trust(
-            analysis.fits[-1], share_of(estimates, choose_answers(estimates.categories)), on_map
-        )
+        show_trust(share_of(estimates, choose_answers(estimates.categories)), on_map)
 
 
 def _area_and_groups(analysis: Analysis) -> tuple[str | None, list[str]]:

@@ -29,7 +29,7 @@ def sample(model: Model, seed: int, progress: Progress, draws: int, mean_only: b
     rng = np.random.default_rng(seed)
     # A wild draw may overflow; it then has no weight, or its move is rejected.
     with np.errstate(over="ignore", invalid="ignore"):
-        approximation = approximate(model, rng)
+        approximation = approximate(model, rng, mean_only)
         posterior = (
             (balanced_draws(approximation, rng) if mean_only else None)
             or sample_by_importance(approximation, rng, progress, draws)

@@ -9,9 +9,11 @@ from mrp_core.engines.fast.proposal import Proposal
 from mrp_core.engines.fast.weights import temper
 from mrp_core.model.description import Model
 
-ROUND_DRAWS = 64
+_ROUND_DRAWS = 64
 _MOST_ROUNDS = 30
 _CLOSE_MISFIT = 0.4
+# A mean needs less of the Gaussian than importance weights do.
+MEAN_DRAWS, _CLOSE_FOR_MEAN = 32, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +24,13 @@ class Approximation:
     """The SD over draws of the true log likelihood less the Gaussian one."""
 
 
-def approximate(model: Model, rng: np.random.Generator) -> Approximation:
+def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False) -> Approximation:
+    draws, close = (MEAN_DRAWS, _CLOSE_FOR_MEAN) if mean_only else (_ROUND_DRAWS, _CLOSE_MISFIT)
     gaussian = Gaussian(model)
     proposal = Proposal.first_guess(gaussian.standard_errors(), model.terms.sd_scales)
     misfit = np.inf
     for round_ in range(_MOST_ROUNDS):
-        sds = proposal.draw(ROUND_DRAWS, rng)
+        sds = proposal.draw(draws, rng)
         conditional = gaussian.given(sds)
         log_marginal = conditional.log_marginal()
         weights, power = temper(log_marginal - proposal.log_density(sds), efficiency=0.25)
@@ -41,7 +44,7 @@ def approximate(model: Model, rng: np.random.Generator) -> Approximation:
         # Late steps are shortened, to average out the noise of so few draws.
         stalled = 0.7 * before < misfit < 2 * before
         gaussian.match(parameters, weights, step=0.5 if stalled or round_ > 4 else 1.0)
-        settled = misfit < _CLOSE_MISFIT or (stalled and (misfit < 1 or round_ > 4))
+        settled = misfit < close or (stalled and (misfit < 1 or round_ > 4))
         if power == 1 and settled:
             break
     return Approximation(gaussian, proposal, misfit)

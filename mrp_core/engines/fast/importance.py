@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mrp_core.engines.fast.approximation import ROUND_DRAWS, Approximation
+from mrp_core.engines.fast.approximation import MEAN_DRAWS, Approximation
 from mrp_core.engines.fast.gaussian import Gaussian
 from mrp_core.engines.fast.proposal import ShapedProposal
 from mrp_core.engines.fast.weights import effective_draws, normalise, resample, temper
@@ -53,11 +53,11 @@ def balanced_draws(approximation: Approximation, rng: np.random.Generator) -> Po
     if approximation.misfit > _MEAN_MISFIT:
         return None
     gaussian, proposal = approximation.gaussian, approximation.proposal
-    sds = proposal.draw(ROUND_DRAWS, rng)
+    sds = proposal.draw(MEAN_DRAWS, rng)
     conditional = gaussian.given(sds)
     weights = normalise(conditional.log_marginal() - proposal.log_density(sds))
     noise = conditional.noise(rng)
-    kept = resample(weights, ROUND_DRAWS, rng)
+    kept = resample(weights, MEAN_DRAWS, rng)
     parameters = np.hstack([conditional.place(side)[0][:, kept] for side in (noise, -noise)])
     diagnostic = Diagnostic("balanced draws for the mean", 2 * effective_draws(np.bincount(kept)))
     sds = np.tile(sds[:, kept], 2)
