@@ -79,12 +79,11 @@ def read_columns(
     for name in names:
         if name in columns:
             continue
-        own = name in frame.columns
-        if areas and (name in areas.provided or (not own and name in areas.frame.columns)):
+        if areas and (name in areas.provided or (name not in frame and name in areas.frame)):
             if areas.key not in columns:
                 columns[areas.key] = read_column(frame, areas.key, table)
             columns[name] = areas.look_up(name, columns[areas.key])
-            if own:
+            if name in frame:
                 _check_agreement(read_column(frame, name, table), columns[name])
         else:
             columns[name] = read_column(frame, name, table)

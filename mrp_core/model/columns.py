@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,10 @@ def label_of(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
+def _labels(values: list[Any]) -> list[str]:
+    return [value if type(value) is str else label_of(value) for value in values]
+
+
 @dataclass(frozen=True, eq=False)
 class Levels:
     """The distinct values of one column of one table."""
@@ -28,7 +33,7 @@ class Levels:
 
     @cached_property
     def labels(self) -> list[str]:
-        return [value if type(value) is str else label_of(value) for value in self.values]
+        return _labels(self.values)
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -75,9 +80,11 @@ Columns = dict[str, Column]
 
 @reusable
 def series_of(frame: pd.DataFrame, name: str, table: str) -> pd.Series:
-    if name not in frame.columns:
-        raise InputError(f"The {table} has no column {name!r}; it has {listed(frame.columns, 12)}.")
-    series = frame[name]
+    try:
+        series = frame[name]
+    except KeyError:
+        has = listed(frame.columns, 12)
+        raise InputError(f"The {table} has no column {name!r}; it has {has}.") from None
     if series.ndim > 1:
         raise InputError(f"The {table} has more than one column named {name!r}.")
     return series
@@ -92,32 +99,32 @@ def code_series(series: pd.Series, name: str, table: str) -> Column:
     """Code a column by the levels that occur in it, sorted, whatever their order in the table."""
     array = series.array
     if is_categorical := isinstance(array, pd.Categorical):
-        codes, uniques = array.codes.astype(np.intp), array.categories
+        codes, uniques = array.codes.astype(np.intp), array.categories.array
     else:
-        codes, uniques = pd.factorize(array)
-    values = np.asarray(uniques).tolist() if uniques.dtype.kind != "M" else list(uniques)
-    rows = np.bincount(codes + 1, minlength=len(values) + 1)
-    used = np.flatnonzero(rows[1:]).tolist()
+        codes, uniques = array.factorize()
+    values = list(uniques) if uniques.dtype.kind in "Mm" else uniques.to_numpy().tolist()
     is_numeric = uniques.dtype.kind in "iufb"
-    keys = values if is_numeric else Levels(name, table, values).labels
-    blank = [] if is_numeric else [level for level in used if not keys[level].strip()]
-    if rows[0] or blank:
+    keys = values if is_numeric else _labels(values)
+    missing, *rows = np.bincount(codes + 1, minlength=len(values) + 1).tolist()
+    if missing or not (is_numeric or all(map(str.strip, compress(keys, rows)))):
+        blank = [level for level, key in enumerate(keys) if not str(key).strip()]
         at = np.flatnonzero(np.isin(codes, [-1, *blank]))
         raise InputError(
             f"Column {name!r} of the {table} is blank in {len(at):,} of {len(codes):,} rows, "
             f"first in row {series.index[at[0]]}. Fill these rows or leave them out."
         )
-    distinct = {keys[level]: values[level] for level in sorted(used, key=keys.__getitem__)}
-    position = dict(zip(distinct, range(len(distinct)), strict=True))
-    recoded = np.array([position.get(key, -1) for key in keys], dtype=np.int64)[codes]
-    return Column(recoded, Levels(name, table, list(distinct.values()), is_categorical))
+    if (distinct := sorted(set(compress(keys, rows)))) != keys:
+        position = dict(zip(distinct, range(len(distinct)), strict=True))
+        codes = np.array([position.get(key, -1) for key in keys], dtype=np.int64)[codes]
+        values = list(map(dict(zip(keys, values, strict=True)).__getitem__, distinct))
+    return Column(codes, Levels(name, table, values, is_categorical))
 
 
 def read_amounts(frame: pd.DataFrame, name: str, table: str) -> np.ndarray:
     """A column of counts or weights: numbers, none blank and none negative."""
     series = series_of(frame, name, table)
     numeric = series if series.dtype.kind in "iufb" else pd.to_numeric(series, errors="coerce")
-    amounts = numeric.to_numpy(dtype=float, na_value=np.nan)
+    amounts = numeric.to_numpy(dtype=float)
     wrong = np.flatnonzero(~((amounts >= 0) & (amounts < 1e100)))
     if len(wrong):
         value = series.iloc[wrong[0]]

@@ -26,6 +26,7 @@ class Approximation:
 
 def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False) -> Approximation:
     draws, close = (MEAN_DRAWS, _CLOSE_FOR_MEAN) if mean_only else (_ROUND_DRAWS, _CLOSE_MISFIT)
+    close *= max(1, model.size / 1000) ** 0.5  # each parameter adds a little that no round removes
     gaussian = Gaussian(model)
     proposal = Proposal.first_guess(gaussian.standard_errors(), model.terms.sd_scales)
     misfit = np.inf
@@ -35,6 +36,8 @@ def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False)
         log_marginal = conditional.log_marginal()
         weights, power = temper(log_marginal - proposal.log_density(sds), efficiency=0.25)
         proposal = proposal.refit(sds, weights)
+        if power < 1 and 1 < round_ < _MOST_ROUNDS - 1 and round_ % 4:
+            continue  # the SDs are still on their way, which needs no pass over the cells
         parameters, log_prior = conditional.place(conditional.noise(rng))
 
         before = misfit

@@ -14,7 +14,8 @@ from mrp_core.errors import InputError
 
 MOST_ENTRIES = 2_000_000
 MOST_OPERATIONS = 300_000_000
-_PANEL_BYTES = 2**18
+_PANEL_ENTRIES = 1000
+_PANEL_CELLS = 4096
 
 
 class Pattern(NamedTuple):
@@ -135,33 +136,39 @@ def assemble(
     entries: np.ndarray,
     right_side: np.ndarray,
 ) -> None:
-    """Fill in X'WX on the pattern and X'h, from each cell's curvature W and pull h."""
+    """Add X'WX on the pattern and X'h, from each cell's curvature W and pull h."""
     columns, starts, rows = pattern.columns, pattern.starts, pattern.rows
     use_starts, use_cells, use_slots = pattern.use_starts, pattern.use_cells, pattern.use_slots
-    work = np.empty(len(right_side))
+    work, cursors = np.empty(len(right_side)), np.empty(len(right_side), np.int64)
     for column in range(len(right_side)):
-        work[column] = 0
-    for column in range(len(right_side)):
-        for entry in range(starts[column], starts[column + 1]):
-            work[rows[entry]] = 0
-        total = 0.0
-        for use in range(use_starts[column], use_starts[column + 1]):
-            cell = use_cells[use]
-            value, axis = values[cell, use_slots[use]], axis_of_slot[use_slots[use]]
-            total += value * pull[cell, axis]
-            for slot in range(columns.shape[1]):
-                weight = curvature[cell, axis, axis_of_slot[slot]]
-                work[columns[cell, slot]] += value * weight * values[cell, slot]
-        right_side[column] = total
-        for entry in range(starts[column], starts[column + 1]):
-            entries[entry] = work[rows[entry]]
+        work[column], cursors[column] = 0, use_starts[column]
+    # A cell is read once for each of its slots, so cells are taken a cache-sized run at a time.
+    for stop in range(_PANEL_CELLS, len(columns) + _PANEL_CELLS, _PANEL_CELLS):
+        for column in range(len(right_side)):
+            use, end = cursors[column], use_starts[column + 1]
+            if use == end or use_cells[use] >= stop:
+                continue
+            for entry in range(starts[column], starts[column + 1]):
+                work[rows[entry]] = entries[entry]
+            while use < end and use_cells[use] < stop:
+                cell = use_cells[use]
+                value, axis = values[cell, use_slots[use]], axis_of_slot[use_slots[use]]
+                right_side[column] += value * pull[cell, axis]
+                for slot in range(columns.shape[1]):
+                    weight = curvature[cell, axis, axis_of_slot[slot]]
+                    work[columns[cell, slot]] += value * weight * values[cell, slot]
+                use += 1
+            cursors[column] = use
+            for entry in range(starts[column], starts[column + 1]):
+                entries[entry] = work[rows[entry]]
 
 
 def factorise(pattern: Pattern, entries: np.ndarray, diagonal: np.ndarray) -> np.ndarray:
     """The factor `[entry, draw]` of `entries` plus `diagonal[column, draw]`, diagonal inverted."""
     factor = np.empty((len(entries), diagonal.shape[1]), diagonal.dtype)
     cursors, work = pattern.row_starts.copy(), np.empty_like(diagonal)
-    panel = _PANEL_BYTES // diagonal[0].nbytes
+    # A factor that fits the last-level cache is quickest as one panel.
+    panel = _PANEL_ENTRIES if factor.nbytes > 2**23 else len(entries)
     _factorise(pattern, entries.astype(diagonal.dtype), diagonal, panel, cursors, work, factor)
     return factor
 
@@ -198,12 +205,32 @@ def _factorise(
                 else:
                     for draw in range(draws):
                         work[row, draw] = factor[entry, draw]
-            while row_columns[at] < min(stop, column):
-                pivot = row_entries[at]
-                for entry in range(pivot, starts[row_columns[at] + 1]):
+            length, limit = starts[column + 1] - top, min(stop, column)
+            while row_columns[at] < limit:
+                # Four columns with every row of this one go in one pass, which saves writes.
+                full = 0
+                while full < 4 and row_columns[at + full] < limit:
+                    if starts[row_columns[at + full] + 1] - row_entries[at + full] < length:
+                        break
+                    full += 1
+                a = row_entries[at]
+                if full == 4:
+                    b, c, d = row_entries[at + 1], row_entries[at + 2], row_entries[at + 3]
+                    for i in range(np.uint32(length)):
+                        row = rows[a + i]
+                        for draw in range(draws):
+                            work[row, draw] -= (
+                                factor[a + i, draw] * factor[a, draw]
+                                + factor[b + i, draw] * factor[b, draw]
+                                + factor[c + i, draw] * factor[c, draw]
+                                + factor[d + i, draw] * factor[d, draw]
+                            )
+                    at += 4
+                    continue
+                for entry in range(a, starts[row_columns[at] + 1]):
                     row = rows[entry]
                     for draw in range(draws):
-                        work[row, draw] -= factor[entry, draw] * factor[pivot, draw]
+                        work[row, draw] -= factor[entry, draw] * factor[a, draw]
                 at += 1
             cursors[column] = at
             if column >= stop:

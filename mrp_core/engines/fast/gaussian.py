@@ -128,7 +128,7 @@ class Gaussian:
         return np.sqrt(self._sd_sizes[:learned] / (information + 1e-9))
 
     def _assemble(self, curvature: np.ndarray, pull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        entries, right_side = np.empty(len(self.pattern.rows)), np.empty(self.model.size)
+        entries, right_side = np.zeros(len(self.pattern.rows)), np.zeros(self.model.size)
         curvature, pull = np.ascontiguousarray(curvature), np.ascontiguousarray(pull)
         cholesky.assemble(
             self.pattern, self._values, self._axis_of_slot, curvature, pull, entries, right_side

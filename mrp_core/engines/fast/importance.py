@@ -44,7 +44,7 @@ def sample_by_importance(
                 "importance sampling", effective, repair=repair if len(batches) > 1 else None
             )
             return Posterior(parameters.take(kept, axis=1), sds.take(kept, axis=1), diagnostic)
-        wanted = max(int(0.9 * draws * drawn / effective_draws(weights)), drawn + 2 * _LANES)
+        wanted = max(int(0.8 * draws * drawn / effective_draws(weights)), drawn + 2 * _LANES)
     return None
 
 
@@ -74,7 +74,9 @@ def _weigh(
     """Parameters for each draw of the SDs, and their log weights but for the SDs' proposal."""
     parameters = np.empty((gaussian.model.size, sds.shape[1]), np.float32)
     log_weights = np.empty(sds.shape[1])
-    step = _LANES * (5 if len(gaussian.pattern.rows) < 2000 else 1)
+    # Long runs of draws vectorise best, until the factor outgrows the cache.
+    entries = len(gaussian.pattern.rows)
+    step = _PILOT_DRAWS if entries < 2000 else 2 * _LANES if entries < 20_000 else _LANES
     for start in range(0, sds.shape[1], step):
         draws = slice(start, start + step)
         conditional = gaussian.given(sds[:, draws])

@@ -132,28 +132,25 @@ def test_the_seed_alone_decides_the_draws_even_under_threads():
     assert not np.array_equal(first, other)
 
 
-@given(st.integers(0, 10**6), st.sampled_from([1, 4096]))
-def test_sparse_factor_solves_like_a_dense_one(seed, draws):
+@given(st.integers(0, 10**6), st.sampled_from([(20, 9, 1), (5000, 90, 512)]))
+def test_sparse_factor_solves_like_a_dense_one(seed, scale):
+    cells, levels, draws = scale  # the larger takes several panels
     rng = np.random.default_rng(seed)
-    sizes = rng.integers(1, 9, 3)
-    positions = (rng.integers(0, sizes, (20, 3)) + sizes.cumsum() - sizes).astype(np.uint32)
-    size, values, weights = sizes.sum(), rng.normal(size=(20, 3)), rng.random(20)
+    sizes = rng.integers(1, levels, 3)
+    positions = (rng.integers(0, sizes, (cells, 3)) + sizes.cumsum() - sizes).astype(np.uint32)
+    size, values, weights = sizes.sum(), rng.normal(size=(cells, 3)), rng.random((cells, 1, 1))
     pattern = cholesky.analyse(positions, size)
-    entries, right = np.empty(len(pattern.rows)), np.empty(size)
-    axes = np.zeros(3, np.uint32)
-    cholesky.assemble(
-        pattern, values, axes, weights.reshape(20, 1, 1), np.ones((20, 1)), entries, right
-    )
-    factor = cholesky.factorise(
-        pattern, entries, np.full((size, draws), 0.5)
-    )  # many draws, many panels
+    entries, right, axes = np.zeros(len(pattern.rows)), np.zeros(size), np.zeros(3, np.uint32)
+    cholesky.assemble(pattern, values, axes, weights, np.ones((cells, 1)), entries, right)
+    factor = cholesky.factorise(pattern, entries, np.full((size, draws), 0.5))
     solved = right[:, None].repeat(draws, axis=1)
     cholesky.solve_lower(pattern, factor, solved)
     cholesky.solve_upper(pattern, factor, solved)
 
-    design = np.zeros((20, size))
+    design = np.zeros((cells, size))
     np.put_along_axis(design, positions.astype(int), values, axis=1)
-    expected = np.linalg.solve(design.T * weights @ design + np.eye(size) / 2, design.sum(axis=0))
+    precision = design.T * weights.ravel() @ design + np.eye(size) / 2
+    expected = np.linalg.solve(precision, design.sum(axis=0))
     np.testing.assert_allclose(solved[:, -1], expected[pattern.order], atol=1e-9)
 
 
