@@ -6,6 +6,7 @@ python -m benchmarks.scale
 import resource
 import sys
 import time
+from statistics import median
 
 import mrp_core as mrp
 from benchmarks.simulation import simulate
@@ -28,11 +29,12 @@ def seconds_for(respondents: int, counties: int, seed: int) -> float:
 
 
 def main() -> None:
-    seconds_for(50_000, 313, seed=0)  # warm up
-    small = sum(seconds_for(50_000, 313, seed) for seed in (1, 2, 3))
-    large = sum(seconds_for(500_000, 3125, seed) for seed in (1, 2, 3))
+    sizes = (50_000, 313), (500_000, 3125)
+    _warm_up, *runs = ([seconds_for(*size, seed) for size in sizes] for seed in range(6))
+    small, large = map(median, zip(*runs, strict=True))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)
+    print(f"Medians of five surveys: {small:.2f} s and {large:.2f} s")
     print(f"Ten times the size takes {large / small:.1f} times as long; peak {gigabytes:.2f} GB")
 
 

@@ -163,13 +163,20 @@ def assemble(
                 entries[entry] = work[rows[entry]]
 
 
-def factorise(pattern: Pattern, entries: np.ndarray, diagonal: np.ndarray) -> np.ndarray:
-    """The factor `[entry, draw]` of `entries` plus `diagonal[column, draw]`, diagonal inverted."""
+def factorise(
+    pattern: Pattern, entries: np.ndarray, diagonal: np.ndarray, vectors: np.ndarray
+) -> np.ndarray:
+    """The factor `[entry, draw]` of `entries` plus `diagonal[column, draw]`, diagonal inverted.
+
+    It also applies `solve_lower` to `vectors`, while each panel is still in cache.
+    """
     factor = np.empty((len(entries), diagonal.shape[1]), diagonal.dtype)
     cursors, work = pattern.row_starts.copy(), np.empty_like(diagonal)
     # A factor that fits the last-level cache is quickest as one panel.
     panel = _PANEL_ENTRIES if factor.nbytes > 2**23 else len(entries)
-    _factorise(pattern, entries.astype(diagonal.dtype), diagonal, panel, cursors, work, factor)
+    _factorise(
+        pattern, entries.astype(diagonal.dtype), diagonal, panel, cursors, work, factor, vectors
+    )
     return factor
 
 
@@ -182,6 +189,7 @@ def _factorise(
     cursors: np.ndarray,
     work: np.ndarray,
     factor: np.ndarray,
+    vectors: np.ndarray,
 ) -> None:
     """Finish a cache-sized panel of columns, subtract it from all later ones, and repeat."""
     starts, rows, row_starts = pattern.starts, pattern.rows, pattern.row_starts
@@ -246,14 +254,21 @@ def _factorise(
                 row = rows[entry]
                 for draw in range(draws):
                     factor[entry, draw] = work[row, draw] * factor[top, draw]
+        _solve_columns(pattern, factor, vectors, first, stop)
+
+
+def solve_lower(pattern: Pattern, factor: np.ndarray, vectors: np.ndarray) -> None:
+    """Replace `vectors[column, draw]` by the inverse of the factor times them."""
+    _solve_columns(pattern, factor, vectors, 0, len(vectors))
 
 
 @kernel
-def solve_lower(pattern: Pattern, factor: np.ndarray, vectors: np.ndarray) -> None:
-    """Replace `vectors[column, draw]` by the inverse of the factor times them."""
+def _solve_columns(
+    pattern: Pattern, factor: np.ndarray, vectors: np.ndarray, first: int, stop: int
+) -> None:
     starts, rows = pattern.starts, pattern.rows
     solved = np.empty(vectors.shape[1], vectors.dtype)
-    for column in range(len(vectors)):
+    for column in range(first, stop):
         top = starts[column]
         for draw in range(len(solved)):
             solved[draw] = vectors[column, draw] * factor[top, draw]

@@ -110,9 +110,8 @@ class Gaussian:
     def given(self, sds: np.ndarray) -> Conditional:
         every_sd = self.model.all_sds(sds)
         precision = (1 / every_sd**2).astype(self._number)[self._sd_of_column]
-        factor = cholesky.factorise(self.pattern, self._entries, precision)
         shift = self._right_side.astype(self._number)[:, None].repeat(sds.shape[1], axis=1)
-        cholesky.solve_lower(self.pattern, factor, shift)
+        factor = cholesky.factorise(self.pattern, self._entries, precision, shift)
         log_volume = (
             group_sd_log_density(sds, self.model.terms.sd_scales)
             - np.einsum("s,sd->d", self._sd_sizes, np.log(every_sd))

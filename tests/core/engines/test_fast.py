@@ -142,9 +142,8 @@ def test_sparse_factor_solves_like_a_dense_one(seed, scale):
     pattern = cholesky.analyse(positions, size)
     entries, right, axes = np.zeros(len(pattern.rows)), np.zeros(size), np.zeros(3, np.uint32)
     cholesky.assemble(pattern, values, axes, weights, np.ones((cells, 1)), entries, right)
-    factor = cholesky.factorise(pattern, entries, np.full((size, draws), 0.5))
     solved = right[:, None].repeat(draws, axis=1)
-    cholesky.solve_lower(pattern, factor, solved)
+    factor = cholesky.factorise(pattern, entries, np.full((size, draws), 0.5), solved)
     cholesky.solve_upper(pattern, factor, solved)
 
     design = np.zeros((cells, size))
