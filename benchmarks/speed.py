@@ -67,8 +67,8 @@ def measure(case: Case, question: str, seed: int, with_nuts: bool) -> dict[str, 
         fit.poststratify(grid, count="n", by="state").table()
         return fit
 
-    model = ours(0).model
-    runs = [timed(partial(ours, seed)) for seed in range(1, 22)]
+    runs = [timed(partial(ours, seed)) for seed in range(41)][10:]  # the first ten warm up
+    model = runs[0][1].model
     row = {"ours_ms": 1000 * median(seconds for seconds, _ in runs)}
     if not case.mean_only:
         effective = median(fit.diagnostic.effective_draws for _, fit in runs)

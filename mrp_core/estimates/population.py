@@ -64,7 +64,7 @@ def _occupied_cells(
         raise InputError(f"Column {count!r} of the population sums to zero.")
     cell_of_row, examples = cross(columns, len(frame))
     counts = np.bincount(cell_of_row, amounts)
-    return examples[counts > 0], counts[counts > 0]
+    return (examples, counts) if counts.all() else (examples[counts > 0], counts[counts > 0])
 
 
 def count_respondents(cells: Cells, areas: Areas | None, population: Population) -> np.ndarray:

@@ -32,7 +32,9 @@ def summary_table(
     rows, width, _ = draws.shape
     flat = draws.reshape(rows * width, draws.shape[2])
 
-    def lines(values: Any) -> np.ndarray:
+    def lines(values: Any) -> Any:
+        if isinstance(values, list) and width == 1:
+            return values
         values = np.asarray(values)
         return values.ravel() if values.ndim > 1 else values.repeat(width)
 

@@ -40,10 +40,10 @@ class Areas:
             raise InputError(
                 f"Column {name!r} of the area table is blank for {self._name(key, blank)}."
             )
-        distinct, codes = np.unique(
-            values if values.dtype.kind in "iufb" else values.astype(str), return_inverse=True
-        )
-        return Column(codes[key.codes], Levels(name, _TABLE, distinct.tolist()))
+        values = values if values.dtype.kind in "iufb" else values.astype(str)
+        distinct = sorted(set(values.tolist()))
+        codes = np.searchsorted(distinct, values)
+        return Column(codes.take(key.codes), Levels(name, _TABLE, distinct))
 
     @staticmethod
     def _name(key: Column, levels: np.ndarray) -> str:

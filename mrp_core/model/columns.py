@@ -66,7 +66,7 @@ class Column:
     levels: Levels
 
     def take(self, rows: np.ndarray) -> "Column":
-        return Column(self.codes[rows], self.levels)
+        return Column(self.codes.take(rows), self.levels)
 
     def numbers(self) -> np.ndarray:
         return self.levels.finite_numbers()[self.codes]
@@ -115,7 +115,7 @@ def code_series(series: pd.Series, name: str, table: str) -> Column:
         )
     if (distinct := sorted(set(compress(keys, rows)))) != keys:
         position = dict(zip(distinct, range(len(distinct)), strict=True))
-        codes = np.array([position.get(key, -1) for key in keys], dtype=np.int64)[codes]
+        codes = np.array([position.get(key, -1) for key in keys], dtype=np.int64).take(codes)
         values = list(map(dict(zip(keys, values, strict=True)).__getitem__, distinct))
     return Column(codes, Levels(name, table, values, is_categorical))
 
@@ -160,7 +160,7 @@ def cross_codes(coded: list[tuple[np.ndarray, int]], rows: int) -> tuple[np.ndar
         return key, table
     examples = table[occurring]
     table[occurring] = np.arange(len(occurring))
-    return table[key], examples
+    return table.take(key), examples
 
 
 def find_rows(columns: Columns, rows: int, among: Columns) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Named variants. A name is parts joined by `+`, and stands for nothing more than a formula."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from mrp_core.data.dataset import DEMOGRAPHICS, RANKS, Dataset
 from mrp_core.errors import InputError, listed
@@ -71,6 +72,7 @@ def split_variant(variant: str) -> list[str]:
     return list(dict.fromkeys(part.strip() for part in variant.split("+")))
 
 
+@lru_cache(maxsize=64)
 def variant_formula(variant: str, data: Dataset, question: str) -> str:
     """The formula of a variant, or an InputError that says why the data cannot support it."""
     asked = data.question(question)

@@ -38,10 +38,10 @@ class Conditional:
         """
         solved = self.shift + noise
         cholesky.solve_upper(self.pattern, self.factor, solved)
-        penalty = _sum_products(solved, solved * self.prior_precision)
+        exponents = noise * noise - solved * solved * self.prior_precision
         parameters = np.empty_like(solved)
         parameters[self.pattern.order] = solved
-        return parameters, self.log_volume + (squares(noise) - penalty) / 2
+        return parameters, self.log_volume + _total(exponents) / 2
 
     def adopt(self, other: "Conditional", draws: np.ndarray) -> None:
         """Take the other's SDs, and all that follows from them, for the chosen draws."""
@@ -115,7 +115,7 @@ class Gaussian:
         log_volume = (
             group_sd_log_density(sds, self.model.terms.sd_scales)
             - np.einsum("s,sd->d", self._sd_sizes, np.log(every_sd))
-            + weighted_sum(np.ones(len(shift)), np.log(factor[self.pattern.starts[:-1]]))
+            + _total(np.log(factor[self.pattern.starts[:-1]]))
         )
         return Conditional(self.pattern, sds, precision, factor, shift, log_volume)
 
@@ -136,8 +136,8 @@ class Gaussian:
 
 
 def squares(vectors: np.ndarray) -> np.ndarray:
-    return _sum_products(vectors, vectors)
+    return _total(vectors * vectors)
 
 
-def _sum_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return weighted_sum(np.ones(len(first)), first * second)
+def _total(values: np.ndarray) -> np.ndarray:
+    return weighted_sum(np.ones(len(values)), values)
