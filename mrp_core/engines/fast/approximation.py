@@ -41,13 +41,13 @@ def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False)
         parameters, log_prior = conditional.place(conditional.noise(rng))
 
         before = misfit
-        if round_ > 0:
+        if round_ > 0 or mean_only:
             errors = log_prior + model.log_likelihood(parameters) - log_marginal
             misfit = float(np.sqrt(weights @ (errors - weights @ errors) ** 2))
         # Late steps are shortened, to average out the noise of so few draws.
         stalled = 0.7 * before < misfit < 2 * before
         gaussian.match(parameters, weights, step=0.5 if stalled or round_ > 4 else 1.0)
         settled = misfit < close or (stalled and (misfit < 1 or round_ > 4))
-        if power == 1 and settled:
+        if settled and power > (0.5 if mean_only else 0.9):
             break
     return Approximation(gaussian, proposal, misfit)

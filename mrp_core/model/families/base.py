@@ -62,9 +62,9 @@ class Family(Protocol):
 
 
 def smoothed_shares(counts: np.ndarray) -> np.ndarray:
-    """Each cell's shares, with one more respondent who answers like the whole survey."""
+    """Each cell's shares, with a few more respondents who answer like the whole survey."""
     overall = counts.sum(axis=0) + 0.5
-    return (counts + overall / overall.sum()) / (counts.sum(axis=1, keepdims=True) + 1)
+    return (counts + 3 * overall / overall.sum()) / (counts.sum(axis=1, keepdims=True) + 3)
 
 
 @kernel
