@@ -5,7 +5,7 @@ import pandas as pd
 
 from mrp_core.estimates import keyed_random
 from mrp_core.estimates.finite import Simulation
-from mrp_core.estimates.population import By, read_population
+from mrp_core.estimates.population import By, by_columns, read_population
 from mrp_core.estimates.prediction import Prediction
 from mrp_core.estimates.summaries import summary_table
 from mrp_core.estimates.sums import draw_runs
@@ -24,9 +24,9 @@ def predictive_check(fit: Fitted, by: By = None, level: float = 0.9) -> pd.DataF
     """
     answers = fit.cells.answers.counts
     survey = fit.cells.survey.assign(**{_COUNT: answers.sum(axis=1)})
+    rows = read_columns(fit.cells.survey, by_columns(by), "survey", fit.areas)
     sample = read_population(survey, _COUNT, by, model_columns(fit.formula), fit.areas)
     groups, shares, cells = len(sample.group_counts), fit.model.family.shares, len(sample.counts)
-    rows = read_columns(survey, sample.groups, "survey", fit.areas)
     observed = sum_rows(answers, find_rows(rows, len(survey), sample.groups), groups)[:, -shares:]
 
     keys = np.broadcast_to(keyed_random.row_keys(sample.columns, fit.seed, "replicate"), cells)

@@ -29,11 +29,15 @@ class Population:
         return {name: column.values() for name, column in self.groups.items()}
 
 
+def by_columns(by: By) -> list[str]:
+    return list(dict.fromkeys([by] if isinstance(by, str) else by or []))
+
+
 def read_population(
     frame: pd.DataFrame, count: str, by: By, names: Iterable[str], areas: Areas | None
 ) -> Population:
     """Sum repeated cells, and leave out the empty ones."""
-    by = list(dict.fromkeys([by] if isinstance(by, str) else by or []))
+    by = by_columns(by)
     if taken := set(by) & set(RESULT_COLUMNS):
         raise InputError(f"The results have their own column {listed(taken)}; rename yours.")
     columns = read_columns(frame, [*by, *names], "population", areas)

@@ -60,6 +60,8 @@ def attach_areas(
             raise InputError(f"index() combines columns of the area table, which lacks {name!r}.")
     if frame is None or not held:
         return None
+    if frame.index.name in formula.groups and frame.index.name not in frame:
+        frame = frame.reset_index()
     key = _find_key(formula, survey, frame)
     name = key.levels.name
     provided = {

@@ -12,6 +12,7 @@ from mrp_core.chain import Chain, fit_chain
 from mrp_core.data.outlines import Outlines
 from mrp_core.errors import InputError
 from mrp_core.estimates import Estimates
+from mrp_core.estimates.population import by_columns
 from mrp_core.fitting import Fit, fit
 from mrp_core.model.description import Progress
 from mrp_core.own.direct import with_direct_estimates
@@ -57,7 +58,7 @@ class Analysis:
 
     def poststratify(self, by: Sequence[str] | None) -> Estimates:
         """Estimates for any crossing of `prepared.groups`, or with none for everyone."""
-        key = (by,) if isinstance(by, str) else tuple(by or ())
+        key = tuple(by_columns(by))
         if (estimates := self._estimates.get(key)) is None:
             estimates = self._model.poststratify(
                 self.prepared.population, count=COUNT, by=list(key) or None, **self._options

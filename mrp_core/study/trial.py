@@ -10,6 +10,7 @@ import pandas as pd
 
 from mrp_core.data.dataset import DEMOGRAPHICS, Dataset
 from mrp_core.estimates import Estimates
+from mrp_core.estimates.population import by_columns
 from mrp_core.fitting import Engine, Fit, fit
 from mrp_core.model.description import Progress
 from mrp_core.model.variants import default_variant, variant_formula
@@ -42,7 +43,7 @@ class Trial:
         The estimate is always the expected share, as in the paper. Counting the sampled answers
         towards it would make MRP look perfect on the whole survey, whatever the model.
         """
-        columns = [by] if isinstance(by, str) else list(by or [])
+        columns = by_columns(by)
         population = self.target.population([*self.fit.formula.columns, *columns])
         expected = self.fit.poststratify(population, count="n", by=columns)
         if self.mean_only or not self.finite:
@@ -56,7 +57,7 @@ class Trial:
 
     def table(self, by: str | Sequence[str] = "state", level: float = 0.9) -> pd.DataFrame:
         """The estimates, beside the sample's `raw` shares and the `truth`, where they exist."""
-        columns = [by] if isinstance(by, str) else list(by)
+        columns = by_columns(by)
         by_state = columns == ["state"]
         table = (self.estimates if by_state else self.poststratify(columns)).table(level)
         keys = table.set_index([*columns, "category"] if "category" in table else columns).index

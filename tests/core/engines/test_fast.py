@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.linalg import toeplitz
 from scipy.special import expit
 
 import mrp_core as mrp
@@ -31,7 +32,7 @@ def exact_posterior(yes, trials):
     likelihood = stats.binom.pmf(np.c_[yes], np.c_[trials], expit(logits))
     posterior = np.zeros(likelihood.shape)
     for sd in sds:
-        spread = stats.norm.pdf(logits[:, None], logits, sd)
+        spread = toeplitz(stats.norm.pdf(logits - logits[0], 0, sd) + 1e-150)
         spread /= spread.sum(axis=1, keepdims=True)
         evidence = np.maximum(likelihood @ spread.T, 1e-300)
         prior = stats.t.pdf(sd / priors.GROUP_SD_SCALE, priors.GROUP_SD_DEGREES) * sd

@@ -65,6 +65,10 @@ def test_a_predictor_may_be_a_column_of_both_tables():
     np.testing.assert_allclose(table.estimate, estimates().estimate, atol=0.01)
 
 
+def test_areas_may_be_keyed_by_their_index():
+    pd.testing.assert_frame_equal(estimates(areas=WORLD.areas.set_index("area")), estimates())
+
+
 def test_varying_slopes_recover_each_groups_slope():
     rng = np.random.default_rng(2)
     slopes = rng.normal(0.2, 0.1, 12)
