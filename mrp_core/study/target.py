@@ -56,6 +56,8 @@ class Target:
 
     def shares(self, respondents: pd.DataFrame, by: list[str]) -> pd.Series:
         """Raw shares by group, and by category if the question has categories."""
+        if of_state := [name for name in by if name not in respondents]:
+            respondents = respondents.join(self.data.areas.set_index("state")[of_state], on="state")
         answers = respondents.groupby(by, observed=True)[self.question.name]
         if self.question.family == "binary":
             return answers.mean()

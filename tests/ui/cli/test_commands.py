@@ -31,6 +31,13 @@ def test_either_engine_gets_the_same_sample(tmp_path):
     assert 0 < ((fast.estimate - nuts.estimate).abs() / nuts.sd).max() < 0.2
 
 
+def test_by_may_name_a_column_of_the_area_table(tmp_path):
+    assert main([*FIT, "--by", "region", "--out", str(tmp_path / "x.csv")]) == 0
+    data = mrp.load_dataset("cces-2016")
+    truth = data.survey.merge(data.areas[["state", "region"]]).groupby("region").trump_vote.mean()
+    assert pd.read_csv(tmp_path / "x.csv").truth.tolist() == pytest.approx(truth.tolist())
+
+
 def test_without_a_sample_everyone_is_used(tmp_path):
     assert main([*FIT, "--by", "", "--out", str(tmp_path / "x.csv")]) == 0
     answered = mrp.load_dataset("cces-2016").survey.trump_vote.count()
