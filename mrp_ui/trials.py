@@ -61,9 +61,9 @@ class Result:
     trial: Trial = field(repr=False)
     seconds: float
 
-    @cached_property
+    @property
     def table(self) -> pd.DataFrame:
-        return self.trial.table()
+        return self.trial.state_table
 
     @cached_property
     def outlines(self) -> Outlines:

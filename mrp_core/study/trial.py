@@ -71,9 +71,14 @@ class Trial:
         return table.assign(truth=truth.reindex(keys).to_numpy())
 
     @cached_property
+    def state_table(self) -> pd.DataFrame:
+        """`table()`, made once and shared, so not to be changed."""
+        return self.table()
+
+    @cached_property
     def metrics(self) -> dict[str, float]:
         """Accuracy over states. `error_reduction` is against raw means, where there are any."""
-        table = self.table()
+        table = self.state_table
         if "category" in table:
             table = table.sort_values(["state", "category"])
         states = table["state"].nunique()
