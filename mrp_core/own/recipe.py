@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from mrp_core.errors import InputError
+from mrp_core.fitting import Engine
 
 VERSION = 1
 _MOST_BYTES = 5_000_000
@@ -88,7 +89,7 @@ class Recipe(_Choices):
     weights_in_model: bool = True  # False: only the direct estimate is weighted
     total: Annotated[float, Field(gt=0, lt=1)] | None = None  # a known national share
     by: tuple[str, ...] | None = None  # by default, the area; empty for the whole population
-    engine: Literal["fast", "pymc"] = "fast"
+    engine: Engine = "fast"
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
 
     def to_json(self) -> str:
