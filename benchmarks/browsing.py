@@ -175,12 +175,16 @@ class Visitor:
         """For each map, how many areas' label points lie inside a painted shape."""
         return self.page.evaluate(
             """() => [...document.querySelectorAll('.js-plotly-plot')]
-                .filter(plot => plot.layout.meta === 'map').map(plot => {
+                .filter(plot => plot.layout.meta?.startsWith('map')).map(plot => {
                     const {xaxis, yaxis} = plot._fullLayout;
-                    const fills = [...plot.querySelectorAll('path.js-fill')];
+                    const shapes = [...plot.querySelectorAll('.shape-group path')];
+                    const hatched = [...plot.querySelectorAll('path.js-fill')];
+                    const inside = (paths, x, y) =>
+                        paths.some(path => path.isPointInFill(new DOMPoint(x, y)));
                     const {x, y} = plot._fullData.find(trace => trace.hoverinfo === 'text');
-                    return Array.from(x).filter((_, i) => fills.some(fill => fill.isPointInFill(
-                        new DOMPoint(xaxis.l2p(x[i]), yaxis.l2p(y[i]))))).length;
+                    return Array.from(x, (_, i) => [xaxis.l2p(x[i]), yaxis.l2p(y[i])]).filter(
+                        ([across, down]) => inside(hatched, across, down)
+                            || inside(shapes, across + xaxis._offset, down + yaxis._offset)).length;
                 })"""
         )
 

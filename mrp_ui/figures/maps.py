@@ -1,46 +1,65 @@
 """Choropleth maps of any outlines, drawn as filled polygons so that they need no base map.
 
-All the areas of one colour share a trace: 3,100 counties are eight shapes to the browser.
+All the areas of one colour share a path: 3,100 counties are eight elements to the browser.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mrp_core.data.outlines import Outline, Outlines
+from mrp_core.data.outlines import Outlines
 from mrp_ui import text
 from mrp_ui.figures import theme
 from mrp_ui.figures.scales import Scale
 
 HATCHING = {"shape": "/", "size": 5, "solidity": 0.3, "fgcolor": theme.COMPARISON}
+BORDER = "rgba(90,98,106,0.55)"
 MOST_LABELS = 60
+
+Notes: TypeAlias = Mapping[str, str] | pd.Series | None
+
+
+class Panel(NamedTuple):
+    """One map's values and the plain text to add to their hover, both by the outlines' keys."""
+
+    values: pd.Series
+    notes: Notes = None
+    title: str = ""
 
 
 def area_map(
+    outlines: Outlines, values: pd.Series, scale: Scale, *, notes: Notes = None, **options: Any
+) -> go.Figure:
+    """A single map, with the options of `stacked_maps`."""
+    return stacked_maps(outlines, [Panel(values, notes)], scale, **options)
+
+
+def stacked_maps(
     outlines: Outlines,
-    values: pd.Series,
+    panels: Sequence[Panel],
     scale: Scale,
     *,
-    notes: Mapping[str, str] | pd.Series | None = None,
     missing: str = "No respondents",
     labels: bool = False,
     height: int = 360,
 ) -> go.Figure:
-    """Colour each area by its value; `values` and `notes` are indexed by the outlines' keys.
+    """Maps of the first panel's areas, one above another, which draw about as quickly as one.
 
     An area whose value is NaN is hatched, and the key calls it `missing`. An outline with no
-    entry in `values` is a faint backdrop, left off if most have none. `notes` adds plain text to
-    the hover, and `labels` writes short keys on the areas that have room.
+    value at all is a faint backdrop, left off if most have none. `labels` writes short keys on
+    the areas that have room.
     """
-    by_key = dict(zip(map(str, values.index), values.to_numpy(float), strict=True))
-    keys = [key for key in by_key if key in outlines.areas]
+    shown = panels[0].values.index
+    shown = shown[[str(key) in outlines.areas for key in shown]]
+    keys = list(map(str, shown))
     areas = [outlines.areas[key] for key in keys]
-    numbers = np.array([by_key[key] for key in keys])
+    numbers = np.array([panel.values.reindex(shown).to_numpy(float) for panel in panels])
     classes = scale.classes(numbers)
 
-    backdrop = [area for key, area in outlines.areas.items() if key not in by_key]
+    backdrop = [outlines.areas[key] for key in sorted(outlines.areas.keys() - set(keys))]
     if 0 < len(areas) < len(backdrop):
         backdrop = []
     corners = np.concatenate([area.points for area in areas + backdrop])
@@ -48,48 +67,90 @@ def area_map(
     # A tall country still needs a wide key.
     width = float(max(right - left, 1.3 * (top - bottom)))
     middle = float(left + right) / 2
+    heading = 0.09 * width if panels[0].title else 0
+    # The last panel stays where the outlines are, above the key.
+    rises = (top - bottom + heading) * np.arange(len(panels))[::-1]
+    offsets = np.column_stack([0 * rises, rises]).astype(np.float32)
     swatches, key_text = _key(scale, missing if (classes < 0).any() else "", middle, bottom, width)
 
     border = 0.7 if len(areas) < 500 else 0.15
-    traces = [_filled([area.points for area in backdrop], theme.GRID, border)] if backdrop else []
-    for index, colour in [*enumerate(scale.colours), (-1, theme.GRID)]:
-        members = np.flatnonzero(classes == index)
-        shapes = [areas[member].points for member in members] + swatches.get(index, [])
-        if shapes:
-            trace = _filled(shapes, colour, border) | {"meta": {"areas": len(members)}}
-            traces.append(trace | ({"fillpattern": HATCHING} if index < 0 else {}))
 
-    note_of = {} if notes is None else {str(key): note for key, note in notes.items()}
+    def rings(index: int) -> list[np.ndarray]:
+        members = np.argwhere(classes == index)
+        return [areas[at].points + offsets[panel] for panel, at in members] + swatches.get(
+            index, []
+        )
+
+    faint = [area.points + offset for offset in offsets for area in backdrop]
+    fills = [(faint, theme.GRID), *((rings(at), fill) for at, fill in enumerate(scale.colours))]
+    shapes = [_shape(members, fill, border) for members, fill in fills if members]
+    traces = [_hatched(rings(-1), border, int((classes < 0).sum()))] if -1 in swatches else []
+
     hover = [
         f"<b>{text.plotly(area.name)}</b><br>"
         + text.plotly(missing if np.isnan(value) else scale.describe(value))
-        + (f"<br>{text.plotly(note_of[key])}" if key in note_of else "")
-        for key, area, value in zip(keys, areas, numbers, strict=True)
+        + (f"<br>{text.plotly(notes[key])}" if key in notes else "")
+        for notes, values in zip(map(_notes_by_key, panels), numbers, strict=True)
+        for key, area, value in zip(keys, areas, values, strict=True)
     ]
     centres = np.array([area.centre for area in areas], np.float32).reshape(-1, 2)
+    centres = (centres + offsets[:, None]).reshape(-1, 2)
     # A line of no width answers the pointer as markers would, without an element for each area.
     traces.append(theme.line(*centres.T, width=0) | {"hovertext": hover, "hoverinfo": "text"})
     if labels and len(areas) <= MOST_LABELS:
-        traces.append(_area_labels(keys, areas, classes, scale, width))
+        roomy = [
+            area.room > 0.0085 * width * max(len(key), 2)
+            for key, area in zip(keys, areas, strict=True)
+        ]
+        labelled = np.flatnonzero((classes >= 0) & np.array(roomy, bool))
+        inks = [_ink(scale.colours[index]) for index in classes.flat[labelled]]
+        words = [keys[index % len(keys)] for index in labelled]
+        xs, ys = centres[labelled].T
+        traces.append(_words(xs, ys, words, {"size": 10, "color": inks}))
+    if heading:
+        titles = [panel.title for panel in panels]
+        heights = top + rises + 0.3 * heading
+        traces.append(_words([middle] * len(titles), heights, titles, {"size": 13, "weight": 600}))
     traces.append(key_text)
 
     hidden = {"visible": False, "fixedrange": True, "constrain": "domain"}
     floor = float(min(key_text["y"])) - 0.025 * width
+    ceiling = float(top + rises[0] + max(0.7 * heading, 0.01 * width))
     return theme.figure(
         traces,
         height=height,
         margin={"l": 0, "r": 0, "t": 6, "b": 0},
         xaxis=hidden | {"range": [middle - 0.51 * width, middle + 0.51 * width]},
-        yaxis=hidden | {"range": [floor, float(top) + 0.01 * width], "scaleanchor": "x"},
+        yaxis=hidden | {"range": [floor, ceiling], "scaleanchor": "x"},
         hoverdistance=60,
-        meta="map",
+        shapes=shapes,
+        meta="map" if len(panels) == 1 else "maps",
     )
 
 
-def _filled(shapes: Sequence[np.ndarray], colour: str, border: float) -> theme.Trace:
-    x, y = np.concatenate(shapes).T
-    outline = theme.line(x, y, colour="rgba(90,98,106,0.55)", width=border, simplify=False)
-    return outline | {"fill": "toself", "fillcolor": colour}
+def _notes_by_key(panel: Panel) -> dict[str, str]:
+    return {} if panel.notes is None else {str(key): note for key, note in panel.notes.items()}
+
+
+def _shape(rings: Sequence[np.ndarray], colour: str, border: float) -> dict[str, Any]:
+    """One SVG path. A filled trace would give the browser an element for every ring."""
+    points = np.concatenate(rings)
+    steps = "L%.5g,%.5g" * len(points) % tuple(points.ravel().tolist())
+    return {
+        "type": "path",
+        "path": "M" + steps[1:].replace("Lnan,nanL", "ZM").replace("Lnan,nan", "Z"),
+        "fillcolor": colour,
+        "fillrule": "nonzero",
+        "line": {"color": BORDER, "width": border},
+        "layer": "between",
+    }
+
+
+def _hatched(rings: Sequence[np.ndarray], border: float, areas: int) -> theme.Trace:
+    """A trace, since a shape takes no pattern."""
+    outline = theme.line(*np.concatenate(rings).T, colour=BORDER, width=border, simplify=False)
+    fill = {"fill": "toself", "fillcolor": theme.GRID, "fillpattern": HATCHING}
+    return outline | fill | {"meta": {"areas": areas}}
 
 
 def _key(
@@ -126,31 +187,14 @@ def _key(
     return swatches, _words(xs, ys, labels, {"size": 12}) | {"textposition": positions}
 
 
-def _area_labels(
-    keys: Sequence[str], areas: Sequence[Outline], classes: np.ndarray, scale: Scale, width: float
-) -> theme.Trace:
-    shown = [
-        index
-        for index, (key, area) in enumerate(zip(keys, areas, strict=True))
-        if classes[index] >= 0 and area.room > 0.0085 * width * max(len(key), 2)
-    ]
-    inks = [_ink(scale.colours[classes[index]]) for index in shown]
-    return _words(
-        [areas[index].centre[0] for index in shown],
-        [areas[index].centre[1] for index in shown],
-        [keys[index] for index in shown],
-        {"size": 10, "color": inks},
-    )
-
-
 def _words(
-    x: Sequence[float], y: Sequence[float], words: Sequence[str], font: Mapping[str, object]
+    x: Iterable[float], y: Iterable[float], words: Sequence[str], font: Mapping[str, object]
 ) -> theme.Trace:
     return {
         "type": "scatter",
         "mode": "text",
-        "x": list(x),
-        "y": list(y),
+        "x": list(map(float, x)),
+        "y": list(map(float, y)),
         "text": [text.plotly(word) for word in words],
         "textfont": font,
         "hoverinfo": "skip",

@@ -8,7 +8,7 @@ import streamlit as st
 from mrp_core.data.outlines import Outlines
 from mrp_ui import text
 from mrp_ui.figures import scales
-from mrp_ui.figures.maps import area_map
+from mrp_ui.figures.maps import Panel, area_map, stacked_maps
 from mrp_ui.figures.scatters import against_truth
 from mrp_ui.show import show_figure, show_numbers
 from mrp_ui.trials import Result
@@ -76,17 +76,15 @@ def show_maps(table: pd.DataFrame, outlines: Outlines) -> None:
         show_estimate_map(table, "state", outlines, scale, height=400)
     with small:
         notes = by_state["respondents"].map(lambda number: text.count(number, "respondent"))
+        panels = [
+            Panel(by_state["raw"], notes, "Raw mean"),
+            Panel(by_state["truth"], title="Truth"),
+        ]
         show_figure(
-            area_map(outlines, by_state["raw"], scale, notes=notes, height=220),
-            "Raw mean",
-            "Each state's own respondents, on the same scale.",
-            table[["state", "raw", "respondents"]],
-        )
-        show_figure(
-            area_map(outlines, by_state["truth"], scale, height=220),
-            "Truth",
-            "What the other two maps are trying to match.",
-            table[["state", "truth"]],
+            stacked_maps(outlines, panels, scale, height=400),
+            "For comparison",
+            "Each state's own respondents, and everyone.",
+            table[["state", "raw", "respondents", "truth"]],
         )
 
 

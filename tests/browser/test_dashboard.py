@@ -35,7 +35,7 @@ def query(visitor):
 def test_the_bare_address_opens_on_fifty_states(visit, data):
     visitor = visit("/")
     table = mrp.run_trial(data, "trump_vote").table()
-    assert visitor.areas_drawn() == [50, 50, 50]
+    assert visitor.areas_drawn() == [50, 2 * 50]
     (hatched,) = [trace["areas"] for trace in visitor.figures()[1] if trace["hatched"]] or [0]
     assert hatched == (table["respondents"] == 0).sum()
     error = (table["estimate"] - table["truth"]).abs().mean()

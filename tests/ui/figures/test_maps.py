@@ -2,19 +2,30 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mrp_core.data.outlines import us_counties, us_states
 from mrp_ui.figures import scales
-from mrp_ui.figures.maps import area_map
+from mrp_ui.figures.maps import Panel, area_map, stacked_maps
 
 shares = st.lists(st.floats(0, 1), min_size=1, max_size=60)
 
 
-def areas_by_colour(figure):
-    filled = [trace for trace in go.Figure(figure.to_dict()).data if trace.meta]
-    return {trace.fillcolor: trace.meta["areas"] for trace in filled if trace.meta["areas"]}
+def colours_under_pointer(figure):
+    """The fill at each hover point, found from the drawn paths alone."""
+    go.Figure(figure.to_dict())  # validates
+    (hover,) = [trace for trace in figure.data if trace.hovertext]
+    colours = np.full(len(hover.hovertext), None)
+    for shape in figure.layout.shapes:
+        rings = [
+            shapely.Polygon([point.split(",") for point in ring.rstrip("Z").split("L")])
+            for ring in shape.path.split("M")[1:]
+        ]
+        inside = sum(shapely.contains_xy(ring, hover.x, hover.y) for ring in rings)
+        colours[inside % 2 == 1] = shape.fillcolor
+    return list(colours)
 
 
 @given(shares)
@@ -34,18 +45,32 @@ def test_an_error_scale_is_neutral_at_zero_and_the_same_on_both_sides(values):
 def test_each_state_takes_the_colour_of_its_value_and_a_blank_is_hatched():
     values = pd.Series({"CA": 0.3, "NY": 0.31, "TX": 0.52, "WY": np.nan})
     figure = area_map(us_states(), values, scales.vote_scale())
-    colours = areas_by_colour(figure)
     (hatched,) = [trace for trace in figure.data if trace.fillpattern.shape]
-    assert colours == {scales.PARTIES[0]: 2, scales.PARTIES[4]: 1, hatched.fillcolor: 1}
+    assert colours_under_pointer(figure) == [*[scales.PARTIES[0]] * 2, scales.PARTIES[4], None]
+    assert hatched.meta["areas"] == 1
     assert "<b>Wyoming</b><br>No respondents" in figure.data[-2].hovertext
 
 
-def test_every_county_is_drawn_in_a_handful_of_traces():
+def test_stacked_maps_match_values_by_area_and_do_not_overlap():
+    upper, lower = pd.Series({"CA": 0.3, "TX": 0.52}), pd.Series({"TX": 0.3, "CA": 0.52})
+    panels = [Panel(upper, {"TX": "a note"}, "Upper"), Panel(lower, title="Lower")]
+    figure = stacked_maps(us_states(), panels, scales.vote_scale())
+    blue, red = scales.PARTIES[0], scales.PARTIES[4]
+    assert colours_under_pointer(figure) == [blue, red, red, blue]
+    hover, titles, _ = figure.data
+    assert ["a note" in words for words in hover.hovertext] == [False, True, False, False]
+    assert titles.text == ("Upper", "Lower")
+    assert titles.y[0] > max(hover.y[:2]) and min(hover.y[:2]) > titles.y[1] > max(hover.y[2:])
+
+
+def test_every_county_is_drawn_in_a_handful_of_paths():
     keys = list(us_counties().areas)
     values = pd.Series(np.linspace(0.2, 0.8, len(keys)), keys)
-    figure = area_map(us_counties(), values, scales.share_scale(values), labels=True)
-    assert sum(areas_by_colour(figure).values()) == len(keys) > 3100
-    assert len(figure.data) <= 10
+    scale = scales.share_scale(values)
+    figure = area_map(us_counties(), values, scale, labels=True)
+    expected = [scale.colours[index] for index in scale.classes(values.to_numpy())]
+    assert colours_under_pointer(figure) == expected and len(keys) > 3100
+    assert len(figure.data) + len(figure.layout.shapes) <= 10
 
 
 def test_notes_and_names_stay_text():
