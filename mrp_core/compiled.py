@@ -12,19 +12,24 @@ _FOLDER = cache_folder() / f"kernels-{sys.implementation.cache_tag}-numba-{numba
 _KERNELS: list[Any] = []
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], *, inline: bool = False) -> Any:
     """Compile on first use. Kernels use no threads of their own and release the GIL."""
     # Numba would otherwise write beside the source. It reads this setting while decorating.
     settings: Any = numba.config
     theirs, settings.CACHE_DIR = settings.CACHE_DIR, str(_FOLDER)
     try:
-        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})(
-            function
-        )
+        compiled = numba.njit(
+            cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, forceinline=inline
+        )(function)
     finally:
         settings.CACHE_DIR = theirs
     _KERNELS.append(compiled)
     return compiled
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A part of other kernels, copied into their loops so that those still vectorise."""
+    return kernel(function, inline=True)
 
 
 def is_compiled() -> bool:

@@ -36,12 +36,12 @@ class Conditional:
 
         Adding the log likelihood to the second gives the log importance weight.
         """
-        solved = self.shift + noise
-        cholesky.solve_upper(self.pattern, self.factor, solved)
+        solved = self._solve(noise)
         exponents = noise * noise - solved * solved * self.prior_precision
-        parameters = np.empty_like(solved)
-        parameters[self.pattern.order] = solved
-        return parameters, self.log_volume + _total(exponents) / 2
+        return self._in_model_order(solved), self.log_volume + _total(exponents) / 2
+
+    def parameters_at(self, noise: np.ndarray) -> np.ndarray:
+        return self._in_model_order(self._solve(noise))
 
     def adopt(self, other: "Conditional", draws: np.ndarray) -> None:
         """Take the other's SDs, and all that follows from them, for the chosen draws."""
@@ -60,6 +60,16 @@ class Conditional:
         total = gradient[order].astype(self.shift.dtype) - parameters[order] * self.prior_precision
         cholesky.solve_lower(self.pattern, self.factor, total)
         return total
+
+    def _solve(self, noise: np.ndarray) -> np.ndarray:
+        solved = self.shift + noise
+        cholesky.solve_upper(self.pattern, self.factor, solved)
+        return solved
+
+    def _in_model_order(self, by_column: np.ndarray) -> np.ndarray:
+        parameters = np.empty_like(by_column)
+        parameters[self.pattern.order] = by_column
+        return parameters
 
 
 class Gaussian:
@@ -90,7 +100,7 @@ class Gaussian:
         # Single precision is twice as fast, and enough while its rounding of the data's precision
         # is small beside the prior's. The weights are exact for whatever factor comes out.
         largest = self._entries[self.pattern.starts[:-1]].max()
-        self._number = np.float32 if largest < 1e4 else np.float64
+        self._number = np.float32 if largest < 1e5 else np.float64
 
     def match(self, parameters: np.ndarray, weights: np.ndarray, step: float = 1.0) -> None:
         """Move towards the likelihood's average slope and curvature over weighted draws.

@@ -1,9 +1,8 @@
 """The exact sampler for posteriors that the Gaussian does not fit well enough.
 
 Many chains run side by side in the Gaussian's own noise coordinates, where the posterior is close
-to a standard normal. Each sweep moves the noise by split Hamiltonian Monte Carlo (Shahbaba et al.
-2014), which follows that normal exactly and is kicked only by the misfit, and then the group SDs
-by two Metropolis-Hastings moves that suit opposite cases.
+to a standard normal. Each sweep moves the noise by split Hamiltonian Monte Carlo, and then the
+group SDs by two Metropolis-Hastings moves that suit opposite cases.
 """
 
 from typing import NamedTuple
@@ -11,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mrp_core.engines.fast.approximation import Approximation
-from mrp_core.engines.fast.gaussian import Conditional, squares
+from mrp_core.engines.fast.flow import flow
+from mrp_core.engines.fast.gaussian import Conditional
 from mrp_core.engines.fast.importance import LEAST_EFFECTIVE_SHARE
 from mrp_core.engines.fast.mixing import chain_statistics
 from mrp_core.model.description import Diagnostic, Posterior, Progress
@@ -77,23 +77,14 @@ class _Chains:
         return moved
 
     def _move_noise(self) -> float:
-        conditional = self.conditional
-        noise, momentum = self.state.noise, conditional.noise(self.rng)
-        before = self.state.log_weight - (squares(noise) + squares(momentum)) / 2
         # An occasional short step frees a chain from a corner that is stiffer than the rest.
         shrink = np.where(self.rng.random(_CHAINS) < 0.1, 0.25, 1.0)
         angle = shrink * self.rng.uniform(0.8, 1.2, _CHAINS) * np.pi / 2 / self.leaps
-        angle = angle.astype(noise.dtype)
-        cos, sin = np.cos(angle / 2), np.sin(angle / 2)
-        for _ in range(self.leaps):
-            noise, momentum = cos * noise + sin * momentum, cos * momentum - sin * noise
-            parameters = conditional.place(noise)[0]
-            gradient = self.model.log_likelihood_gradient(parameters)
-            momentum += angle * (conditional.noise_gradient(parameters, gradient) + noise)
-            noise, momentum = cos * noise + sin * momentum, cos * momentum - sin * noise
-        state = self._at(conditional, noise)
-        after = state.log_weight - (squares(noise) + squares(momentum)) / 2
-        return float(self._accept(state, after - before).mean())
+        steps = [(angle / 2, angle), *[(angle, angle)] * (self.leaps - 1), (angle / 2, 0 * angle)]
+        noise, log_change = flow(self.model, self.conditional, self.state.noise, steps, self.rng)
+        state = self._at(self.conditional, noise)
+        log_ratio = state.log_weight - self.state.log_weight + log_change
+        return float(self._accept(state, log_ratio).mean())
 
     def _redraw_sds(self) -> None:
         """Propose fresh SDs, with the noise held still."""

@@ -1,10 +1,14 @@
 """Draws from the approximation, weighted by the true posterior and then resampled."""
 
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from mrp_core.engines.fast.approximation import MEAN_DRAWS, Approximation
+from mrp_core.engines.fast.flow import skew
 from mrp_core.engines.fast.gaussian import Gaussian
-from mrp_core.engines.fast.proposal import ShapedProposal
+from mrp_core.engines.fast.proposal import Proposal, ShapedProposal
 from mrp_core.engines.fast.weights import effective_draws, normalise, resample, temper
 from mrp_core.model.description import Diagnostic, Posterior, Progress
 
@@ -14,37 +18,76 @@ _LEAST_EFFICIENCY = 0.3
 _LANES = 64
 _PILOT_DRAWS = 5 * _LANES
 _MEAN_MISFIT = 1.5
+# Skewing a draw doubles its cost: it pays above the first misfit, and cannot help below the second.
+_SKEW_MISFIT, _NO_SKEW_MISFIT = 0.6, 0.2
+_LEAST_EFFICIENCY_A_BATCH = 0.03
+
+
+class _Batch(NamedTuple):
+    proposal: Proposal | ShapedProposal
+    sds: np.ndarray
+    parameters: np.ndarray
+    log_posterior: np.ndarray
 
 
 def sample_by_importance(
     approximation: Approximation, rng: np.random.Generator, progress: Progress, draws: int
 ) -> Posterior | None:
     """None when the weights are too uneven for the approximation to be trusted."""
-    gaussian, proposal = approximation.gaussian, approximation.proposal
-    sds = proposal.draw(_PILOT_DRAWS, rng)
-    log_posterior = _weigh(gaussian, sds, rng)[1]
-    weights, _ = temper(log_posterior - proposal.log_density(sds), efficiency=0.2)
-    shaped = ShapedProposal(proposal.refit(sds, weights), sds, log_posterior, weights)
+    misfit = approximation.misfit
+    sample = partial(_sample, approximation, rng, progress, draws)
+    posterior = sample(skewed=False) if misfit < _SKEW_MISFIT else None
+    if posterior is None and misfit > _NO_SKEW_MISFIT:
+        return sample(skewed=True)
+    return posterior
 
-    batches: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+
+def _sample(
+    approximation: Approximation,
+    rng: np.random.Generator,
+    progress: Progress,
+    draws: int,
+    skewed: bool,
+) -> Posterior | None:
+    """Batches of draws, until enough of them count.
+
+    Each further batch of SDs is aimed where the weights so far are too large, and every draw is
+    weighed against the mixture of all the batches' proposals (Cornuet et al. 2012).
+    """
+    gaussian, base = approximation.gaussian, approximation.proposal
+    sds = base.draw(_PILOT_DRAWS, rng)
+    log_posterior = _weigh(gaussian, sds, rng, skewed)[1]
+    weights, _ = temper(log_posterior - base.log_density(sds), efficiency=0.2)
+    base = base.refit(sds, weights)
+    proposal: Proposal | ShapedProposal = ShapedProposal(base, sds, log_posterior, weights)
+
+    batches: list[_Batch] = []
     drawn, wanted = 0, draws
-    while wanted * _LEAST_EFFICIENCY <= draws:
+    while drawn * _LEAST_EFFICIENCY < draws:
         progress(0.2 + 0.7 * drawn / wanted, "Drawing from the posterior")
-        sds, log_density = shaped.draw(-((drawn - wanted) // _LANES) * _LANES, rng)
-        parameters, log_weights = _weigh(gaussian, sds, rng)
-        batches.append((parameters, sds, log_weights - log_density))
-        weights = normalise(np.concatenate([batch[2] for batch in batches]))
+        sds = proposal.draw(-((drawn - wanted) // _LANES) * _LANES, rng)
+        batches.append(_Batch(proposal, sds, *_weigh(gaussian, sds, rng, skewed)))
+        sds = _join([batch.sds for batch in batches])
+        log_mixture = np.logaddexp.reduce(
+            [batch.proposal.log_density(sds) + np.log(batch.sds.shape[1]) for batch in batches]
+        )
+        log_weights = _join([batch.log_posterior for batch in batches]) - log_mixture
+        weights = normalise(log_weights)
         kept = resample(weights, draws, rng)
         # Counting copies allows for the resampling as well as the weights.
         effective, drawn = effective_draws(np.bincount(kept)), len(weights)
         if effective >= LEAST_EFFECTIVE_SHARE * draws:
-            parameters, sds = (_join([batch[at] for batch in batches]) for at in (0, 1))
+            parameters = _join([batch.parameters for batch in batches])
             repair = f"The weights were uneven, so it took {drawn:,} draws instead of {draws:,}."
             diagnostic = Diagnostic(
                 "importance sampling", effective, repair=repair if len(batches) > 1 else None
             )
             return Posterior(parameters.take(kept, axis=1), sds.take(kept, axis=1), diagnostic)
-        wanted = max(int(0.8 * draws * drawn / effective_draws(weights)), drawn + 2 * _LANES)
+        if effective_draws(weights) < _LEAST_EFFICIENCY_A_BATCH * len(batches) * drawn:
+            break
+        proposal = base.refit(sds, temper(2 * log_weights, efficiency=0.02)[0])
+        needed = int(0.8 * draws * drawn / effective_draws(weights))
+        wanted = drawn + int(np.clip(needed - drawn, 2 * _LANES, 0.6 * draws))
     return None
 
 
@@ -58,7 +101,7 @@ def balanced_draws(approximation: Approximation, rng: np.random.Generator) -> Po
     weights = normalise(conditional.log_marginal() - proposal.log_density(sds))
     noise = conditional.noise(rng)
     kept = resample(weights, MEAN_DRAWS, rng)
-    parameters = np.hstack([conditional.place(side)[0][:, kept] for side in (noise, -noise)])
+    parameters = np.hstack([conditional.parameters_at(side)[:, kept] for side in (noise, -noise)])
     diagnostic = Diagnostic("balanced draws for the mean", 2 * effective_draws(np.bincount(kept)))
     sds = np.tile(sds[:, kept], 2)
     return Posterior(parameters.astype(np.float32, order="C"), sds, diagnostic, mean_only=True)
@@ -69,19 +112,22 @@ def _join(batches: list[np.ndarray]) -> np.ndarray:
 
 
 def _weigh(
-    gaussian: Gaussian, sds: np.ndarray, rng: np.random.Generator
+    gaussian: Gaussian, sds: np.ndarray, rng: np.random.Generator, skewed: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Parameters for each draw of the SDs, and their log weights but for the SDs' proposal."""
     parameters = np.empty((gaussian.model.size, sds.shape[1]), np.float32)
-    log_weights = np.empty(sds.shape[1])
+    log_weights = np.zeros(sds.shape[1])
     # Long runs of draws vectorise best, until the factor outgrows the cache.
     entries = len(gaussian.pattern.rows)
     step = _PILOT_DRAWS if entries < 2000 else 2 * _LANES if entries < 20_000 else _LANES
     for start in range(0, sds.shape[1], step):
         draws = slice(start, start + step)
         conditional = gaussian.given(sds[:, draws])
-        placed, log_prior = conditional.place(conditional.noise(rng))
-        parameters[:, draws], log_weights[draws] = placed, log_prior
+        noise = conditional.noise(rng)
+        if skewed:
+            noise, log_weights[draws] = skew(gaussian.model, conditional, noise, rng)
+        parameters[:, draws], log_prior = conditional.place(noise)
+        log_weights[draws] += log_prior
     for start in range(0, sds.shape[1], _PILOT_DRAWS):
         draws = slice(start, start + _PILOT_DRAWS)
         log_weights[draws] += gaussian.model.log_likelihood(parameters[:, draws])

@@ -98,17 +98,20 @@ class ShapedProposal:
         shape -= np.einsum("spd,sd,p->s", polynomials(points), slopes, weights)[:, None]
         heights = np.exp(base.log_heights(middles) + shape.clip(*_SHAPE_RANGE))
         masses = np.cumsum(heights * np.diff(self._edges), axis=1)
-        self._log_heights = np.log(heights / masses[:, -1:])
+        beyond = np.full_like(mean, -np.inf)
+        self._log_heights = np.hstack([np.log(heights / masses[:, -1:]), beyond])
         self._masses = np.hstack([np.zeros_like(mean), masses / masses[:, -1:]])
 
-    def draw(self, draws: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """SDs, and their log density."""
-        points, log_density = _latin_hypercube(len(self._edges), draws, rng), np.zeros(draws)
-        for sd, uniform in enumerate(points):
-            log_density += self._log_heights[sd, self._masses[sd].searchsorted(uniform) - 1]
-            points[sd] = np.interp(uniform, self._masses[sd], self._edges[sd])
-        sds = self._base.to_sds(points)
-        return sds, log_density - self._base.log_stretch(sds)
+    def draw(self, draws: int, rng: np.random.Generator) -> np.ndarray:
+        uniforms = _latin_hypercube(len(self._edges), draws, rng)
+        points = list(map(np.interp, uniforms, self._masses, self._edges))
+        return self._base.to_sds(np.reshape(points, uniforms.shape))
+
+    def log_density(self, sds: np.ndarray) -> np.ndarray:
+        total = -self._base.log_stretch(sds)
+        for sd, points in enumerate(self._base.to_points(sds)):
+            total += self._log_heights[sd, self._edges[sd, 1:].searchsorted(points)]
+        return total
 
 
 def _latin_hypercube(sds: int, draws: int, rng: np.random.Generator) -> np.ndarray:

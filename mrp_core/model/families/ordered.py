@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
-from mrp_core.compiled import kernel
 from mrp_core.model import priors
+from mrp_core.model.families import probit
 from mrp_core.model.families.base import weighted_sum
 
-# Stands for the open ends of the scale: the normal density and tail are zero this far out.
-_FAR = 1e3
+_OPEN_END = 1e3
 
 
 @dataclass(frozen=True)
@@ -42,20 +41,16 @@ class Ordered:
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
     ) -> np.ndarray:
         chosen = np.nonzero(counts)
-        lower, upper = self._bounds(linear, extras, chosen)
-        return weighted_sum(counts[chosen], np.log(_mass(lower, upper)))
+        masses = probit.masses(linear, self._edges(extras), *chosen)
+        return weighted_sum(counts[chosen], np.log(masses, out=masses))
 
     def gradient(
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         chosen = np.nonzero(counts)
-        at_lower, at_upper = (
-            _hazards(*self._bounds(linear, extras, chosen)) * counts[chosen][:, None]
-        )
-        by_cell = _sum_by_cell(at_lower - at_upper, chosen[0])
-        below, above = self._bound_slopes(chosen[1])
-        by_gap = np.einsum("pg,pd->gd", above, at_upper) - np.einsum("pg,pd->gd", below, at_lower)
-        return by_cell[:, None], by_gap * _exp(extras)
+        below, above = probit.hazards(linear, self._edges(extras), *chosen)
+        by_cell, by_edge = probit.slopes(below, above, counts, *chosen)
+        return by_cell, np.einsum("cg,cd->gd", self.spacing, by_edge[1:-1]) * _exp(extras)
 
     def quadratic(
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray, weights: np.ndarray
@@ -63,8 +58,9 @@ class Ordered:
         """The gaps are well determined, so they are held at their mean (a Gauss-Newton step)."""
         chosen = np.nonzero(counts)
         log_gaps = (extras * weights).sum(axis=1, keepdims=True)
-        lower, upper = self._bounds(linear, log_gaps, chosen)
-        at_lower, at_upper = _hazards(lower, upper)
+        edges = self._edges(log_gaps)
+        at_lower, at_upper = probit.hazards(linear, edges.repeat(len(weights), axis=1), *chosen)
+        lower, upper = (edges[chosen[1] + side] - linear[chosen[0], 0] for side in (0, 1))
 
         def mean(values: np.ndarray) -> np.ndarray:
             return (counts[chosen] * np.einsum("pd,d->p", values, weights))[:, None]
@@ -100,16 +96,12 @@ class Ordered:
         extras: np.ndarray,
     ) -> np.ndarray:
         cutpoints = self.cutpoints(extras).astype(np.float32, order="C")
-        return _between_cutpoints(first, first_rows, second, second_rows, cutpoints)
+        return probit.every_category(first, first_rows, second, second_rows, cutpoints)
 
-    def _bounds(
-        self, linear: np.ndarray, extras: np.ndarray, chosen: tuple[np.ndarray, ...]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The range of the latent error that gives each chosen (cell, category)."""
-        end = np.full((1, extras.shape[1]), _FAR)
-        edges = np.concatenate([-end, self.cutpoints(extras), end])
-        centre = linear[chosen[0], 0]
-        return edges[chosen[1]] - centre, edges[chosen[1] + 1] - centre
+    def _edges(self, extras: np.ndarray) -> np.ndarray:
+        """`[edge, draw]`: the cutpoints, between the two open ends."""
+        end = np.full((1, extras.shape[1]), _OPEN_END)
+        return np.concatenate([-end, self.cutpoints(extras), end])
 
     def _bound_slopes(self, categories: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         slopes = np.pad(self.spacing, ((1, 1), (0, 0)))
@@ -122,51 +114,3 @@ def _exp(log_gaps: np.ndarray) -> np.ndarray:
 
 def _sum_by_cell(values: np.ndarray, cells: np.ndarray) -> np.ndarray:
     return np.add.reduceat(values, np.flatnonzero(np.diff(cells, prepend=-1)))
-
-
-def _mass(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
-    """The normal probability between two bounds, taken in the left tail, where it is exact."""
-    left, right = np.minimum(lower, -upper), np.minimum(upper, -lower)
-    return np.maximum(ndtr(right) - ndtr(left), 1e-300)
-
-
-def _hazards(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
-    """The normal density at each bound, over the mass between them."""
-    squares = np.minimum(np.array([lower, upper]) ** 2, 1400)
-    return np.exp(-squares / 2) / (np.sqrt(2 * np.pi) * _mass(lower, upper))
-
-
-@kernel
-def _between_cutpoints(
-    first: np.ndarray,
-    first_rows: np.ndarray,
-    second: np.ndarray,
-    second_rows: np.ndarray,
-    cutpoints: np.ndarray,
-) -> np.ndarray:
-    """Normal probabilities by Abramowitz and Stegun's 26.2.19, which needs no exp()."""
-    f = np.float32
-    cuts, draws = cutpoints.shape
-    chances = np.empty((len(first_rows), cuts + 1, draws), np.float32)
-    below = np.empty(draws, np.float32)
-    for cell in range(len(first_rows)):
-        a, b = first_rows[cell], second_rows[cell]
-        for draw in range(draws):
-            below[draw] = 0
-        for cut in range(cuts):
-            for draw in range(draws):
-                bound = cutpoints[cut, draw] - first[a, 0, draw] - second[b, 0, draw]
-                x = min(abs(bound), f(12))
-                power = f(0.0000380036) + x * (f(0.0000488906) + x * f(0.0000053830))
-                power = f(0.0211410061) + x * (f(0.0032776263) + x * power)
-                power = f(1) + x * (f(0.0498673470) + x * power)
-                power *= power
-                power *= power
-                power *= power
-                tail = f(0.5) / (power * power)
-                cumulative = max(tail if bound < 0 else f(1) - tail, below[draw])
-                chances[cell, cut, draw] = cumulative - below[draw]
-                below[draw] = cumulative
-        for draw in range(draws):
-            chances[cell, cuts, draw] = f(1) - below[draw]
-    return chances

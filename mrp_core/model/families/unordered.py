@@ -36,20 +36,20 @@ class Unordered:
     ) -> np.ndarray:
         logits = self._logits(linear)
         chosen = weighted_sum(counts.ravel(), logits.reshape(counts.size, -1))
-        totals = np.exp(logits, out=logits).sum(axis=1)
-        return chosen - weighted_sum(counts.sum(axis=1), np.log(totals))
+        totals = _sum_categories(np.exp(logits, out=logits))
+        return chosen - weighted_sum(counts.sum(axis=1), np.log(totals, out=totals))
 
     def gradient(
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        counts = counts.astype(linear.dtype)[:, :, None]
-        residuals = counts - counts.sum(axis=1, keepdims=True) * self._chances(linear)
-        return self.contrasts.T.astype(linear.dtype) @ residuals, extras
+        odds, contrasts = self.tabulate(linear), self.contrasts.astype(linear.dtype)
+        return _slopes(odds, _sum_categories(odds), counts.astype(linear.dtype), contrasts), extras
 
     def quadratic(
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray, weights: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        chances = self._chances(linear).astype(float)
+        odds = self.tabulate(linear)
+        chances = np.divide(odds, _sum_categories(odds)[:, None], dtype=float)
         trials = counts.sum(axis=1, keepdims=True)
         weighted = chances * weights
         products = weighted @ chances.transpose(0, 2, 1)
@@ -61,7 +61,8 @@ class Unordered:
         return curvature, slope + np.einsum("cvw,cw->cv", curvature, centre)
 
     def tabulate(self, linear: np.ndarray) -> np.ndarray:
-        return np.exp(np.maximum(self._logits(linear), -LARGEST_LOGIT))
+        logits = self._logits(linear)
+        return np.exp(np.maximum(logits, -LARGEST_LOGIT, out=logits), out=logits)
 
     def probabilities(
         self,
@@ -74,14 +75,58 @@ class Unordered:
         return _normalised_products(first, first_rows, second, second_rows)
 
     def _logits(self, linear: np.ndarray) -> np.ndarray:
-        logits = self.contrasts.astype(linear.dtype) @ linear
-        logits -= logits.max(axis=1, keepdims=True)
-        return logits
+        return _logits_below_largest(self.contrasts.astype(linear.dtype), linear)
 
-    def _chances(self, linear: np.ndarray) -> np.ndarray:
-        odds = self.tabulate(linear)
-        odds /= odds.sum(axis=1, keepdims=True)
-        return odds
+
+@kernel
+def _logits_below_largest(contrasts: np.ndarray, linear: np.ndarray) -> np.ndarray:
+    (categories, width), (cells, _, draws) = contrasts.shape, linear.shape
+    logits = np.zeros((cells, categories, draws), linear.dtype)
+    largest = np.empty(draws, linear.dtype)
+    for cell in range(cells):
+        for draw in range(draws):
+            largest[draw] = 0  # the logits sum to zero
+        for category in range(categories):
+            for axis in range(width):
+                contrast = contrasts[category, axis]
+                for draw in range(draws):
+                    logits[cell, category, draw] += contrast * linear[cell, axis, draw]
+            for draw in range(draws):
+                largest[draw] = max(largest[draw], logits[cell, category, draw])
+        for category in range(categories):
+            for draw in range(draws):
+                logits[cell, category, draw] -= largest[draw]
+    return logits
+
+
+@kernel
+def _sum_categories(odds: np.ndarray) -> np.ndarray:
+    totals = np.zeros((odds.shape[0], odds.shape[2]), odds.dtype)
+    for cell in range(odds.shape[0]):
+        for category in range(odds.shape[1]):
+            for draw in range(odds.shape[2]):
+                totals[cell, draw] += odds[cell, category, draw]
+    return totals
+
+
+@kernel
+def _slopes(
+    odds: np.ndarray, totals: np.ndarray, counts: np.ndarray, contrasts: np.ndarray
+) -> np.ndarray:
+    """The contrasts of each cell's counts less those expected."""
+    (categories, width), (cells, draws) = contrasts.shape, totals.shape
+    slopes, residuals = np.zeros((cells, width, draws), odds.dtype), np.empty(draws, odds.dtype)
+    for cell in range(cells):
+        trials = counts[cell].sum()
+        for category in range(categories):
+            count = counts[cell, category]
+            for draw in range(draws):
+                residuals[draw] = count - trials * odds[cell, category, draw] / totals[cell, draw]
+            for axis in range(width):
+                contrast = contrasts[category, axis]
+                for draw in range(draws):
+                    slopes[cell, axis, draw] += contrast * residuals[draw]
+    return slopes
 
 
 @kernel

@@ -9,19 +9,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.linalg import toeplitz
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 import mrp_core as mrp
 from benchmarks.coverage import cover
 from benchmarks.simulation import simulate
 from mrp_core.engines import fast
-from mrp_core.engines.fast import cholesky
+from mrp_core.engines.fast import cholesky, importance
 from mrp_core.engines.fast.mixing import chain_statistics
+from mrp_core.engines.fast.proposal import Proposal, ShapedProposal
 from mrp_core.model import priors
 
 
-@pytest.fixture(params=["defaults", "exact sampler"])
+@pytest.fixture(params=["defaults", "skewed draws", "exact sampler"])
 def each_sampler(request, monkeypatch):
+    if request.param == "skewed draws":
+        monkeypatch.setattr(importance, "_SKEW_MISFIT", -1)
+        monkeypatch.setattr(importance, "_NO_SKEW_MISFIT", -1)
     if request.param == "exact sampler":
         monkeypatch.setattr(fast, "sample_by_importance", lambda *arguments: None)
 
@@ -67,6 +71,40 @@ def test_matches_quadrature(case, each_sampler):
     assert fit.diagnostic.effective_draws >= 1000
     assert (np.abs(table.estimate - mean) / sd).max() < 0.2
     np.testing.assert_allclose(table.upper - table.lower, width, rtol=0.2)
+
+
+def test_skew_that_adds_up_over_many_groups_is_weighed_exactly():
+    # Each group's evidence is independent given the intercept and the SD, so a grid is exact.
+    rng, trials = np.random.default_rng(3), 30
+    yes = rng.binomial(trials, expit(rng.normal(-1, 0.55, 3000)))
+    survey = pd.DataFrame({"g": range(len(yes)), "y": yes, "n": trials})
+    fit = mrp.fit("y ~ (1|g)", survey, trials="n")
+    assert fit.diagnostic.method == "importance sampling"
+
+    nodes, masses = np.polynomial.hermite_e.hermegauss(60)
+    intercept, sd = np.meshgrid(np.linspace(-1.1, -0.9, 60), np.linspace(0.47, 0.63, 60))
+    shares = expit(intercept.reshape(-1, 1, 1) + sd.reshape(-1, 1, 1) * nodes)
+    joint = masses * stats.binom.pmf(np.c_[: trials + 1], trials, shares)
+    log_grid = np.log(joint.sum(axis=2)) @ np.bincount(yes, minlength=trials + 1)
+    grid = softmax(log_grid + stats.t.logpdf(sd.ravel() / priors.GROUP_SD_SCALE, 3))
+    mean, square = (grid @ ((joint * shares**k).sum(axis=2) / joint.sum(axis=2)) for k in (1, 2))
+    table = fit.poststratify(survey, by="g").table()
+    spread = np.sqrt(square - mean**2)[yes]
+    assert abs(((table.estimate - mean[yes]) / spread).mean()) < 0.005
+    assert (table.sd / spread).mean() == pytest.approx(1, abs=0.005)
+    assert fit.group_sds().estimate[0] == pytest.approx(grid @ sd.ravel(), abs=0.0015)
+
+
+def test_a_shaped_proposal_has_the_density_that_it_draws_from():
+    rng = np.random.default_rng(0)
+    base = Proposal.first_guess(np.array([0.1, 0.3]), np.array([0.5, 0.25]))
+    pilot = base.draw(320, rng)
+    shaped = ShapedProposal(
+        base, pilot, stats.gamma.logpdf(pilot, 3, 0, 0.1).sum(0), np.full(320, 1 / 320)
+    )
+    sds = shaped.draw(40_000, rng)
+    ratios = np.exp(stats.gamma.logpdf(sds, 3, 0, 0.1).sum(axis=0) - shaped.log_density(sds))
+    assert ratios.mean() == pytest.approx(1, abs=0.01)
 
 
 def test_collinear_predictors_share_the_effect():

@@ -1,11 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import special, stats
 
 import mrp_core as mrp
 from benchmarks.simulation import simulate
-from mrp_core.model.families import Binary, Ordered, Unordered
+from mrp_core.model.families import Binary, Ordered, Unordered, probit
 
 FAMILIES = [Binary(), Ordered(2), Ordered(5), Unordered(2), Unordered(4)]
 
@@ -34,6 +36,17 @@ def test_likelihood_and_probabilities_match_the_textbook(family):
     parts = [family.tabulate((share * linear).astype(np.float32)) for share in (0.3, 0.7)]
     found = family.probabilities(parts[0], np.arange(6), parts[1], np.arange(6), extras)
     np.testing.assert_allclose(found, chances[:, -family.shares :], atol=3e-6)
+
+
+@given(st.floats(-30, 30), st.floats(0.01, 6))
+def test_normal_masses_match_scipy_far_into_both_tails(lower, gap):
+    pair = np.zeros(1, int)
+    arguments = (np.zeros((1, 1, 1)), np.array([[lower], [lower + gap]]), pair, pair)
+    side = stats.norm.sf if lower > 0 else stats.norm.cdf
+    mass = abs(side(lower + gap) - side(lower))
+    np.testing.assert_allclose(probit.masses(*arguments), mass, rtol=1e-7)
+    densities = stats.norm.pdf([lower, lower + gap])
+    np.testing.assert_allclose(np.ravel(probit.hazards(*arguments)), densities / mass, rtol=1e-7)
 
 
 @pytest.mark.parametrize("family", FAMILIES, ids=str)
