@@ -12,6 +12,7 @@ from mrp_core.errors import InputError, listed
 from mrp_core.model.columns import label_of
 
 RESULT_COLUMNS = ("estimate", "sd", "lower", "upper", "respondents", "population")
+_RUN_VALUES = 2**17
 
 
 def summary_table(
@@ -41,21 +42,22 @@ def summary_table(
     table = {name: lines(values) for name, values in labels.items()}
     if categories:
         table["category"] = np.tile(categories, rows)
-    table["estimate"] = flat.mean(axis=1, dtype=float)
+    # A run at a time, since each step would otherwise copy all the draws.
+    runs = np.array_split(flat, flat.size // _RUN_VALUES + 1)
+    summaries = np.hstack([_summarise(run, level) for run in runs])
     if mean_only:
-        table["sd"], table["lower"], table["upper"] = np.full((3, len(flat)), np.nan)
-    else:
-        table["sd"] = flat.std(axis=1, dtype=float)
-        table["lower"], table["upper"] = _central_interval(flat, level)
+        summaries[1:] = np.nan
+    table |= dict(zip(("estimate", "sd", "lower", "upper"), summaries, strict=True))
     return pd.DataFrame(table | {name: lines(values) for name, values in more.items()})
 
 
-def _central_interval(draws: np.ndarray, level: float) -> np.ndarray:
-    """As `np.quantile` along rows, which takes six times as long as this vectorised sort."""
+def _summarise(draws: np.ndarray, level: float) -> np.ndarray:
+    """Each row's mean, SD and interval ends. `np.quantile` is far slower than a full sort."""
     last = draws.shape[1] - 1
     ranks, part = np.divmod(last * np.array([1 - level, 1 + level]) / 2, 1)
     ordered, below = np.sort(draws), ranks.astype(int)
-    return ((1 - part) * ordered[:, below] + part * ordered[:, np.minimum(below + 1, last)]).T
+    ends = (1 - part) * ordered[:, below] + part * ordered[:, np.minimum(below + 1, last)]
+    return np.vstack([draws.mean(axis=1, dtype=float), draws.std(axis=1, dtype=float), ends.T])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mrp_core.compiled import kernel
 from mrp_core.engines.fast import cholesky
 from mrp_core.model.description import Model
 from mrp_core.model.design import KNOWN_SDS
@@ -46,7 +47,7 @@ class Conditional:
     def adopt(self, other: "Conditional", draws: np.ndarray) -> None:
         """Take the other's SDs, and all that follows from them, for the chosen draws."""
         for name in ("sds", "prior_precision", "factor", "shift", "log_volume"):
-            np.copyto(getattr(self, name), getattr(other, name), where=draws)
+            _copy_draws(*np.atleast_2d(getattr(self, name), getattr(other, name)), draws)
 
     def noise_at(self, parameters: np.ndarray) -> np.ndarray:
         """The inverse of `place`."""
@@ -151,3 +152,12 @@ def squares(vectors: np.ndarray) -> np.ndarray:
 
 def _total(values: np.ndarray) -> np.ndarray:
     return weighted_sum(np.ones(len(values)), values)
+
+
+@kernel
+def _copy_draws(target: np.ndarray, source: np.ndarray, chosen: np.ndarray) -> None:
+    """`np.copyto` with a mask, which NumPy does not vectorise."""
+    for row in range(len(target)):
+        for draw in range(len(chosen)):
+            old, new = target[row, draw], source[row, draw]
+            target[row, draw] = new if chosen[draw] else old

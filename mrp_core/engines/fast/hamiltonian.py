@@ -21,6 +21,7 @@ _CHAINS = 32
 _WARM_UP_STAGES, _STAGE_SWEEPS = 4, 8
 _MOST_THINNING = 128
 _MOST_LEAPS = 32
+_STRETCH_SHARE = 0.5
 _LARGEST_RHAT = 1.02
 
 
@@ -46,8 +47,12 @@ class _Chains:
         """Move every chain; returns the share whose noise moved."""
         moved = self._move_noise()
         if len(self.proposal.unit):
-            self._redraw_sds()
-            self._stretch_term()
+            self._redraw_sds(1.0)
+            if self.rng.random() < _STRETCH_SHARE:
+                self._stretch_term()
+            else:
+                # Only some, so that one awkward SD does not hold back the others.
+                self._redraw_sds(0.5)
         return moved
 
     def tune(self) -> None:
@@ -86,11 +91,10 @@ class _Chains:
         log_ratio = state.log_weight - self.state.log_weight + log_change
         return float(self._accept(state, log_ratio).mean())
 
-    def _redraw_sds(self) -> None:
-        """Propose fresh SDs, with the noise held still."""
+    def _redraw_sds(self, share: float) -> None:
+        """Propose fresh values for about that share of the SDs, with the noise held still."""
         old, rng = self.state, self.rng
-        # Often only some, so that one awkward SD does not hold back the others.
-        fresh = rng.random(old.sds.shape) < rng.choice([0.4, 1.0], _CHAINS)
+        fresh = rng.random(old.sds.shape) < share
         sds = np.where(fresh, self.proposal.draw(_CHAINS, rng), old.sds)
         conditional = self.gaussian.given(sds)
         new = self._at(conditional, old.noise)

@@ -19,7 +19,7 @@ _LANES = 64
 _PILOT_DRAWS = 5 * _LANES
 _MEAN_MISFIT = 1.5
 # Skewing a draw doubles its cost: it pays above the first misfit, and cannot help below the second.
-_SKEW_MISFIT, _NO_SKEW_MISFIT = 0.6, 0.2
+_SKEW_MISFIT, _NO_SKEW_MISFIT = 0.75, 0.2
 _LEAST_EFFICIENCY_A_BATCH = 0.03
 
 
