@@ -1,7 +1,7 @@
 """`fit`: survey rows to cells, cells to an engine, and the draws to a `Fit`."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
@@ -92,10 +92,7 @@ def fit(
     counts. `draws` overrides the engine's own number. `mean_only` lets the fast engine skip the
     intervals. `progress(fraction, message)` may raise to cancel.
     """
-    if engine not in ("fast", "pymc"):
-        raise InputError(f"The engine is 'fast' or 'pymc', not {engine!r}.")
-    if not 0 <= seed < 2**63 or seed != int(seed):
-        raise InputError(f"The seed must be a whole number from zero up, not {seed!r}.")
+    check_engine_and_seed(engine, seed)
     if draws is not None and not LEAST_DRAWS <= draws <= MOST_DRAWS:
         raise InputError(f"Ask for {LEAST_DRAWS} to {MOST_DRAWS:,} draws, not {draws:,}.")
     parsed = parse_formula(formula)
@@ -108,3 +105,10 @@ def fit(
     else:
         posterior = pymc.sample(model, seed, report, draws or pymc.DRAWS)
     return Fit(parsed, cells, attached, model, posterior, engine, seed)
+
+
+def check_engine_and_seed(engine: str, seed: int) -> None:
+    if engine not in get_args(Engine):
+        raise InputError(f"The engine is 'fast' or 'pymc', not {engine!r}.")
+    if not 0 <= seed < 2**63 or seed != int(seed):
+        raise InputError(f"The seed must be a whole number from zero up, not {seed!r}.")

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -59,6 +59,20 @@ def check_destination(path: str | Path, endings: tuple[str, ...] = ENDINGS) -> N
         raise InputError(f"Cannot write {str(path)!r}: there is no folder {str(path.parent)!r}.")
     if path.is_dir():
         raise InputError(f"Cannot write {str(path)!r}: it is a folder.")
+
+
+def check_overwriting(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    """Refuse to write over a file that the same command reads or writes."""
+    taken = [Path(name) for name in inputs if name]
+    for path in (Path(name) for name in outputs if name):
+        for other in taken:
+            exist = path.exists() and other.exists()
+            if path.samefile(other) if exist else path.resolve() == other.resolve():
+                raise InputError(
+                    f"Cannot write {str(path)!r}: this command also uses that file, which would "
+                    "be lost. Choose another name."
+                )
+        taken.append(path)
 
 
 def write_table(table: pd.DataFrame, path: str | Path) -> None:

@@ -38,7 +38,9 @@ def run_pages(titles: Mapping[str, str]) -> None:
 
 
 @contextmanager
-def page(name: str, introduction: str | None = None, *, heading: bool = True) -> Iterator[None]:
+def page(
+    name: str, introduction: str | None = None, *, heading: bool = True, private: bool = False
+) -> Iterator[None]:
     """Open a page. With `heading=False` the page writes its own headline."""
     context = get_script_run_ctx()
     if context is not None and context.pages_manager.is_pages_directory_enabled:
@@ -47,7 +49,7 @@ def page(name: str, introduction: str | None = None, *, heading: bool = True) ->
         st.stop()
     st.set_page_config(page_title=f"{name} · MRP", page_icon=ICON, layout="wide")
     st.html(STYLE)
-    url.enter(name)
+    url.enter(name, private=private)
     if heading:
         headline(name, introduction)
     with input_errors():

@@ -12,8 +12,12 @@ import streamlit as st
 Option = TypeVar("Option")
 
 
-def enter(page: str) -> None:
-    """Note which page is running. Streamlit empties the URL on a change of page."""
+def enter(page: str, *, private: bool = False) -> None:
+    """Note which page is running. Streamlit empties the URL on a change of page.
+
+    A `private` page's options come from uploads, so they stay out of the URL and the history.
+    """
+    st.session_state["url.private"] = private
     if st.session_state.get("url.page") != page:
         st.session_state["url.page"] = page
         st.session_state["url.restored"] = set()
@@ -22,9 +26,9 @@ def enter(page: str) -> None:
 def read(name: str) -> str | None:
     """What the URL says of a control, or on arriving at a page, what it said on the last one."""
     restored = st.session_state.setdefault("url.restored", set())
-    arriving = name not in restored
+    from_session = name not in restored or st.session_state.get("url.private")
     restored.add(name)
-    kept = st.session_state.get(f"url.kept.{name}") if arriving else None
+    kept = st.session_state.get(f"url.kept.{name}") if from_session else None
     return st.query_params.get(name, kept)
 
 
@@ -37,7 +41,7 @@ def read_integer(name: str, low: int, high: int, default: int) -> int:
 def write(name: str, value: str | None) -> None:
     """Set a control; `None` is its default. Call it in a callback or before the control."""
     st.session_state[f"url.kept.{name}"] = value
-    if value is None:
+    if value is None or st.session_state.get("url.private"):
         st.query_params.pop(name, None)
     elif st.query_params.get(name) != value:
         st.query_params[name] = value

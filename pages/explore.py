@@ -7,7 +7,7 @@ from mrp_ui.page import headline, page
 from mrp_ui.show import show_table
 from mrp_ui.views import truth
 from mrp_ui.views.code import show_code
-from mrp_ui.views.estimates import choose_answers, show_all_answers, show_ranking
+from mrp_ui.views.estimates import choose_answers, share_of, show_all_answers, show_ranking
 from mrp_ui.views.model import show_formula
 from mrp_ui.views.trust import show_trust
 
@@ -21,13 +21,13 @@ with page("Explore", heading=False):
     truth.show_metrics(trial.metrics, majority=not categories)
 
     views = {"maps": "Maps", "errors": "Errors", "ranking": "Ranking"}
-    views |= {"answers": "All answers"} if categories else {"trust": "How far can I trust this?"}
-    views |= {"formula": "Formula", "table": "Table"}
+    views |= {"answers": "All answers"} if categories else {}
+    views |= {"trust": "How far can I trust this?", "formula": "Formula", "table": "Table"}
     view = url.view(views)
     if view == "answers":
         show_all_answers(trial.estimates, result.outlines, ordered=trial.fit.family == "ordered")
     elif view == "trust":
-        show_trust(trial.estimates, result.outlines)
+        show_trust(share_of(trial.estimates, choose_answers(categories)), result.outlines)
     elif view == "formula":
         show_formula(trial.fit)
         st.page_link("pages/model.py", label="See the fitted model →")

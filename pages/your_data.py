@@ -3,7 +3,7 @@
 from mrp_ui.page import page
 from mrp_ui.your_data import draft, match, model, population, question, results, survey
 
-with page("Your data", "From your own poll to a map and a report, for any country."):
+with page("Your data", "From your own poll to a map and a report, for any country.", private=True):
     draft.run_steps(
         {
             "Survey": survey.show,

@@ -45,6 +45,11 @@ class Dataset:
         return [name for name in CELL_VARIABLES if name in self.population]
 
     @property
+    def state_predictors(self) -> pd.DataFrame:
+        """The area table as another survey can borrow it."""
+        return self.areas[["state", "region", *self.predictors]]
+
+    @property
     def binary_questions(self) -> list[str]:
         return [name for name, asked in self.questions.items() if asked.family == "binary"]
 

@@ -1,7 +1,7 @@
 """Running a recipe: prepare, fit, poststratify and calibrate, with the direct estimates beside."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -119,9 +119,9 @@ def analyse(inputs: Inputs, recipe: Recipe, progress: Progress | None = None) ->
         raise InputError("Give a survey first.")
     prepared = prepare(inputs.survey, inputs.read_population(recipe), recipe)
     recipe = prepared.recipe.changed(files=inputs.names())
-    poststratifying: dict[str, Any] = {}
-    if (totals := known_totals(inputs.totals, prepared)) is not None:
-        poststratifying["calibrate"] = totals
+    totals, notes = known_totals(inputs.totals, prepared)
+    prepared = replace(prepared, notes=prepared.notes + notes)
+    poststratifying: dict[str, Any] = {} if totals is None else {"calibrate": totals}
     fitting: dict[str, Any] = {
         "areas": prepared.areas,
         "engine": recipe.engine,

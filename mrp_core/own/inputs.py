@@ -57,7 +57,7 @@ def ready_population(data: Dataset) -> Table:
 
 
 def ready_areas(data: Dataset) -> Table:
-    return Table.from_frame(data.areas[["state", "region", *data.predictors]], data.name)
+    return Table.from_frame(data.state_predictors, data.name)
 
 
 def open_inputs(

@@ -1,6 +1,7 @@
 """How much input is accepted. Each limit is far above a real survey and is checked early."""
 
 from mrp_core.errors import InputError
+from mrp_core.model.answers import MOST_CATEGORIES
 
 LIMITS = {
     "megabytes unpacked": 1_000,
@@ -9,7 +10,7 @@ LIMITS = {
     "values": 500_000_000,
     "spreadsheet cells": 50_000_000,
     "levels": 20_000,
-    "answers": 20,
+    "answers": MOST_CATEGORIES,
     "cells": 5_000_000,
     "outlines": 20_000,
 }

@@ -9,15 +9,15 @@ from mrp_core.own.prepare import Prepared
 from mrp_core.own.table import Table
 
 
-def known_totals(table: Table | None, prepared: Prepared) -> pd.DataFrame | None:
-    """The totals in the population's labels, as `poststratify` takes them."""
+def known_totals(table: Table | None, prepared: Prepared) -> tuple[pd.DataFrame | None, list[str]]:
+    """The totals in the population's labels, as `poststratify` takes them, and notes on them."""
     recipe = prepared.recipe
     if table is None and recipe.total is None:
-        return None
+        return None, []
     if recipe.question.family != "binary" or recipe.chain:
         raise InputError("Only a single yes/no question can be calibrated to known totals.")
     if table is None:
-        return pd.DataFrame({"share": [recipe.total]})
+        return pd.DataFrame({"share": [recipe.total]}), []
     if recipe.total is not None:
         raise InputError(f"Calibrate to {table.name} or to one overall share, but not to both.")
 
@@ -35,7 +35,7 @@ def known_totals(table: Table | None, prepared: Prepared) -> pd.DataFrame | None
             f"{table.name}: {column!r} must hold shares between 0 and 1, or percentages, in every "
             f"row; one is {'blank' if np.isnan(wrong[0]) else format(wrong[0], '.0%')}."
         )
-    totals = pd.DataFrame({"share": shares})
+    totals, notes = pd.DataFrame({"share": shares}), []
     for name, key in keys.items():
         labels = table.labels(key)
         levels = list(prepared.population[name].cat.categories)
@@ -43,8 +43,6 @@ def known_totals(table: Table | None, prepared: Prepared) -> pd.DataFrame | None
         if not same:
             raise InputError(f"{table.name}: {key!r} has none of the levels {listed(levels, 3)}.")
         if spare := [label for label in labels.categories if label not in same]:
-            prepared.notes.append(
-                f"{table.name}: not in the population, so unused: {listed(spare)}."
-            )
+            notes.append(f"{table.name}: not in the population, so unused: {listed(spare)}.")
         totals[name] = pd.Series(labels).astype(str).map(same)
-    return totals.dropna()
+    return totals.dropna(), notes

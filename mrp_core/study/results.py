@@ -1,11 +1,13 @@
-"""The table that a study produces, and checking one that was saved."""
+"""The table that a study produces, and opening one that was saved."""
 
+import io
 from collections.abc import Sequence
 
 import pandas as pd
 
 from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError, listed
+from mrp_core.own.reading import open_table, reading
 from mrp_core.study.checkpoint import Row
 from mrp_core.study.design import Run, Settings
 
@@ -30,8 +32,13 @@ def results_table(rows: Sequence[Row], data: Dataset, settings: Settings) -> pd.
     )
 
 
-def check_saved(table: pd.DataFrame, name: str) -> pd.DataFrame:
+def open_saved(name: str, content: bytes) -> pd.DataFrame:
     """A saved study, with its columns' types restored, or an InputError that names the fault."""
+    if name.lower().endswith(".json"):
+        with reading(name):
+            table = pd.read_json(io.BytesIO(content), dtype=False, precise_float=True)
+    else:
+        table = open_table(name, content).to_frame()
     missing = [column for column in [*KEYS, *METRICS, *TEXT, "format"] if column not in table]
     if missing:
         raise InputError(f"{name} is not a saved study: it has no column {listed(missing)}.")

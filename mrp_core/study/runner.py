@@ -10,7 +10,7 @@ import pandas as pd
 
 from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError, listed
-from mrp_core.fitting import Engine
+from mrp_core.fitting import Engine, check_engine_and_seed
 from mrp_core.model.description import Progress
 from mrp_core.study import workers as places
 from mrp_core.study.checkpoint import Checkpoint, Row
@@ -35,10 +35,7 @@ class Study:
         if groups is not None and groups not in self.data.cell_variables:
             choices = ", ".join(self.data.cell_variables)
             raise InputError(f"Cannot group by {listed([groups])}; choose from {choices}.")
-        if self.settings.seed < 0:
-            raise InputError(f"The seed cannot be negative, and is {self.settings.seed}.")
-        if self.settings.engine not in ("fast", "pymc"):
-            raise InputError(f"The engine is fast or pymc, not {listed([self.settings.engine])}.")
+        check_engine_and_seed(self.settings.engine, self.settings.seed)
 
     @property
     def remaining(self) -> list[Run]:

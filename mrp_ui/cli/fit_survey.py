@@ -73,6 +73,11 @@ def run(arguments: argparse.Namespace) -> None:
     }
     recipe = _with_flags(read_recipe(arguments.recipe) if arguments.recipe else Recipe(), arguments)
     folder = Path(arguments.recipe or "").parent
+    read = _paths(recipe.files, sources, folder, Path())
+    read_paths = [*read.pop("areas", ()), *read.values()]
+    # Saving a recipe over itself is how it is updated.
+    export.check_overwriting([arguments.out, arguments.draws], [arguments.recipe])
+    export.check_overwriting([arguments.out, arguments.draws, arguments.save_recipe], read_paths)
     inputs = open_inputs(recipe.files, folder, **sources)
     with progress_bar() as progress:
         analysis = analyse(inputs, recipe, progress)

@@ -54,9 +54,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from mrp_core.study.results import describe_problems, succeeded
     from mrp_core.study.runner import run_study
-    from mrp_ui.export import check_destination, write_table
+    from mrp_ui.export import check_destination, check_overwriting, write_table
 
     check_destination(arguments.out)
+    check_overwriting([arguments.out], [arguments.survey, arguments.areas])
     data = _load(arguments)
     checkpoint = Path(f"{arguments.out}.progress")
     with progress_bar() as progress:
@@ -94,8 +95,7 @@ def _load(arguments: argparse.Namespace) -> "Dataset":
         return load_dataset(arguments.dataset)
     areas = None
     if arguments.areas in DATASETS:
-        ready = load_dataset(arguments.areas)
-        areas = ready.areas[["state", "region", *ready.predictors]]
+        areas = load_dataset(arguments.areas).state_predictors
     elif arguments.areas:
         areas = read_table(arguments.areas)
     return survey_dataset(

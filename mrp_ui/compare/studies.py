@@ -9,19 +9,18 @@ import streamlit as st
 from mrp_core.data.builtin import DATASETS
 from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError
-from mrp_core.own.reading import open_table
 from mrp_core.study.design import Settings, plan_runs, supported_variants
-from mrp_core.study.results import KEYS, check_saved
+from mrp_core.study.results import KEYS, open_saved
 from mrp_core.study.runner import Study, available_cores, run_study
 from mrp_ui import text
 from mrp_ui.cache import SharedCache
+from mrp_ui.export import ENDINGS
 from mrp_ui.page import input_errors, uploads_allowed
 from mrp_ui.progress import progress_bar
 
 SIZES = (250, 500, 1000, 2500, 5000, 10_000, None)
 QUICK_QUESTIONS = 13
 MOST_RUNS = 200_000
-SAVED_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")
 _FEW = ("baseline", "baseline+pres_vote", "recommended")
 
 
@@ -83,7 +82,7 @@ def own_runs(data: Dataset) -> pd.DataFrame | None:
             _study_form(data)
         if uploads_allowed():
             with st.expander("Open a saved study"), input_errors():
-                _open_saved()
+                _upload_saved()
     if "compare.study" in state and state.get("compare.running"):
         _run(state["compare.study"])
     if "compare.study" not in state and "compare.runs" not in state:
@@ -154,10 +153,10 @@ def _study_form(data: Dataset) -> None:
             _start(Study(data, plan, Settings(seed, "fast", intervals, groups)))
 
 
-def _open_saved() -> None:
-    upload = st.file_uploader("Runs from this page or mrp study", SAVED_ENDINGS)
+def _upload_saved() -> None:
+    upload = st.file_uploader("Runs from this page or mrp study", ENDINGS)
     if upload is not None and upload.file_id != st.session_state.get("compare.opened"):
-        runs = check_saved(open_table(upload.name, upload.getvalue()).to_frame(), upload.name)
+        runs = open_saved(upload.name, upload.getvalue())
         _forget()
         st.session_state.update({"compare.runs": runs, "compare.opened": upload.file_id})
 

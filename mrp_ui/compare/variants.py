@@ -143,7 +143,7 @@ def show_claims(runs: pd.DataFrame) -> None:
         badge = f":{_VERDICT_COLOURS.get(claim.verdict, 'gray')}-badge[{claim.verdict}]"
         cells = map(text.markdown, (claim.claim, claim.paper, _finding(claim._asdict())))
         lines.append(f"| {badge} {' | '.join(cells)} |")
-    st.markdown("\n".join(lines))
+    st.container(key="claims-table").markdown("\n".join(lines))
     st.caption("Brackets hold 90% intervals. “Does not help” allows a gain of 0.1 points.")
     download_table("Download CSV", claims, "claims.csv", key="claims")
 

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from mrp_ui import text
 from mrp_ui.figures import theme
-from mrp_ui.figures.intervals import interval_hover
+from mrp_ui.figures.intervals import interval_hover, row_axis
 from mrp_ui.figures.scatters import equal_axes
 
 _HURTS_TO_HELPS = [
@@ -83,6 +83,7 @@ def gain_grid(table: pd.DataFrame, titles: list[str], by: str, kinds: list[str])
             ticktext=headings,
         ),
         yaxis=_rows(titles),
+        meta="wide" if len(kinds) > 3 else None,
     )
 
 
@@ -131,9 +132,4 @@ def expected_against_realised(table: pd.DataFrame) -> go.Figure:
 
 
 def _rows(names: list[str]) -> dict[str, object]:
-    return theme.axis(
-        range=[len(names) - 0.4, -0.6],
-        tickvals=list(range(len(names))),
-        ticktext=[text.plotly(name) for name in names],
-        showgrid=False,
-    )
+    return row_axis(names, most_named=len(names)) | {"showgrid": False}

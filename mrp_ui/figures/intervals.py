@@ -85,9 +85,9 @@ def dot_plot(
     )
 
 
-def row_axis(labels: list) -> dict:
+def row_axis(labels: list, most_named: int = MOST_NAMED_ROWS) -> dict:
     """An axis that names rows 0, 1, 2... from the top, if there is room."""
-    named = labels if len(labels) <= MOST_NAMED_ROWS else []
+    named = labels if len(labels) <= most_named else []
     return theme.axis(
         range=[len(labels) - 0.4, -0.6],
         tickvals=list(range(len(named))),

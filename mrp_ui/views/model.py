@@ -57,29 +57,24 @@ def show_formula(fit: Fit) -> None:
 
 def show_diagnostics(fit: Fit) -> None:
     diagnostic = fit.diagnostic
-    independent = " It does not apply here: this method's draws are not a chain."
-    show_numbers(
-        {
-            "Effective draws": (
-                f"{diagnostic.effective_draws:,.0f}",
-                "How many independent draws the simulation is worth. A few hundred are enough.",
-            ),
-            "R-hat": (
-                "n/a" if diagnostic.rhat is None else f"{diagnostic.rhat:.3f}",
-                "Whether separate chains agree: near 1 is good, and above 1.02 fails."
-                + independent * (diagnostic.rhat is None),
-            ),
-            "Divergences": (
-                "n/a" if diagnostic.divergences is None else f"{diagnostic.divergences:,}",
-                "Steps at which PyMC's sampler lost its way. There should be none or very few.",
-            ),
-        }
-    )
-    repair = diagnostic.repair or ""
-    verdict = (
-        diagnostic.verdict if repair in diagnostic.verdict else f"{diagnostic.verdict} {repair}"
-    )
-    st.markdown(text.markdown(verdict))
+    numbers = {
+        "Effective draws": (
+            f"{diagnostic.effective_draws:,.0f}",
+            "How many independent draws the simulation is worth. A few hundred are enough.",
+        )
+    }
+    if diagnostic.rhat is not None:
+        numbers["R-hat"] = (
+            f"{diagnostic.rhat:.3f}",
+            "Whether separate chains agree: near 1 is good, and above 1.02 fails.",
+        )
+    if diagnostic.divergences is not None:
+        numbers["Divergences"] = (
+            f"{diagnostic.divergences:,}",
+            "Steps at which PyMC's sampler lost its way. There should be none or very few.",
+        )
+    show_numbers(numbers)
+    st.markdown(text.markdown(diagnostic.verdict))
 
 
 def show_coefficients(fit: Fit) -> None:

@@ -32,7 +32,7 @@ VIEWS = {
 }
 _CODE = """import mrp_core as mrp
 
-analysis = mrp.run_recipe("recipe.json")  # saved beside the files that it names
+analysis = mrp.run_recipe("recipe.json")  # from Other files, saved beside your data
 table = analysis.table()"""
 
 
@@ -83,7 +83,6 @@ def show(draft: Draft) -> None:
         st.markdown(
             "\n".join(f"- {text.markdown(line)}" for line in summary.rows(analysis.prepared))
         )
-        show_code(_CODE)
     elif area is None:
         st.info("This needs a model with areas or groups.")
     elif view == "groups":
@@ -93,6 +92,7 @@ def show(draft: Draft) -> None:
     else:
         estimates = analysis.estimates
         show_trust(share_of(estimates, choose_answers(estimates.categories)), on_map)
+    show_code(_CODE)
 
 
 def _area_and_groups(analysis: Analysis) -> tuple[str | None, list[str]]:

@@ -77,7 +77,7 @@ def test_a_figure_and_its_data_can_be_saved_and_the_figure_opens_offline(visit, 
     file = tmp_path / "figure.html"
     file.write_bytes(visitor.download("Figure (HTML)").read_bytes())
     offline = visit(file.as_uri())
-    offline.page.wait_for_selector("path.js-fill")
+    offline.page.wait_for_selector(".shape-group path")
     assert offline.areas_drawn() == [50]
 
 

@@ -61,7 +61,7 @@ def test_from_an_spss_file_to_a_report_whose_recipe_gives_the_same_numbers(visit
     report = visit(
         visitor.download("Download the report").replace(example / "report.html").as_uri()
     )
-    report.page.wait_for_selector("path.js-fill")
+    report.page.wait_for_selector(".shape-group path")
     assert report.areas_drawn() == [50, 50]
     words = report.page.inner_text("body")
     assert f"{on_page['estimate'][0]:.1%}" in words
@@ -98,6 +98,10 @@ def test_the_example_in_every_view_and_with_every_kind_of_answer(visit):
     answers = estimates(visitor.click("6 · Results"))["category"]
     assert list(answers[:3]) == ["Very liberal", "Liberal", "Moderate"]
     assert "Expected error" in visitor.numbers()
+
+    before = visitor.numbers()
+    assert visitor.select("Answers to add up", "Moderate").numbers() != before
+    assert visitor.page.url.endswith("/your_data")  # a survey's labels stay out of the history
 
 
 def test_a_similar_label_waits_and_markup_stays_text(visit, example):
@@ -151,7 +155,7 @@ def test_georgia_on_its_own_outlines(visit, shared):
     visitor = start(visit, folder / "cces_GA.csv", "response").click("Next: Population")
     visitor.upload("Table of cells", folder / "acs_GA.csv").click("6 · Results")
     assert visitor.click("Upload outlines to see a map").areas_drawn() == []
-    visitor.upload("Outlines", folder / "cd2016_GA.geojson").page.wait_for_selector("path.js-fill")
+    visitor.upload("Outlines", folder / "cd2016_GA.geojson").page.wait_for_selector(".shape-group path")
     assert visitor.settle().areas_drawn() == [14]
     both = estimates(visitor).merge(pd.read_csv(folder / "summ_GA.csv"), on="cd")
     assert (both["estimate"] - both["p_mrp_est"]).abs().mean() < 0.02

@@ -9,10 +9,8 @@ from streamlit.testing.v1 import AppTest
 
 import mrp_core as mrp
 from mrp_core.errors import InputError
-from mrp_core.own.reading import open_table
-from mrp_core.study.results import check_saved
-from mrp_ui.compare.studies import SAVED_ENDINGS
-from mrp_ui.export import table_bytes
+from mrp_core.study.results import open_saved
+from mrp_ui.export import ENDINGS, table_bytes
 
 APP = Path(__file__).parents[2] / "app.py"
 VIEWS = [
@@ -38,8 +36,7 @@ def runs():
 
 
 def reopened(runs, ending=".csv"):
-    name = f"study{ending}"
-    return check_saved(open_table(name, table_bytes(runs, ending)).to_frame(), name)
+    return open_saved(f"study{ending}", table_bytes(runs, ending))
 
 
 def show(runs, query):
@@ -67,10 +64,28 @@ def test_each_view_survives_a_threadbare_study(runs, query):
         assert "Your study" in show(reopened(threadbare), query).caption[-1].value
 
 
-@pytest.mark.parametrize("ending", SAVED_ENDINGS)
+@pytest.mark.parametrize("ending", ENDINGS)
 def test_a_saved_study_gives_the_same_comparison(runs, ending):
     again = mrp.compare_variants(reopened(runs, ending))["difference"].tolist()
     assert again == pytest.approx(mrp.compare_variants(runs)["difference"].tolist())
+
+
+def test_a_version_1_study_still_opens():
+    """This stands for the files that users have saved: never edit it."""
+    saved = (
+        "question,variant,size,sample,mean_error,median_error,correlation,congruence,shrinkage,"
+        "true_sd,estimate_sd,incongruence,status,problem,topic,dataset,seed,engine,format\n"
+        "q,baseline,1000,1,0.05,0.04,0.5,0.9,0.6,0.1,0.06,0.01,ok,,Religion,mine.csv,1,fast,1\n"
+        "q,region,1000,1,0.03,0.02,0.7,0.9,0.8,0.1,0.08,0.01,ok,,Religion,mine.csv,1,fast,1\n"
+    )
+    ranked = mrp.compare_variants(open_saved("old.csv", saved.encode())).set_index("variant")
+    assert ranked.loc["region", "difference"] == pytest.approx(-0.02)
+
+
+@pytest.mark.parametrize("content", [b"", b"{", b"3", b"[1, 2]", b'{"a": {"b": [1]}}'])
+def test_other_json_is_refused(content):
+    with pytest.raises(InputError, match=r"other\.json"):
+        open_saved("other.json", content)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,10 @@ GROUP_VIEWS = ["maps", "overall", "within", "difference", "table"]
 MODEL_VIEWS = ["coefficients", "effects", "check", "variants", "engines", "formula"]
 VIEWS = [
     *(("explore", {"view": view}) for view in ["maps", "errors", "ranking", "trust", "formula"]),
-    *(("explore", SCALE | {"view": view}) for view in ["maps", "errors", "answers", "table"]),
+    *(
+        ("explore", SCALE | {"view": view})
+        for view in ["maps", "errors", "answers", "table", "trust"]
+    ),
     ("explore", SCALE | {"view": "answers", "family": "unordered"}),
     *(("groups", {"groups_view": view, "by": "age|education"}) for view in GROUP_VIEWS),
     *(("groups", {"groups_view": view, "by": "none"}) for view in GROUP_VIEWS),

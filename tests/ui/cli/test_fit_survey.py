@@ -56,6 +56,28 @@ def test_a_saved_recipe_reruns_on_the_next_wave(fit):
     assert "the answer 'Johnson'" in fit("--recipe saved.json --survey wave3.csv --out x.csv")[1]
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        f"{VOTE} --out ./poll.csv",
+        f"{VOTE} --areas states.csv --out x.csv --draws states.csv",
+        f"{VOTE} --out x.csv --draws x.csv",
+        "--recipe recipe.json --out population.csv",
+        "--recipe recipe.json --out recipe.json",
+    ],
+)
+def test_no_file_of_the_command_is_written_over(fit, tmp_path, flags):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    code, printed = fit(flags)
+    assert code and "would be lost" in printed
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_recipe_can_be_updated_in_place(fit, tmp_path):
+    assert fit("--recipe recipe.json --seed 7 --out x.csv --save-recipe recipe.json")[0] == 0
+    assert mrp.run_recipe(tmp_path / "recipe.json").recipe.seed == 7
+
+
 def test_a_recipe_saved_elsewhere_finds_its_files(fit, tmp_path):
     (tmp_path / "recipes").mkdir()
     fit("--recipe recipe.json --survey poll.csv --out a.csv --save-recipe recipes/r.json")

@@ -24,7 +24,9 @@ def test_a_survey_file_gives_the_same_runs_as_the_data_set_it_came_from(tmp_path
     survey.rename(columns={"race": "origin"}).to_csv(tmp_path / "big.csv", index=False)
     out = tmp_path / "runs.parquet"
     options = ["--columns", "race=origin", "--areas", "cces-2016", "--out", str(out)]
-    assert main(["study", "--survey", str(tmp_path / "big.csv"), *SMALL, *options]) == 0
+    command = ["study", "--survey", str(tmp_path / "big.csv"), *SMALL, *options]
+    assert main([*command, "--out", str(tmp_path / "big.csv")]) == 2
+    assert main(command) == 0
     expected = mrp.run_study(data, ["liberal"], SMALL[1].split(","), [200], 2)["mean_error"]
     assert pd.read_parquet(out)["mean_error"].tolist() == pytest.approx(list(expected), abs=1e-6)
 
