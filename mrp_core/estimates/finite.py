@@ -32,7 +32,7 @@ class Simulation:
         self._keys = keyed_random.scramble(person_keys).astype(np.uint32)
 
     def count(self, chances: Chances, draws: np.ndarray, shape: tuple[int, int, int]) -> np.ndarray:
-        totals = np.zeros(shape, np.float32)
+        totals = np.zeros(shape, np.int32)
         of_draws = keyed_random.draw_keys(draws).astype(np.uint32)
         for cells in cell_runs(len(self._group_of_cell), shape[1] * shape[2]):
             firsts, groups = self._firsts[cells.start :], self._group_of_cell[cells]

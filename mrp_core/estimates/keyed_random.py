@@ -84,21 +84,18 @@ def count_simulated(
 ) -> None:
     """Let each person of each cell answer by `chances`, and add the answers to their group's."""
     _, shares, draws = chances.shape
-    lower, upper = np.empty(draws, np.float32), np.empty(draws, np.float32)
+    u, whole = np.uint32, np.float32(2**31)
+    lower, upper = np.empty(draws, u), np.empty(draws, u)
     for cell in range(len(groups)):
-        group = groups[cell]
-        for draw in range(draws):
-            upper[draw] = 0
-        for share in range(shares):
+        group, first, stop = groups[cell], first_person[cell], first_person[cell + 1]
+        for share in range(shares if stop > first else 0):
             # The last of several categories takes whatever rounding has left over.
-            slack = np.float32(0 < share == shares - 1)
+            slack = u(2**30 * (0 < share == shares - 1))
             for draw in range(draws):
-                lower[draw] = upper[draw]
-                upper[draw] += chances[cell, share, draw] + slack
-            for person in range(first_person[cell], first_person[cell + 1]):
+                lower[draw] = upper[draw] if share else u(0)
+                upper[draw] = lower[draw] + u(whole * chances[cell, share, draw]) + slack
+            for person in range(first, stop):
                 key = person_keys[person]
                 for draw in range(draws):
-                    bits = np.int32(_uniform_bits(key, of_draws[draw]) >> np.uint32(8))
-                    uniform = np.float32(bits) * np.float32(2.0**-24)
-                    inside = (uniform >= lower[draw]) & (uniform < upper[draw])
-                    totals[group, share, draw] += np.float32(inside)
+                    bits = u(_uniform_bits(key, of_draws[draw]) >> u(1))
+                    totals[group, share, draw] += (bits >= lower[draw]) & (bits < upper[draw])

@@ -27,8 +27,12 @@ def poststratify(
     finite: bool = False,
     calibrate: pd.DataFrame | None = None,
     draws: int = 0,
+    expected_means: bool = False,
 ) -> Estimates:
-    """Estimates from one fit, or from several yes/no fits multiplied within each cell and draw."""
+    """Estimates from one fit, or from several yes/no fits multiplied within each cell and draw.
+
+    With `finite`, `expected_means` keeps the expected shares as the point estimates.
+    """
     last = fits[-1]
     if calibrate is not None and (finite or last.categories):
         raise InputError("Calibration needs a yes/no question, and no finite-population interval.")
@@ -51,25 +55,30 @@ def poststratify(
     calibration = None if calibrate is None else Calibration(calibrate, population)
     sampled, others = split_population(last, population) if finite else (0, None)
     totals = np.empty((groups, shares, max(draws, *(fit.draw_count for fit in fits))))
+    expected = np.zeros((groups, shares))
     for run in draw_runs(totals.shape[2], sum(p.values_per_draw for p in predictions)):
         chances = _product([prediction.chances(run) for prediction in predictions])
         if calibration:
             chances = calibration.apply(chances, len(run))
         shape = (groups, shares, len(run))
-        totals[:, :, run[0] : run[-1] + 1] = (
-            sampled + others.count(chances, run, shape)
-            if others
-            else sum_cells(chances, population.counts, population.group_of_cell, shape)
-        )
+        if expected_means or not others:
+            people = sum_cells(chances, population.counts, population.group_of_cell, shape)
+            expected += people.sum(axis=2) / totals.shape[2]
+        if others:
+            people = sampled + others.count(chances, run, shape)
+        totals[:, :, run[0] : run[-1] + 1] = people
     # Dividing categories by their own sum removes the rounding of single precision.
-    totals /= (
-        totals.sum(axis=1, keepdims=True) if shares > 1 else population.group_counts[:, None, None]
-    )
+    sizes = population.group_counts[:, None]
+    totals /= totals.sum(axis=1, keepdims=True) if shares > 1 else sizes[:, None]
+    if expected_means:
+        means = expected / (expected.sum(axis=1, keepdims=True) if shares > 1 else sizes)
+    else:
+        means = totals.mean(axis=2)
     return Estimates(
         population.group_labels(),
         last.categories,
         totals,
-        totals.mean(axis=2),
+        means,
         count_respondents(last.cells, last.areas, population),
         population.group_counts,
         last.posterior.mean_only,

@@ -42,11 +42,12 @@ def summary_table(
     table = {name: lines(values) for name, values in labels.items()}
     if categories:
         table["category"] = np.tile(categories, rows)
-    # A run at a time, since each step would otherwise copy all the draws.
-    runs = np.array_split(flat, flat.size // _RUN_VALUES + 1)
-    summaries = np.hstack([_summarise(run, level) for run in runs])
     if mean_only:
-        summaries[1:] = np.nan
+        summaries = np.vstack([flat.mean(axis=1, dtype=float), np.full((3, len(flat)), np.nan)])
+    else:
+        # A run at a time, since each step would otherwise copy all the draws.
+        runs = np.array_split(flat, flat.size // _RUN_VALUES + 1)
+        summaries = np.hstack([_summarise(run, level) for run in runs])
     table |= dict(zip(("estimate", "sd", "lower", "upper"), summaries, strict=True))
     return pd.DataFrame(table | {name: lines(values) for name, values in more.items()})
 

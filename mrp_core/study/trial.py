@@ -1,7 +1,7 @@
 """One trial: draw a sample, fit a variant, poststratify, and compare with the truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -11,6 +11,7 @@ import pandas as pd
 from mrp_core.data.dataset import DEMOGRAPHICS, Dataset
 from mrp_core.estimates import Estimates
 from mrp_core.estimates.population import by_columns
+from mrp_core.estimates.poststratify import poststratify
 from mrp_core.fitting import Engine, Fit, fit
 from mrp_core.model.description import Progress
 from mrp_core.model.variants import default_variant, variant_formula
@@ -45,11 +46,10 @@ class Trial:
         """
         columns = by_columns(by)
         population = self.target.population([*self.fit.formula.columns, *columns])
-        expected = self.fit.poststratify(population, count="n", by=columns)
-        if self.mean_only or not self.finite:
-            return expected
-        finite = self.fit.poststratify(population, count="n", by=columns, finite=True)
-        return replace(finite, means=expected.means)
+        finite = self.finite and not self.mean_only
+        return poststratify(
+            [self.fit], population, "n", columns, finite=finite, expected_means=finite
+        )
 
     @cached_property
     def estimates(self) -> Estimates:

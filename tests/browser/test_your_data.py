@@ -155,7 +155,9 @@ def test_georgia_on_its_own_outlines(visit, shared):
     visitor = start(visit, folder / "cces_GA.csv", "response").click("Next: Population")
     visitor.upload("Table of cells", folder / "acs_GA.csv").click("6 · Results")
     assert visitor.click("Upload outlines to see a map").areas_drawn() == []
-    visitor.upload("Outlines", folder / "cd2016_GA.geojson").page.wait_for_selector(".shape-group path")
+    visitor.upload("Outlines", folder / "cd2016_GA.geojson").page.wait_for_selector(
+        ".shape-group path"
+    )
     assert visitor.settle().areas_drawn() == [14]
     both = estimates(visitor).merge(pd.read_csv(folder / "summ_GA.csv"), on="cd")
     assert (both["estimate"] - both["p_mrp_est"]).abs().mean() < 0.02
