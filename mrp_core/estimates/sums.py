@@ -8,7 +8,7 @@ from mrp_core.compiled import kernel
 from mrp_core.estimates.prediction import Chances
 
 _RUN_VALUES = 2**17
-_TABLE_VALUES = 2**20
+_TABLE_VALUES = 2**22
 
 
 def draw_runs(draws: int, values_per_draw: int) -> list[np.ndarray]:

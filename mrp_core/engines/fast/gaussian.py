@@ -101,7 +101,7 @@ class Gaussian:
         # Single precision is twice as fast, and enough while its rounding of the data's precision
         # is small beside the prior's. The weights are exact for whatever factor comes out.
         largest = self._entries[self.pattern.starts[:-1]].max()
-        self._number = np.float32 if largest < 1e5 else np.float64
+        self._number = np.float32 if largest < 2e5 else np.float64
 
     def match(self, parameters: np.ndarray, weights: np.ndarray, step: float = 1.0) -> None:
         """Move towards the likelihood's average slope and curvature over weighted draws.
