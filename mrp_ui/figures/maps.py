@@ -3,16 +3,17 @@
 All the areas of one colour share a path: 3,100 counties are eight elements to the browser.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mrp_core.data.outlines import Outlines
+from mrp_core.data.outlines import Outline, Outlines
 from mrp_ui import text
 from mrp_ui.figures import theme
+from mrp_ui.figures.map_key import map_key
 from mrp_ui.figures.scales import Scale
 
 HATCHING = {"shape": "/", "size": 5, "solidity": 0.3, "fgcolor": theme.COMPARISON}
@@ -71,15 +72,16 @@ def stacked_maps(
     # The last panel stays where the outlines are, above the key.
     rises = (top - bottom + heading) * np.arange(len(panels))[::-1]
     offsets = np.column_stack([0 * rises, rises]).astype(np.float32)
-    swatches, key_text = _key(scale, missing if (classes < 0).any() else "", middle, bottom, width)
+    swatches, key_text = map_key(
+        scale, missing if (classes < 0).any() else "", middle, bottom, width
+    )
 
     border = 0.7 if len(areas) < 500 else 0.15
 
     def rings(index: int) -> list[np.ndarray]:
         members = np.argwhere(classes == index)
-        return [areas[at].points + offsets[panel] for panel, at in members] + swatches.get(
-            index, []
-        )
+        placed = [areas[at].points + offsets[panel] for panel, at in members]
+        return placed + swatches.get(index, [])
 
     faint = [area.points + offset for offset in offsets for area in backdrop]
     fills = [(faint, theme.GRID), *((rings(at), fill) for at, fill in enumerate(scale.colours))]
@@ -87,11 +89,9 @@ def stacked_maps(
     traces = [_hatched(rings(-1), border, int((classes < 0).sum()))] if -1 in swatches else []
 
     hover = [
-        f"<b>{text.plotly(area.name)}</b><br>"
-        + text.plotly(missing if np.isnan(value) else scale.describe(value))
-        + (f"<br>{text.plotly(notes[key])}" if key in notes else "")
-        for notes, values in zip(map(_notes_by_key, panels), numbers, strict=True)
-        for key, area, value in zip(keys, areas, values, strict=True)
+        line
+        for panel, values in zip(panels, numbers, strict=True)
+        for line in _hover(dict(zip(keys, areas, strict=True)), values, panel.notes, scale, missing)
     ]
     centres = np.array([area.centre for area in areas], np.float32).reshape(-1, 2)
     centres = (centres + offsets[:, None]).reshape(-1, 2)
@@ -106,11 +106,13 @@ def stacked_maps(
         inks = [_ink(scale.colours[index]) for index in classes.flat[labelled]]
         words = [keys[index % len(keys)] for index in labelled]
         xs, ys = centres[labelled].T
-        traces.append(_words(xs, ys, words, {"size": 10, "color": inks}))
+        traces.append(theme.words(xs, ys, words, {"size": 10, "color": inks}))
     if heading:
         titles = [panel.title for panel in panels]
         heights = top + rises + 0.3 * heading
-        traces.append(_words([middle] * len(titles), heights, titles, {"size": 13, "weight": 600}))
+        traces.append(
+            theme.words([middle] * len(titles), heights, titles, {"size": 13, "weight": 600})
+        )
     traces.append(key_text)
 
     hidden = {"visible": False, "fixedrange": True, "constrain": "domain"}
@@ -128,8 +130,16 @@ def stacked_maps(
     )
 
 
-def _notes_by_key(panel: Panel) -> dict[str, str]:
-    return {} if panel.notes is None else {str(key): note for key, note in panel.notes.items()}
+def _hover(
+    areas: Mapping[str, Outline], values: np.ndarray, notes: Notes, scale: Scale, missing: str
+) -> list[str]:
+    note_of = {} if notes is None else {str(key): note for key, note in notes.items()}
+    return [
+        f"<b>{text.plotly(area.name)}</b><br>"
+        + text.plotly(missing if np.isnan(value) else scale.describe(value))
+        + (f"<br>{text.plotly(note_of[key])}" if key in note_of else "")
+        for (key, area), value in zip(areas.items(), values, strict=True)
+    ]
 
 
 def _shape(rings: Sequence[np.ndarray], colour: str, border: float) -> dict[str, Any]:
@@ -151,55 +161,6 @@ def _hatched(rings: Sequence[np.ndarray], border: float, areas: int) -> theme.Tr
     outline = theme.line(*np.concatenate(rings).T, colour=BORDER, width=border, simplify=False)
     fill = {"fill": "toself", "fillcolor": theme.GRID, "fillpattern": HATCHING}
     return outline | fill | {"meta": {"areas": areas}}
-
-
-def _key(
-    scale: Scale, missing: str, middle: float, bottom: float, width: float
-) -> tuple[dict[int, list[np.ndarray]], theme.Trace]:
-    """The key under the map, as swatches by class and their text: a colour bar draws slowly."""
-    thickness, top = 0.022 * width, float(bottom) - 0.03 * width
-    swatches, words = {}, []
-
-    def swatch(index: int, x: float, y: float, length: float) -> None:
-        xs = [x, x + length, x + length, x, x, np.nan]
-        ys = [y, y, y - thickness, y - thickness, y, np.nan]
-        swatches[index] = [np.column_stack([xs, ys]).astype(np.float32)]
-
-    def entry(index: int, label: str, x: float, y: float) -> None:
-        swatch(index, x, y, 0.04 * width)
-        words.append((x + 0.055 * width, y - thickness / 2, label[:26], "middle right"))
-
-    left = middle - 0.4 * width
-    if scale.named:
-        for index, label in enumerate(scale.labels):
-            entry(index, label, left + index % 2 * 0.44 * width, top - index // 2 * 0.05 * width)
-    else:
-        length = 0.8 * width / len(scale.colours)
-        for index in range(len(scale.colours)):
-            swatch(index, left + index * length, top, length)
-        for index, label in enumerate(scale.labels, start=1):
-            words.append((left + index * length, top - 0.056 * width, label, "middle center"))
-    # The last row is kept even when empty, so that a map holds its size from sample to sample.
-    entry(-1, missing, left, min(word[1] for word in words) - 0.035 * width)
-    if not missing:
-        del swatches[-1]
-    xs, ys, labels, positions = zip(*words, strict=True)
-    return swatches, _words(xs, ys, labels, {"size": 12}) | {"textposition": positions}
-
-
-def _words(
-    x: Iterable[float], y: Iterable[float], words: Sequence[str], font: Mapping[str, object]
-) -> theme.Trace:
-    return {
-        "type": "scatter",
-        "mode": "text",
-        "x": list(map(float, x)),
-        "y": list(map(float, y)),
-        "text": [text.plotly(word) for word in words],
-        "textfont": font,
-        "hoverinfo": "skip",
-        "cliponaxis": False,
-    }
 
 
 def _ink(fill: str) -> str:

@@ -5,7 +5,7 @@ figure serves both themes. Hues follow Okabe and Ito's palette for colour-blind 
 """
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -115,6 +115,22 @@ def line(x: Any, y: Any, *, name: str = "", colour: str = MRP, **style: Any) -> 
         "showlegend": bool(name),
         "line": {"color": colour, "width": 2} | style,
         "hoverinfo": "skip",
+    }
+
+
+def words(
+    x: Iterable[float], y: Iterable[float], labels: Sequence[str], font: Mapping[str, object]
+) -> Trace:
+    """Plain text at points."""
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "x": list(map(float, x)),
+        "y": list(map(float, y)),
+        "text": [text.plotly(word) for word in labels],
+        "textfont": font,
+        "hoverinfo": "skip",
+        "cliponaxis": False,
     }
 
 

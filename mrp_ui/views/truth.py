@@ -83,7 +83,7 @@ def show_maps(table: pd.DataFrame, outlines: Outlines) -> None:
         show_figure(
             stacked_maps(outlines, panels, scale, height=400),
             "For comparison",
-            "Each state's own respondents, and everyone.",
+            "The sample alone, and the whole survey.",
             table[["state", "raw", "respondents", "truth"]],
         )
 
