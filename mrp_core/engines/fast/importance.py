@@ -17,6 +17,7 @@ LEAST_EFFECTIVE_SHARE = 1000 / DRAWS
 _LEAST_EFFICIENCY = 0.3
 _LANES = 64
 _PILOT_DRAWS = 5 * _LANES
+_SPARE_DRAWS = 2 * _LANES  # the pilot's draws count for less than the others
 _MEAN_MISFIT = 1.5
 # Skewing a draw doubles its cost: it pays above the first misfit, and cannot help below the second.
 _SKEW_MISFIT, _NO_SKEW_MISFIT = 0.75, 0.2
@@ -51,18 +52,19 @@ def _sample(
 ) -> Posterior | None:
     """Batches of draws, until enough of them count.
 
-    Each further batch of SDs is aimed where the weights so far are too large, and every draw is
-    weighed against the mixture of all the batches' proposals (Cornuet et al. 2012).
+    A pilot shapes the proposal for the SDs. Each further batch is aimed where the weights so far
+    are too large, and every draw is weighed against the mixture of all the batches' proposals
+    (Cornuet et al. 2012).
     """
     gaussian, base = approximation.gaussian, approximation.proposal
     sds = base.draw(_PILOT_DRAWS, rng)
-    log_posterior = _weigh(gaussian, sds, rng, skewed)[1]
-    weights, _ = temper(log_posterior - base.log_density(sds), efficiency=0.2)
+    pilot = _Batch(base, sds, *_weigh(gaussian, sds, rng, skewed))
+    weights, _ = temper(pilot.log_posterior - base.log_density(sds), efficiency=0.2)
     base = base.refit(sds, weights)
-    proposal: Proposal | ShapedProposal = ShapedProposal(base, sds, log_posterior, weights)
+    proposal: Proposal | ShapedProposal = ShapedProposal(base, sds, pilot.log_posterior, weights)
 
-    batches: list[_Batch] = []
-    drawn, wanted = 0, draws
+    batches = [pilot]
+    drawn, wanted = _PILOT_DRAWS, draws + _SPARE_DRAWS
     while drawn * _LEAST_EFFICIENCY < draws:
         progress(0.2 + 0.7 * drawn / wanted, "Drawing from the posterior")
         sds = proposal.draw(-((drawn - wanted) // _LANES) * _LANES, rng)
@@ -80,10 +82,10 @@ def _sample(
             parameters = _join([batch.parameters for batch in batches])
             repair = f"The weights were uneven, so it took {drawn:,} draws instead of {draws:,}."
             diagnostic = Diagnostic(
-                "importance sampling", effective, repair=repair if len(batches) > 1 else None
+                "importance sampling", effective, repair=repair if len(batches) > 2 else None
             )
             return Posterior(parameters.take(kept, axis=1), sds.take(kept, axis=1), diagnostic)
-        if effective_draws(weights) < _LEAST_EFFICIENCY_A_BATCH * len(batches) * drawn:
+        if effective_draws(weights) < _LEAST_EFFICIENCY_A_BATCH * (len(batches) - 1) * drawn:
             break
         proposal = base.refit(sds, temper(2 * log_weights, efficiency=0.02)[0])
         needed = int(0.8 * draws * drawn / effective_draws(weights))
