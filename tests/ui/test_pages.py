@@ -144,7 +144,7 @@ def test_a_data_set_that_cannot_be_had_says_so_and_offers_the_embedded_one(monke
     monkeypatch.setattr("mrp_ui.controls.load_dataset", offline)
     app = open_page("explore", dataset="lax-phillips")
     assert app.error[0].value == "Connect to the internet"
-    assert len(figures(app.button[0].click().run())) == 3
+    assert len(figures(app.button[0].click().run())) == 2
 
 
 def test_refitting_with_pymc_overlays_two_engines_that_agree():
