@@ -1,6 +1,7 @@
 """The one poststratifier: weight each cell's probability by its people, draw by draw."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -55,34 +56,36 @@ def poststratify(
     calibration = None if calibrate is None else Calibration(calibrate, population)
     sampled, others = split_population(last, population) if finite else (0, None)
     totals = np.empty((groups, shares, max(draws, *(fit.draw_count for fit in fits))))
-    expected = np.zeros((groups, shares))
+    expected = np.zeros((groups, shares, 1))
+    add_up = partial(sum_cells, counts=population.counts, group_of_cell=population.group_of_cell)
     for run in draw_runs(totals.shape[2], sum(p.values_per_draw for p in predictions)):
         chances = _product([prediction.chances(run) for prediction in predictions])
         if calibration:
             chances = calibration.apply(chances, len(run))
         shape = (groups, shares, len(run))
-        if expected_means or not others:
-            people = sum_cells(chances, population.counts, population.group_of_cell, shape)
-            expected += people.sum(axis=2) / totals.shape[2]
-        if others:
-            people = sampled + others.count(chances, run, shape)
-        totals[:, :, run[0] : run[-1] + 1] = people
-    # Dividing categories by their own sum removes the rounding of single precision.
-    sizes = population.group_counts[:, None]
-    totals /= totals.sum(axis=1, keepdims=True) if shares > 1 else sizes[:, None]
+        totals[:, :, run[0] : run[-1] + 1] = (
+            sampled + others.count(chances, run, shape) if others else add_up(chances, shape=shape)
+        )
+        if expected_means:
+            expected += add_up(chances, shape=shape).sum(axis=2, keepdims=True) / totals.shape[2]
+    _make_shares(totals, population.group_counts)
     if expected_means:
-        means = expected / (expected.sum(axis=1, keepdims=True) if shares > 1 else sizes)
-    else:
-        means = totals.mean(axis=2)
+        _make_shares(expected, population.group_counts)
     return Estimates(
         population.group_labels(),
         last.categories,
         totals,
-        means,
+        (expected if expected_means else totals).mean(axis=2),
         count_respondents(last.cells, last.areas, population),
         population.group_counts,
         last.posterior.mean_only,
     )
+
+
+def _make_shares(people: np.ndarray, group_counts: np.ndarray) -> None:
+    """In place. Dividing categories by their own sum removes the rounding of single precision."""
+    has_categories = people.shape[1] > 1
+    people /= people.sum(axis=1, keepdims=True) if has_categories else group_counts[:, None, None]
 
 
 def _product(factors: list[Chances]) -> Chances:

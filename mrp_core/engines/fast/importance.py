@@ -69,26 +69,27 @@ def _sample(
         progress(0.2 + 0.7 * drawn / wanted, "Drawing from the posterior")
         sds = proposal.draw(-((drawn - wanted) // _LANES) * _LANES, rng)
         batches.append(_Batch(proposal, sds, *_weigh(gaussian, sds, rng, skewed)))
-        sds = _join([batch.sds for batch in batches])
+        sds = np.hstack([batch.sds for batch in batches])
         log_mixture = np.logaddexp.reduce(
             [batch.proposal.log_density(sds) + np.log(batch.sds.shape[1]) for batch in batches]
         )
-        log_weights = _join([batch.log_posterior for batch in batches]) - log_mixture
+        log_weights = np.hstack([batch.log_posterior for batch in batches]) - log_mixture
         weights = normalise(log_weights)
         kept = resample(weights, draws, rng)
         # Counting copies allows for the resampling as well as the weights.
         effective, drawn = effective_draws(np.bincount(kept)), len(weights)
         if effective >= LEAST_EFFECTIVE_SHARE * draws:
-            parameters = _join([batch.parameters for batch in batches])
+            parameters = np.hstack([batch.parameters for batch in batches])
             repair = f"The weights were uneven, so it took {drawn:,} draws instead of {draws:,}."
             diagnostic = Diagnostic(
                 "importance sampling", effective, repair=repair if len(batches) > 2 else None
             )
             return Posterior(parameters.take(kept, axis=1), sds.take(kept, axis=1), diagnostic)
-        if effective_draws(weights) < _LEAST_EFFICIENCY_A_BATCH * (len(batches) - 1) * drawn:
+        worth = effective_draws(weights)
+        if worth < _LEAST_EFFICIENCY_A_BATCH * (len(batches) - 1) * drawn:
             break
         proposal = base.refit(sds, temper(2 * log_weights, efficiency=0.02)[0])
-        needed = int(0.8 * draws * drawn / effective_draws(weights))
+        needed = int(0.8 * draws * drawn / worth)
         wanted = drawn + int(np.clip(needed - drawn, 2 * _LANES, 0.6 * draws))
     return None
 
@@ -107,10 +108,6 @@ def balanced_draws(approximation: Approximation, rng: np.random.Generator) -> Po
     diagnostic = Diagnostic("balanced draws for the mean", 2 * effective_draws(np.bincount(kept)))
     sds = np.tile(sds[:, kept], 2)
     return Posterior(parameters.astype(np.float32, order="C"), sds, diagnostic, mean_only=True)
-
-
-def _join(batches: list[np.ndarray]) -> np.ndarray:
-    return np.hstack(batches) if len(batches) > 1 else batches[0]
 
 
 def _weigh(
