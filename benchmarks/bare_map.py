@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mrp_core.data.outlines import us_states
+from mrp_data.geography.outlines import us_states
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import share_scale
 

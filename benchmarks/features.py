@@ -42,7 +42,7 @@ def timed(work: Callable[[], Any]) -> float:
 
 def write_inputs(folder: Path, respondents: int, place: str) -> str:
     """A survey with each kind of answer, its cells and its party margins. Returns the terms."""
-    from mrp_core.data.outlines import us_counties, us_states
+    from mrp_data.geography.outlines import us_counties, us_states
 
     codes = np.array(list((us_states() if place == "state" else us_counties()).areas))
     world = simulate(

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mrp_core.own.analysis import analyse
-from mrp_core.own.example import RECIPE, example_files
-from mrp_core.own.inputs import Inputs
-from mrp_core.own.prepare import prepare
-from mrp_core.own.question import settle
-from mrp_core.own.reading import open_table
+from mrp_analysis.analysis import analyse
+from mrp_analysis.example import RECIPE, example_files
+from mrp_analysis.preparation.inputs import Inputs
+from mrp_analysis.preparation.prepare import prepare
+from mrp_analysis.preparation.question import settle
+from mrp_data.files.reading import open_table
 from mrp_ui.report.deliver import result_bytes
 
 SMALL = 3_000

@@ -20,11 +20,11 @@ import psutil
 
 import mrp_core as mrp
 from benchmarks.lme4 import time_lme4
+from mrp_analysis.study.design import YARDSTICKS
+from mrp_analysis.study.results import describe_problems, succeeded
+from mrp_analysis.study.runner import available_cores
+from mrp_analysis.target import find_target
 from mrp_core.model.variants import variant_formula
-from mrp_core.study.design import YARDSTICKS
-from mrp_core.study.results import describe_problems, succeeded
-from mrp_core.study.runner import available_cores
-from mrp_core.study.target import find_target
 
 DATASET = "lax-phillips"
 

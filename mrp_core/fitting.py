@@ -12,12 +12,12 @@ from mrp_core.errors import InputError
 from mrp_core.estimates.population import By
 from mrp_core.estimates.poststratify import poststratify
 from mrp_core.estimates.summaries import Estimates
+from mrp_core.families import family_of
 from mrp_core.model.answers import FamilyName
 from mrp_core.model.areas import attach_areas
 from mrp_core.model.cells import rows_to_cells
 from mrp_core.model.description import Diagnostic, Model, Progress
 from mrp_core.model.design import build_terms
-from mrp_core.model.families import family_of
 from mrp_core.model.fitted import Fitted
 from mrp_core.model.formula import parse_formula
 

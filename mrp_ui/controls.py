@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager
 import streamlit as st
 
 import mrp_core as mrp
-from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError
 from mrp_core.fitting import Engine
 from mrp_core.model.description import Progress
 from mrp_core.model.variants import PARTS, STATE_PREDICTORS, split_variant
+from mrp_data.dataset import Dataset
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
 from mrp_ui.progress import progress_bar

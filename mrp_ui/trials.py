@@ -8,12 +8,12 @@ import pandas as pd
 import streamlit as st
 
 import mrp_core as mrp
-from mrp_core.data.dataset import Dataset
-from mrp_core.data.outlines import Outlines, us_states
+from mrp_analysis.target import find_target
+from mrp_analysis.trial import Trial
 from mrp_core.estimates import Estimates
 from mrp_core.fitting import Engine
-from mrp_core.study.target import find_target
-from mrp_core.study.trial import Trial
+from mrp_data.dataset import Dataset
+from mrp_data.geography.outlines import Outlines, us_states
 from mrp_ui import controls, text, url
 from mrp_ui.cache import SharedCache
 

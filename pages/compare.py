@@ -1,6 +1,6 @@
 import streamlit as st
 
-from mrp_core.study.results import succeeded
+from mrp_analysis.study.results import succeeded
 from mrp_ui import url
 from mrp_ui.compare import beyond, studies, variants
 from mrp_ui.controls import choose_dataset

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from mrp_core.study.target import ALL_POLLS, polls
+from mrp_analysis.target import ALL_POLLS, polls
 from mrp_ui import controls, trials, url
 from mrp_ui.page import page
 from mrp_ui.show import show_table

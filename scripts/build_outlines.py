@@ -13,9 +13,9 @@ from pathlib import Path
 import geopandas
 import shapely
 
-from mrp_core.data.outlines import to_features
-from mrp_core.data.states import STATES
 from mrp_core.paths import ASSETS
+from mrp_data.geography.outlines import to_features
+from mrp_data.geography.states import STATES
 
 FOLDER = ASSETS / "outlines"
 POSTAL_CODES = {state.fips: state.postal for state in STATES}

@@ -14,10 +14,10 @@ from typing import Any
 import pandas as pd
 
 import mrp_core as mrp
-from mrp_core.data.dataset import Dataset
-from mrp_core.study.comparison import group_errors
-from mrp_core.study.fit_measures import rank_fit_measures
-from mrp_core.study.results import describe_problems, succeeded
+from mrp_analysis.study.comparison import group_errors
+from mrp_analysis.study.fit_measures import rank_fit_measures
+from mrp_analysis.study.results import describe_problems, succeeded
+from mrp_data.dataset import Dataset
 
 PREDICTORS = ["pres_vote", "ideology", "religious_conservative", "dpsp"]
 SINGLE = [f"baseline+{name}" for name in PREDICTORS]

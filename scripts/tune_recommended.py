@@ -13,12 +13,12 @@ import pandas as pd
 from tqdm import tqdm
 
 import mrp_core as mrp
-from mrp_core.data.dataset import Dataset
+from mrp_analysis.study.comparison import over_questions
+from mrp_analysis.target import find_target
 from mrp_core.model import priors
 from mrp_core.model.variants import variant_formula
-from mrp_core.study.comparison import over_questions
 from mrp_core.study.metrics import accuracy
-from mrp_core.study.target import find_target
+from mrp_data.dataset import Dataset
 
 SEED, SIZE, SAMPLES = 1, 1000, 10
 LEFT_OUT = ("pid", "rvote", "rcontrol")

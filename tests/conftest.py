@@ -1,8 +1,13 @@
+import itertools
 import os
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
+
+import mrp_core as mrp
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.register_profile("long", max_examples=1000, deadline=None, database=None)
@@ -28,3 +33,34 @@ def shared(downloads):
     if not all((downloads.parent / name).is_dir() for name in ("reference", "trial")):
         pytest.skip("needs the reference/ and trial/ folders beside MRP_DATA_DIR")
     return downloads.parent
+
+
+@pytest.fixture(scope="session")
+def cces():
+    return mrp.load_dataset("cces-2016")
+
+
+@pytest.fixture(scope="session")
+def lax_phillips(downloads):
+    return mrp.load_dataset("lax-phillips")
+
+
+AREAS = ["Virginia", "West Virginia", "Central Coast (NSW)", "None", "NA", "Québec"]
+AGES = ["18-34", "35-64", "65+"]
+
+
+@pytest.fixture
+def census():
+    cells = pd.DataFrame(
+        itertools.product(AREAS, AGES, ["Female", "Male"]), columns=["area", "age", "sex"]
+    )
+    return cells.assign(n=np.random.default_rng(1).integers(500, 5000, len(cells)))
+
+
+@pytest.fixture
+def poll(census):
+    """Support is 20% in Virginia, 80% in West Virginia and 50% elsewhere."""
+    random = np.random.default_rng(2)
+    people = census.iloc[random.integers(len(census), size=1800), :3].reset_index(drop=True)
+    chance = people["area"].map({"Virginia": 0.2, "West Virginia": 0.8}).fillna(0.5)
+    return people.assign(y=(random.random(len(people)) < chance).astype(int))

@@ -7,12 +7,12 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 OUTSIDE = ("pages", "tests", "benchmarks", "scripts")
-APPLICATIONS = ("mrp_core.study", "mrp_core.own", "mrp_core.fitting")
+APPLICATIONS = ("mrp_core.study", "mrp_core.fitting")
 FORBIDDEN = {
-    "mrp_core": ("mrp_ui", "streamlit", "plotly", *OUTSIDE),
+    "mrp_core": ("mrp_data", "mrp_analysis", "mrp_ui", "streamlit", "plotly", *OUTSIDE),
     "mrp_core/model": ("mrp_core.engines", "mrp_core.estimates", "mrp_core.checks", *APPLICATIONS),
-    "mrp_core/engines": ("mrp_core.estimates", "mrp_core.checks", "mrp_core.data", *APPLICATIONS),
-    "mrp_core/estimates": ("mrp_core.engines", "mrp_core.checks", "mrp_core.data", *APPLICATIONS),
+    "mrp_core/engines": ("mrp_core.estimates", "mrp_core.checks", *APPLICATIONS),
+    "mrp_core/estimates": ("mrp_core.engines", "mrp_core.checks", *APPLICATIONS),
     "mrp_ui": OUTSIDE,
     "mrp_ui/figures": ("streamlit",),
     "pages": OUTSIDE,

@@ -8,9 +8,9 @@ import pandas as pd
 from mrp_core.errors import InputError, listed
 from mrp_core.estimates.prediction import PartialSum
 from mrp_core.estimates.summaries import summary_table
+from mrp_core.families import Ordered, Unordered
 from mrp_core.model.areas import read_columns
 from mrp_core.model.design import Block
-from mrp_core.model.families import Ordered, Unordered
 from mrp_core.model.fitted import Fitted
 
 

@@ -9,10 +9,10 @@ import nutpie
 import pymc as pm
 import pytensor.tensor as pt
 
+from mrp_core.families import Family, Ordered, Unordered
 from mrp_core.model import priors
 from mrp_core.model.description import Model
 from mrp_core.model.design import KNOWN_SDS, LOG_GAP
-from mrp_core.model.families import Family, Ordered, Unordered
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from mrp_core.errors import InputError
+from mrp_core.families import Family
 from mrp_core.model.design import KNOWN_SDS, LOG_GAP, Design, Terms
-from mrp_core.model.families import Family
 
 MOST_PARAMETERS = 100_000
 _BLOCK_VALUES = 2**16

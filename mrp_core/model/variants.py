@@ -1,11 +1,32 @@
 """Named variants. A name is parts joined by `+`, and stands for nothing more than a formula."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import Any, Protocol
 
-from mrp_core.data.dataset import DEMOGRAPHICS, RANKS, Dataset
+import pandas as pd
+
 from mrp_core.errors import InputError, listed
 from mrp_core.model.formula import quote
+
+DEMOGRAPHICS = ("sex", "race", "age", "education")
+RANKS = {name: f"{name}_rank" for name in ("age", "education", "income")}
+
+
+class Variables(Protocol):
+    """What a variant asks of a data set."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def population(self) -> pd.DataFrame: ...
+    @property
+    def areas(self) -> pd.DataFrame: ...
+    @property
+    def predictors(self) -> Mapping[str, str]: ...
+    @property
+    def survey_is_population(self) -> bool: ...
+    def question(self, name: str) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -64,7 +85,7 @@ ELECTION_MODELS = {
 }
 
 
-def default_variant(data: Dataset) -> str:
+def default_variant(data: Variables) -> str:
     return "recommended" if data.survey_is_population else "paper"
 
 
@@ -72,8 +93,7 @@ def split_variant(variant: str) -> list[str]:
     return list(dict.fromkeys(part.strip() for part in variant.split("+")))
 
 
-@lru_cache(maxsize=64)
-def variant_formula(variant: str, data: Dataset, question: str) -> str:
+def variant_formula(variant: str, data: Variables, question: str) -> str:
     """The formula of a variant, or an InputError that says why the data cannot support it."""
     asked = data.question(question)
     terms = variant_terms(variant, data)
@@ -85,7 +105,7 @@ def variant_formula(variant: str, data: Dataset, question: str) -> str:
     return f"{quote(question)} ~ {' + '.join(terms)}"
 
 
-def variant_terms(variant: str, data: Dataset) -> list[str]:
+def variant_terms(variant: str, data: Variables) -> list[str]:
     """The right-hand side of a variant's formula, which is the same for every question."""
     names = split_variant(variant)
     if names[0] in ELECTION_MODELS and len(names) == 1:
@@ -98,7 +118,7 @@ def variant_terms(variant: str, data: Dataset) -> list[str]:
     return fixed + [f"(1|{group})" for group in groups]
 
 
-def _check_names(names: list[str], data: Dataset) -> None:
+def _check_names(names: list[str], data: Variables) -> None:
     for name in names:
         if name in PARTS or name in data.predictors:
             continue
@@ -117,7 +137,7 @@ def _check_names(names: list[str], data: Dataset) -> None:
             )
 
 
-def _groups(names: list[str], data: Dataset) -> list[str]:
+def _groups(names: list[str], data: Variables) -> list[str]:
     demographics = [name for name in DEMOGRAPHICS if name in data.population]
     for reduced in _REDUCED.keys() & names:
         demographics = _REDUCED[reduced]
@@ -131,7 +151,7 @@ def _groups(names: list[str], data: Dataset) -> list[str]:
     return groups
 
 
-def _state_terms(names: list[str], data: Dataset) -> list[str]:
+def _state_terms(names: list[str], data: Variables) -> list[str]:
     chosen = [quote(name) for name in data.predictors if name in names]
     if "recommended" not in names:
         return chosen
@@ -139,7 +159,7 @@ def _state_terms(names: list[str], data: Dataset) -> list[str]:
     return [f"pooled({', '.join(chosen)})"] if chosen else []
 
 
-def _ranks(groups: list[str], data: Dataset) -> list[str]:
+def _ranks(groups: list[str], data: Variables) -> list[str]:
     ranks = [rank for name, rank in RANKS.items() if name in groups and rank in data.population]
     if not ranks:
         raise InputError(f"linear needs an ordered age, education or income; {data.name} has none.")

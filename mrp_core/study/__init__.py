@@ -1,1 +1,1 @@
-"""Trials of MRP against a known truth, one at a time or by the thousand."""
+"""Scoring estimates against a truth, or against their own draws."""

@@ -12,7 +12,7 @@ from mrp_core.errors import InputError
 from mrp_ui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from mrp_core.own.recipe import Files, Match, Recipe
+    from mrp_analysis.recipe import Files, Match, Recipe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,9 +56,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from mrp_core.own.analysis import analyse, read_recipe
-    from mrp_core.own.inputs import open_inputs
-    from mrp_core.own.recipe import Recipe
+    from mrp_analysis.analysis import analyse, read_recipe
+    from mrp_analysis.preparation.inputs import open_inputs
+    from mrp_analysis.recipe import Recipe
     from mrp_ui import export
     from mrp_ui.report import deliver, summary
 
@@ -100,7 +100,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _paths(files: Files, given: dict[str, Any], folder: Path, saved_in: Path) -> dict[str, Any]:
     """The files in use as a recipe in the folder `saved_in` must name them."""
-    from mrp_core.own.inputs import READY_AREAS
+    from mrp_analysis.preparation.inputs import READY_AREAS
 
     def relative(name: str, start: Path) -> str:
         path = (start / name).resolve()
@@ -119,9 +119,9 @@ def _paths(files: Files, given: dict[str, Any], folder: Path, saved_in: Path) ->
 
 
 def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
+    from mrp_analysis.recipe import Chain, Question
     from mrp_core.model.formula import parse_formula
-    from mrp_core.own.labels import label_key
-    from mrp_core.own.recipe import Chain, Question
+    from mrp_data.files.labels import label_key
 
     def given(*names: str) -> dict[str, Any]:
         return {name: value for name in names if (value := getattr(flags, name)) not in (None, [])}
@@ -164,8 +164,8 @@ def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
 
 
 def _matches(recipe: Recipe, flags: argparse.Namespace) -> dict[str, Match]:
-    from mrp_core.own.recipe import Match
-    from mrp_core.own.table import find_name
+    from mrp_analysis.recipe import Match
+    from mrp_data.files.table import find_name
 
     matches = dict(recipe.matches)
     for flag in ("match", "level", "merge"):

@@ -10,7 +10,7 @@ from mrp_ui.cli.progress import progress_bar
 if TYPE_CHECKING:
     import pandas as pd
 
-    from mrp_core.data.dataset import Dataset
+    from mrp_data.dataset import Dataset
 
 
 def _names(text: str) -> list[str]:
@@ -52,8 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from mrp_core.study.results import describe_problems, succeeded
-    from mrp_core.study.runner import run_study
+    from mrp_analysis.study.results import describe_problems, succeeded
+    from mrp_analysis.study.runner import run_study
     from mrp_ui.export import check_destination, check_overwriting, write_table
 
     check_destination(arguments.out)
@@ -86,8 +86,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _load(arguments: argparse.Namespace) -> "Dataset":
+    from mrp_analysis.large_survey import survey_dataset
     from mrp_core import DATASETS, load_dataset, read_table
-    from mrp_core.data.large_survey import survey_dataset
 
     if arguments.dataset is not None:
         if arguments.areas or arguments.columns:

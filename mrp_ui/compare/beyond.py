@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from mrp_core.study import comparison
-from mrp_core.study.design import YARDSTICKS
-from mrp_core.study.fit_measures import rank_fit_measures
-from mrp_core.study.results import GROUP_ERROR, succeeded
-from mrp_core.study.scoring import SMALLEST_GROUP
+from mrp_analysis.study import comparison
+from mrp_analysis.study.design import YARDSTICKS
+from mrp_analysis.study.fit_measures import rank_fit_measures
+from mrp_analysis.study.results import GROUP_ERROR, succeeded
+from mrp_analysis.study.scoring import SMALLEST_GROUP
 from mrp_ui import text, url
 from mrp_ui.compare.variants import at_one_size, title_of, titled
 from mrp_ui.figures.comparison import expected_against_realised, variant_colours

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
-from mrp_core.data.builtin import DATASETS
-from mrp_core.data.dataset import Dataset
+from mrp_analysis.study.design import Settings, plan_runs, supported_variants
+from mrp_analysis.study.results import KEYS, open_saved
+from mrp_analysis.study.runner import Study, available_cores, run_study
 from mrp_core.errors import InputError
-from mrp_core.study.design import Settings, plan_runs, supported_variants
-from mrp_core.study.results import KEYS, open_saved
-from mrp_core.study.runner import Study, available_cores, run_study
+from mrp_data.builtin import DATASETS
+from mrp_data.dataset import Dataset
 from mrp_ui import text
 from mrp_ui.cache import SharedCache
 from mrp_ui.export import ENDINGS

@@ -3,9 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from mrp_core.model.variants import split_variant
-from mrp_core.study import comparison
-from mrp_core.study.claims import (
+from mrp_analysis.study import comparison
+from mrp_analysis.study.claims import (
     CONTRADICTED,
     INCONCLUSIVE,
     NOT_TESTABLE,
@@ -13,8 +12,9 @@ from mrp_core.study.claims import (
     REPRODUCED,
     judge_claims,
 )
-from mrp_core.study.design import YARDSTICKS
-from mrp_core.study.results import succeeded
+from mrp_analysis.study.design import YARDSTICKS
+from mrp_analysis.study.results import succeeded
+from mrp_core.model.variants import split_variant
 from mrp_ui import text, url
 from mrp_ui.controls import variant_title
 from mrp_ui.figures.comparison import by_size, gain_grid, helps_and_hurts

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mrp_core.data.outlines import Outline, Outlines
+from mrp_data.geography.outlines import Outline, Outlines
 from mrp_ui import text
 from mrp_ui.figures import theme
 from mrp_ui.figures.map_key import map_key

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mrp_core.data.dataset import Dataset
+from mrp_analysis.target import find_target
+from mrp_analysis.trial import Trial, fit_sample
 from mrp_core.model.description import Progress
-from mrp_core.study.target import find_target
-from mrp_core.study.trial import Trial, fit_sample
+from mrp_data.dataset import Dataset
 
 QUESTION = "trump_vote"
 VARIANT = "baseline+pres_vote"
@@ -36,8 +36,8 @@ class SkewedPoll:
         """The Python that repeats `run`."""
         return f"""import mrp_core as mrp
 import numpy as np
-from mrp_core.study.target import find_target
-from mrp_core.study.trial import fit_sample
+from mrp_analysis.target import find_target
+from mrp_analysis.trial import fit_sample
 
 target = find_target(mrp.load_dataset("{self.data.name}"), "{QUESTION}")
 people = target.respondents

@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mrp_core.data.dataset import Dataset
-from mrp_core.data.states import STATE_NAMES
-from mrp_core.study.target import find_target
-from mrp_core.study.trial import Trial
+from mrp_analysis.target import find_target
+from mrp_analysis.trial import Trial
+from mrp_data.dataset import Dataset
+from mrp_data.geography.states import STATE_NAMES
 from mrp_ui import controls, text, trials, url
 from mrp_ui.cache import SharedCache
 from mrp_ui.figures import teaching, theme

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mrp_core.own.analysis import Analysis
+from mrp_analysis.analysis import Analysis
 from mrp_ui.export import table_bytes, workbook_bytes
 from mrp_ui.report import summary
 

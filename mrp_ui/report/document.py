@@ -8,8 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
+from mrp_analysis.analysis import Analysis
 from mrp_core.model.priors import describe_priors
-from mrp_core.own.analysis import Analysis
 from mrp_ui import text
 from mrp_ui.figures import scales, theme
 from mrp_ui.figures.distributions import stacked_shares

@@ -1,10 +1,10 @@
 """What was done, in plain sentences, for the terminal, the page and the report."""
 
+from mrp_analysis.analysis import Analysis
+from mrp_analysis.preparation.prepare import Prepared
+from mrp_analysis.preparation.question import describe
+from mrp_analysis.preparation.sample import respondents
 from mrp_core.errors import listed
-from mrp_core.own.analysis import Analysis
-from mrp_core.own.prepare import Prepared
-from mrp_core.own.question import describe
-from mrp_core.own.sample import respondents
 from mrp_ui import text
 
 AMONG = {"two_party": "the two-party vote", "voters": "voters", "adults": "all adults"}

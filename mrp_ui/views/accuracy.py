@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 import mrp_core as mrp
-from mrp_core.data.dataset import Dataset
 from mrp_core.errors import InputError
 from mrp_core.model.variants import variant_terms
+from mrp_data.dataset import Dataset
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
 from mrp_ui.controls import fitting, variant_title

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mrp_core.data.states import STATE_NAMES
+from mrp_data.geography.states import STATE_NAMES
 from mrp_ui import text
 from mrp_ui.figures import theme
 from mrp_ui.figures.distributions import histogram

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import streamlit as st
 
-from mrp_core.data.outlines import Outlines
 from mrp_core.estimates import Estimates
+from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url
 from mrp_ui.figures import scales, theme
 from mrp_ui.figures.distributions import stacked_shares

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mrp_core.data.outlines import Outlines
 from mrp_core.estimates import Estimates
+from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url
 from mrp_ui.figures.distributions import histogram
 from mrp_ui.figures.intervals import dot_plot

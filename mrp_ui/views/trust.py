@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from mrp_core.data.outlines import Outlines
 from mrp_core.estimates import Estimates
 from mrp_core.study.trust import assess
+from mrp_data.geography.outlines import Outlines
 from mrp_ui import text
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import chance_scale

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import streamlit as st
 
-from mrp_core.data.outlines import Outlines
+from mrp_data.geography.outlines import Outlines
 from mrp_ui import text
 from mrp_ui.figures import scales
 from mrp_ui.figures.maps import Panel, area_map, stacked_maps

@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from mrp_analysis.preparation.inputs import Inputs
+from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError
-from mrp_core.own.inputs import Inputs
-from mrp_core.own.population import Population
-from mrp_core.own.reading import TABLE_ENDINGS, open_table
-from mrp_core.own.recipe import Recipe
-from mrp_core.own.table import Table, find_name
+from mrp_data.files.reading import TABLE_ENDINGS, open_table
+from mrp_data.files.table import Table, find_name
+from mrp_data.matching.population import Population
 from mrp_ui import text
 from mrp_ui.page import uploads_allowed
 

@@ -4,12 +4,18 @@ from typing import Any
 
 import streamlit as st
 
+from mrp_analysis.preparation.prepare import Prepared, prepare
+from mrp_analysis.preparation.terms import join_terms, split_terms, term_columns
+from mrp_analysis.recipe import Match
 from mrp_core.errors import listed
 from mrp_core.model.formula import quote
-from mrp_core.own.matching import Matching, find_column, match_levels, suggest_column, suggest_level
-from mrp_core.own.prepare import Prepared, prepare
-from mrp_core.own.recipe import Match
-from mrp_core.own.terms import join_terms, split_terms, term_columns
+from mrp_data.matching.levels import (
+    Matching,
+    find_column,
+    match_levels,
+    suggest_column,
+    suggest_level,
+)
 from mrp_ui import text
 from mrp_ui.figures.sample import balance_plot
 from mrp_ui.report import summary

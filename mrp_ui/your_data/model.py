@@ -4,14 +4,14 @@ from itertools import combinations
 
 import streamlit as st
 
-from mrp_core.model.formula import parse_formula, quote
-from mrp_core.own.terms import (
+from mrp_analysis.preparation.terms import (
     default_terms,
     describing_areas,
     join_terms,
     shared_variables,
     split_terms,
 )
+from mrp_core.model.formula import parse_formula, quote
 from mrp_ui import text
 from mrp_ui.your_data.draft import Draft, attachment, choose_column, messages
 

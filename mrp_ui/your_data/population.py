@@ -4,12 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from mrp_core.data.builtin import DATASETS
+from mrp_analysis.preparation.inputs import (
+    READY_AREAS,
+    READY_POPULATIONS,
+    ready_areas,
+    ready_population,
+)
 from mrp_core.errors import InputError, listed
-from mrp_core.own.counts import count_column
-from mrp_core.own.inputs import READY_AREAS, READY_POPULATIONS, ready_areas, ready_population
-from mrp_core.own.population import Population, area_column
-from mrp_core.own.table import Table
+from mrp_data.builtin import DATASETS
+from mrp_data.files.table import Table
+from mrp_data.matching.counts import count_column
+from mrp_data.matching.population import Population, area_column
 from mrp_ui import controls, text
 from mrp_ui.your_data.draft import Draft, attachment, choose_column, messages, show_file, upload
 

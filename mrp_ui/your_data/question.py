@@ -6,11 +6,11 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from mrp_analysis.preparation.question import non_answers
+from mrp_analysis.recipe import Chain, Question, Recipe
 from mrp_core.errors import InputError, listed
-from mrp_core.own.labels import YES_WORDS, is_declined, label_key
-from mrp_core.own.limits import check_limit
-from mrp_core.own.question import non_answers
-from mrp_core.own.recipe import Chain, Question, Recipe
+from mrp_data.files.labels import YES_WORDS, is_declined, label_key
+from mrp_data.files.limits import check_limit
 from mrp_ui import text
 from mrp_ui.figures.sample import answer_bars
 from mrp_ui.report.summary import AMONG

@@ -5,10 +5,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mrp_core.data.outlines import Outlines
+from mrp_analysis.analysis import Analysis, analyse
 from mrp_core.errors import InputError
-from mrp_core.own.analysis import Analysis, analyse
-from mrp_core.own.shapes import OUTLINE_ENDINGS, open_shapes
+from mrp_data.geography.outlines import Outlines
+from mrp_data.matching.outlines import OUTLINE_ENDINGS, open_shapes
 from mrp_ui import controls, text, url
 from mrp_ui.export import table_bytes
 from mrp_ui.report import summary

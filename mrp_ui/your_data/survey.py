@@ -6,18 +6,18 @@ import zipfile
 import pandas as pd
 import streamlit as st
 
-from mrp_core.own.example import RECIPE, example_files
-from mrp_core.own.inputs import (
+from mrp_analysis.example import RECIPE, example_files
+from mrp_analysis.preparation.inputs import (
     READY_AREAS,
     READY_POPULATIONS,
     Inputs,
     ready_areas,
     ready_population,
 )
-from mrp_core.own.limits import LIMITS
-from mrp_core.own.reading import open_table
-from mrp_core.own.recipe import Recipe
-from mrp_core.own.table import Table
+from mrp_analysis.recipe import Recipe
+from mrp_data.files.limits import LIMITS
+from mrp_data.files.reading import open_table
+from mrp_data.files.table import Table
 from mrp_ui import controls, text, url
 from mrp_ui.your_data.draft import Draft, show_file, upload
 

@@ -8,8 +8,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import mrp_core as mrp
+from mrp_analysis.study.results import open_saved
 from mrp_core.errors import InputError
-from mrp_core.study.results import open_saved
 from mrp_ui.export import ENDINGS, table_bytes
 
 APP = Path(__file__).parents[2] / "app.py"

@@ -6,9 +6,9 @@ import numpy as np
 
 from mrp_core.compiled import kernel
 from mrp_core.engines.fast import cholesky
+from mrp_core.families.base import weighted_sum
 from mrp_core.model.description import Model
 from mrp_core.model.design import KNOWN_SDS
-from mrp_core.model.families.base import weighted_sum
 from mrp_core.model.priors import group_sd_log_density
 from mrp_core.normal import standard_normal
 

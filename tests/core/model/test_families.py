@@ -7,7 +7,7 @@ from scipy import special, stats
 
 import mrp_core as mrp
 from benchmarks.simulation import simulate
-from mrp_core.model.families import Binary, Ordered, Unordered, probit
+from mrp_core.families import Binary, Ordered, Unordered, probit
 
 FAMILIES = [Binary(), Ordered(2), Ordered(5), Unordered(2), Unordered(4)]
 

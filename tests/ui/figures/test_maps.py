@@ -6,7 +6,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrp_core.data.outlines import us_counties, us_states
+from mrp_data.geography.outlines import us_counties, us_states
 from mrp_ui.figures import scales
 from mrp_ui.figures.maps import Panel, area_map, stacked_maps
 

@@ -1,0 +1,1 @@
+"""Recipes, trials and studies, run from end to end."""

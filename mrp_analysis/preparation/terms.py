@@ -1,0 +1,61 @@
+"""The default model for a survey and a population, as a list of terms that can be ticked."""
+
+import re
+from collections.abc import Iterable
+
+from mrp_analysis.recipe import Match, Recipe
+from mrp_core.model.formula import parse_formula, quote
+from mrp_data.files.table import Table
+from mrp_data.matching.levels import find_column
+from mrp_data.matching.population import Population
+
+
+def default_terms(survey: Table, population: Population, recipe: Recipe) -> list[str]:
+    """The areas' predictors, then a varying intercept for each variable that the survey has."""
+    numeric, groupings = describing_areas(population)
+    predictors = ", ".join(map(quote, numeric))
+    # Several predictors share one learned scale, so that a useless one does no harm.
+    terms = [f"pooled({predictors})"] if len(numeric) > 1 else [predictors] * len(numeric)
+    variables = shared_variables(survey, population, recipe)
+    return [*terms, *(f"(1|{quote(name)})" for name in [*variables, *groupings])]
+
+
+def shared_variables(survey: Table, population: Population, recipe: Recipe) -> list[str]:
+    """The population's cell variables that are found in the survey."""
+    choices = {name: recipe.matches.get(name, Match()) for name in population.cell_variables()}
+    columns = {name: c.column or find_column(survey, name) for name, c in choices.items() if c.use}
+    return [name for name, column in columns.items() if column and column != recipe.question.column]
+
+
+def describing_areas(population: Population) -> tuple[list[str], list[str]]:
+    """The numeric predictors of areas, and the groupings of them, such as regions."""
+    numeric, groupings = [], []
+    areas = len(population.levels(population.area))
+    for name in population.area_predictors():
+        is_code = re.search(r"(?i)fips|(\b|_)(geo)?id$|code$", name)
+        if population.is_numeric(name) and not is_code:
+            numeric.append(name)
+        elif len(population.levels(name)) < areas:  # and so not just another name for the area
+            groupings.append(name)
+    return numeric, groupings
+
+
+def term_columns(term: str) -> tuple[str, ...]:
+    return parse_formula(f"`(answer)` ~ {term}").columns
+
+
+def join_terms(response: str, terms: Iterable[str]) -> str:
+    return f"{quote(response)} ~ {' + '.join(terms) or '1'}"
+
+
+def split_terms(formula: str) -> list[str]:
+    """The right side's terms as they were typed."""
+    terms, depth, is_right_side = [""], 0, False
+    for token in re.findall(r"`[^`]*`|.", formula, re.DOTALL):
+        depth += (token == "(") - (token == ")")
+        if token == "+" and not depth:
+            terms.append("")
+        elif is_right_side:
+            terms[-1] += token
+        is_right_side |= token == "~"
+    return [term.strip() for term in terms if term.strip()]

@@ -1,0 +1,64 @@
+"""A file of finished runs that survives the study being killed.
+
+It is JSON lines: a header that says which study it belongs to, then a line a batch of runs.
+"""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mrp_analysis.study.design import Settings
+from mrp_core.errors import InputError
+from mrp_data.dataset import Dataset
+
+Row = dict[str, Any]
+
+
+class Checkpoint:
+    def __init__(self, path: Path, data: Dataset, settings: Settings) -> None:
+        self.path = path
+        self.header = {"format": 1, "data": _digest(data), **asdict(settings)}
+
+    def resume(self) -> list[Row]:
+        """The runs finished so far. A line that a kill cut short is removed."""
+        if not self.path.parent.is_dir():
+            raise InputError(f"There is no folder {self.path.parent} for the checkpoint.")
+        if not self.path.exists():
+            return []
+        try:
+            with self.path.open("r+b") as file:
+                content = file.read()
+                header = _line(self.header)
+                if header.startswith(content):
+                    file.truncate(0)
+                    return []
+                if not content.startswith(header):
+                    raise InputError(
+                        f"{self.path} is not the checkpoint of a study with this data, seed and "
+                        "options: restore them, or delete the file to start again."
+                    )
+                whole_lines = content[: content.rindex(b"\n") + 1]
+                file.truncate(len(whole_lines))
+            return [row for line in whole_lines.splitlines()[1:] for row in json.loads(line)]
+        except (OSError, json.JSONDecodeError) as error:
+            raise InputError(f"Cannot use {self.path} as a checkpoint: {error}") from error
+
+    def append(self, rows: list[Row]) -> None:
+        with self.path.open("ab") as file:
+            file.write((b"" if file.tell() else _line(self.header)) + _line(rows))
+
+
+def _line(value: object) -> bytes:
+    return json.dumps(value).encode() + b"\n"
+
+
+def _digest(data: Dataset) -> str:
+    digest = hashlib.sha256()
+    for table in (data.survey, data.areas):
+        digest.update(_line(list(table.columns)))
+        digest.update(pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,128 @@
+"""Carry out runs, and turn each into a row of results."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr
+
+from mrp_analysis.study.checkpoint import Row
+from mrp_analysis.study.design import YARDSTICKS, Run, Settings
+from mrp_analysis.study.results import GROUP_ERROR
+from mrp_analysis.target import Target, find_target
+from mrp_analysis.trial import Trial, fit_sample
+from mrp_core.checks.loo import loo
+from mrp_core.errors import InputError
+from mrp_core.model.variants import variant_formula
+from mrp_core.reuse import unchanging_tables
+from mrp_core.study.metrics import accuracy, interval_accuracy
+from mrp_core.study.trust import assess
+from mrp_data.dataset import Dataset
+
+# A smaller group's mean answer is too noisy to serve as its truth.
+SMALLEST_GROUP = 30
+
+
+def score_runs(data: Dataset, runs: list[Run], settings: Settings) -> list[Row]:
+    """A row for each of the runs, which share one sample. A run that fails still gets its row."""
+    question, _, size, number = runs[0]
+    target = find_target(data, question)
+    try:
+        sample = target.draw(None if size == len(data.survey) else size, number, settings.seed)
+    except InputError as error:
+        return [run._asdict() | {"status": "unsupported", "problem": str(error)} for run in runs]
+    scorer = _Scorer(target, sample, settings)
+    with unchanging_tables():
+        return [run._asdict() | scorer.outcome(run) for run in runs]
+
+
+class _Scorer:
+    """What the variants fitted to one sample have in common."""
+
+    def __init__(self, target: Target, sample: pd.DataFrame, settings: Settings) -> None:
+        self.target, self.sample, self.settings = target, sample, settings
+        self.states = target.truth.index.tolist()
+        self.truth = target.truth.to_numpy(float)
+        self.raw = target.shares(sample, ["state"]).reindex(target.truth.index).to_numpy(float)
+        self.national = float(sample[target.question.name].mean())
+
+    def outcome(self, run: Run) -> Row:
+        try:
+            if run.variant not in YARDSTICKS:
+                variant_formula(run.variant, self.target.data, run.question)
+        except InputError as error:
+            return {"status": "unsupported", "problem": str(error)}
+        try:
+            scores = self._yardstick(run) if run.variant in YARDSTICKS else self._model(run)
+        except Exception as error:  # one bad fit must not cost the others
+            cause = " ".join(str(error).split())
+            return {"status": "failed", "problem": f"{type(error).__name__}: {cause}"}
+        return scores | {"status": "ok", "problem": "", "respondents": len(self.sample)}
+
+    def _yardstick(self, run: Run) -> Row:
+        raw = run.variant == "disaggregation"
+        scores = self._accuracy(self.raw if raw else np.full_like(self.raw, self.national))
+        if groups := self.settings.groups:
+            means = self.target.shares(self.sample, ["state", groups] if raw else [groups])
+            scores |= self._group_errors(means, groups)
+        return scores
+
+    def _model(self, run: Run) -> Row:
+        settings = self.settings
+        trial = fit_sample(
+            self.target,
+            self.sample,
+            run.variant,
+            seed=run.sample,
+            engine=settings.engine,
+            mean_only=not settings.intervals,
+        )
+        place = {state: at for at, state in enumerate(trial.estimates.groups["state"])}
+        order = [place[state] for state in self.states]
+        estimate = trial.estimates.means[order, 0]
+        if not np.isfinite(estimate).all():
+            raise ArithmeticError("the estimates are not all numbers")
+        scores = self._accuracy(estimate)
+        if settings.intervals:
+            scores |= self._calibration(trial, order) | self._fit_measures(trial, estimate)
+        if settings.groups:
+            by = ["state", settings.groups]
+            means = trial.poststratify(by).table().set_index(by)["estimate"]
+            scores |= self._group_errors(means, settings.groups)
+        return scores
+
+    def _accuracy(self, estimate: np.ndarray) -> Row:
+        return accuracy(estimate, self.truth) | {"truth_noise": self.target.truth_noise}
+
+    def _calibration(self, trial: Trial, order: list[int]) -> Row:
+        """The whole survey has none: its truth is no longer unknown."""
+        if not trial.finite:
+            return {}
+        lower, upper = trial.estimates.table()[["lower", "upper"]].to_numpy()[order].T
+        trust = assess(trial.estimates)
+        return interval_accuracy(lower, upper, self.truth) | {
+            "expected_error": trust.expected_error,
+            "expected_congruence": float(trust.right_side.mean()),
+        }
+
+    def _fit_measures(self, trial: Trial, estimate: np.ndarray) -> Row:
+        sampled = ~np.isnan(self.raw)
+        against_raw = accuracy(estimate[sampled], self.raw[sampled])
+        sds = trial.fit.group_sds()
+        score = loo(trial.fit)
+        per_respondent = score.elpd / len(self.sample)
+        return {
+            "state_sd": sds["estimate"].to_numpy()[sds["term"] == "state"].item(),
+            "raw_distance": against_raw["mean_error"],
+            "raw_correlation": against_raw["correlation"],
+            "loo": per_respondent,
+            "loo_gain": per_respondent + float(entr(self.national) + entr(1 - self.national)),
+            "effective_parameters": score.effective_parameters,
+        }
+
+    def _group_errors(self, estimates: pd.Series, groups: str) -> Row:
+        answers = self.target.respondents.groupby(["state", groups], observed=True)
+        cells = answers[self.target.question.name].agg(["mean", "size"])
+        truth = cells.loc[cells["size"] >= SMALLEST_GROUP, "mean"]
+        keys = truth.index if estimates.index.nlevels > 1 else truth.index.get_level_values(groups)
+        errors = (truth - estimates.reindex(keys).to_numpy()).abs()
+        by_group = errors.groupby(level=groups, observed=True).mean()
+        return {f"{GROUP_ERROR}{group}": float(error) for group, error in by_group.items()}

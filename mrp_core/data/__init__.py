@@ -1,1 +1,0 @@
-"""Built-in data sets, states and outlines."""

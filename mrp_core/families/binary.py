@@ -1,0 +1,83 @@
+"""Yes/no answers, by logistic regression."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mrp_core.compiled import kernel
+from mrp_core.families.base import LARGEST_LOGIT, smoothed_shares, weighted_sum
+
+
+@dataclass(frozen=True)
+class Binary:
+    width = 1
+    extras = 0
+    shares = 1
+
+    def start(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        no, yes = smoothed_shares(counts).T
+        return np.log(yes / no)[:, None, None], np.empty((0, 1))
+
+    def log_likelihood(
+        self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
+    ) -> np.ndarray:
+        logits = np.minimum(linear[:, 0], 2 * LARGEST_LOGIT)
+        of_yes = weighted_sum(counts[:, 1].copy(), logits)
+        odds = np.exp(logits, out=logits)
+        odds += 1
+        return of_yes - weighted_sum(counts[:, 0] + counts[:, 1], np.log(odds, out=odds))
+
+    def gradient(
+        self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        no, yes = counts.astype(linear.dtype).T[:, :, None, None]
+        return yes - (no + yes) * _expit(linear), extras
+
+    def quadratic(
+        self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        logits = linear[:, 0]
+        weights = weights.astype(logits.dtype)
+        chance = _expit(logits)
+        trials = counts[:, 0] + counts[:, 1]
+        curvature = trials * np.einsum("cd,cd,d->c", chance, 1 - chance, weights)
+        slope = counts[:, 1] - trials * np.einsum("cd,d->c", chance, weights)
+        pull = slope + curvature * np.einsum("cd,d->c", logits, weights)
+        return curvature[:, None, None], pull[:, None]
+
+    def tabulate(self, linear: np.ndarray) -> np.ndarray:
+        """Odds, which multiply, so that a cell costs one division and no exp()."""
+        with np.errstate(over="ignore"):
+            return np.exp(linear, out=linear)
+
+    def probabilities(
+        self,
+        first: np.ndarray,
+        first_rows: np.ndarray,
+        second: np.ndarray,
+        second_rows: np.ndarray,
+        extras: np.ndarray,
+    ) -> np.ndarray:
+        return _from_odds(first, first_rows, second, second_rows)
+
+
+def _expit(logits: np.ndarray) -> np.ndarray:
+    """Several times faster than SciPy's, which is not vectorised."""
+    odds = np.negative(logits)
+    np.exp(np.minimum(odds, 2 * LARGEST_LOGIT, out=odds), out=odds)
+    odds += 1
+    return np.reciprocal(odds, out=odds)
+
+
+@kernel
+def _from_odds(
+    first: np.ndarray, first_rows: np.ndarray, second: np.ndarray, second_rows: np.ndarray
+) -> np.ndarray:
+    chance = np.empty((len(first_rows), 1, first.shape[2]), np.float32)
+    one, largest = np.float32(1), np.float32(1e30)
+    for cell in range(len(first_rows)):
+        a, b = first_rows[cell], second_rows[cell]
+        for draw in range(first.shape[2]):
+            odds = min(largest, first[a, 0, draw] * second[b, 0, draw])
+            chance[cell, 0, draw] = odds / (one + odds)
+    return chance

@@ -1,0 +1,116 @@
+"""Ordered scales, by ordered probit. The family's extras are the log gaps between cutpoints."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from mrp_core.families import probit
+from mrp_core.families.base import weighted_sum
+from mrp_core.model import priors
+
+_OPEN_END = 1e3
+
+
+@dataclass(frozen=True)
+class Ordered:
+    shares: int
+    width = 1
+
+    @property
+    def extras(self) -> int:
+        return self.shares - 2
+
+    @cached_property
+    def spacing(self) -> np.ndarray:
+        """`[cutpoint, gap]`, from exp(extras) to cutpoints with the middle of the scale at zero."""
+        steps = np.tri(self.shares - 1, self.extras, -1) * priors.CUTPOINT_SPAN / (self.shares - 1)
+        return steps - (steps[self.extras // 2] + steps[(self.extras + 1) // 2]) / 2
+
+    def cutpoints(self, extras: np.ndarray) -> np.ndarray:
+        return np.einsum("cg,gd->cd", self.spacing, _exp(extras))
+
+    def start(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        overall = counts.sum(axis=0) + 0.5
+        cutpoints = ndtri(overall.cumsum()[:-1] / overall.sum())
+        extras = np.log(np.diff(cutpoints) * (self.shares - 1) / priors.CUTPOINT_SPAN)[:, None]
+        return np.full((len(counts), 1, 1), -np.median(cutpoints)), extras
+
+    def log_likelihood(
+        self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
+    ) -> np.ndarray:
+        chosen = np.nonzero(counts)
+        masses = probit.masses(linear, self._edges(extras), *chosen)
+        return weighted_sum(counts[chosen], np.log(masses, out=masses))
+
+    def gradient(
+        self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        chosen = np.nonzero(counts)
+        below, above = probit.hazards(linear, self._edges(extras), *chosen)
+        by_cell, by_edge = probit.slopes(below, above, counts, *chosen)
+        return by_cell, np.einsum("cg,cd->gd", self.spacing, by_edge[1:-1]) * _exp(extras)
+
+    def quadratic(
+        self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The gaps are well determined, so they are held at their mean (a Gauss-Newton step)."""
+        chosen = np.nonzero(counts)
+        log_gaps = (extras * weights).sum(axis=1, keepdims=True)
+        edges = self._edges(log_gaps)
+        at_lower, at_upper = probit.hazards(linear, edges.repeat(len(weights), axis=1), *chosen)
+        lower, upper = (edges[chosen[1] + side] - linear[chosen[0], 0] for side in (0, 1))
+
+        def mean(values: np.ndarray) -> np.ndarray:
+            return (counts[chosen] * np.einsum("pd,d->p", values, weights))[:, None]
+
+        below, above = (
+            np.column_stack([-np.ones(len(slopes)), slopes * _exp(log_gaps).T])
+            for slopes in self._bound_slopes(chosen[1])
+        )
+        both = mean(at_lower * at_upper)
+        with_above = mean(at_upper * (at_upper + upper)) * above - both * below
+        with_below = mean(at_lower * (at_lower - lower)) * below - both * above
+        curvature = _sum_by_cell(
+            above[:, :, None] * with_above[:, None] + below[:, :, None] * with_below[:, None],
+            chosen[0],
+        )
+        slope = _sum_by_cell(mean(at_upper) * above - mean(at_lower) * below, chosen[0])
+        # A step that nobody chose has only exp()'s own curvature to keep its gap small.
+        for gap in np.flatnonzero(counts[:, 1:-1].sum(axis=0) == 0) + 1:
+            curvature[:, gap, gap] += max(-slope[:, gap].mean(), 0)
+        centre = np.empty(slope.shape)
+        centre[:, 0], centre[:, 1:] = np.einsum("cd,d->c", linear[:, 0], weights), log_gaps.T
+        return curvature, slope + np.einsum("cvw,cw->cv", curvature, centre)
+
+    def tabulate(self, linear: np.ndarray) -> np.ndarray:
+        return linear
+
+    def probabilities(
+        self,
+        first: np.ndarray,
+        first_rows: np.ndarray,
+        second: np.ndarray,
+        second_rows: np.ndarray,
+        extras: np.ndarray,
+    ) -> np.ndarray:
+        cutpoints = self.cutpoints(extras).astype(np.float32, order="C")
+        return probit.every_category(first, first_rows, second, second_rows, cutpoints)
+
+    def _edges(self, extras: np.ndarray) -> np.ndarray:
+        """`[edge, draw]`: the cutpoints, between the two open ends."""
+        end = np.full((1, extras.shape[1]), _OPEN_END)
+        return np.concatenate([-end, self.cutpoints(extras), end])
+
+    def _bound_slopes(self, categories: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        slopes = np.pad(self.spacing, ((1, 1), (0, 0)))
+        return slopes[categories], slopes[categories + 1]
+
+
+def _exp(log_gaps: np.ndarray) -> np.ndarray:
+    return np.exp(np.clip(log_gaps, -20, 5))
+
+
+def _sum_by_cell(values: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    return np.add.reduceat(values, np.flatnonzero(np.diff(cells, prepend=-1)))

@@ -1,0 +1,1 @@
+"""Files, built-in data sets and geography, and matching their labels to each other."""

@@ -1,0 +1,22 @@
+"""The built-in data sets."""
+
+from mrp_core.errors import InputError, listed
+from mrp_core.model.description import Progress
+from mrp_data.builtin import acs_2018, cces_2016, election_1988, lax_phillips, president_2024
+from mrp_data.dataset import Dataset
+
+DATASETS = {
+    module.ENTRY.name: module.ENTRY
+    for module in (cces_2016, lax_phillips, election_1988, acs_2018, president_2024)
+}
+
+
+def load_dataset(name: str, progress: Progress | None = None) -> Dataset:
+    """Load one of `DATASETS`, downloading it on first use.
+
+    >>> load_dataset("cces-2016").survey["state"].nunique()
+    50
+    """
+    if name not in DATASETS:
+        raise InputError(f"There is no data set {listed([name])}; choose from {listed(DATASETS)}.")
+    return DATASETS[name].load(progress)

@@ -1,0 +1,91 @@
+"""How a built-in data set is described, converted once and cached."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from mrp_core.model.description import Progress
+from mrp_core.paths import cache_folder
+from mrp_data.builtin.downloads import Source, fetch, is_on_disk
+from mrp_data.dataset import Dataset, Question
+
+Tables = dict[str, pd.DataFrame]
+TABLE_NAMES = ("survey", "population", "areas")
+# Raise this when a conversion changes, so that older cached tables are not read.
+CONVERSION_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A built-in data set. `convert` turns its source files, by name, into its tables."""
+
+    name: str
+    title: str
+    description: str
+    kind: Literal["survey", "population", "areas"]
+    convert: Callable[[Mapping[str, Path]], Tables]
+    predictors: Mapping[str, str]
+    sources: tuple[Source, ...] = ()
+    questions: tuple[Question, ...] = ()
+    survey_is_population: bool = False
+
+    def is_ready(self) -> bool:
+        """Whether loading needs no network."""
+        return self._is_converted() or all(is_on_disk(self.name, file) for file in self.sources)
+
+    def load(self, progress: Progress | None = None) -> Dataset:
+        tables = self._tables(progress or (lambda fraction, message: None))
+        return Dataset(
+            self.name,
+            self.title,
+            tables["survey"],
+            tables["population"],
+            tables["areas"],
+            predictors=dict(self.predictors),
+            questions={question.name: question for question in self.questions},
+            survey_is_population=self.survey_is_population,
+        )
+
+    def _cached(self, table: str) -> Path:
+        return cache_folder() / "datasets" / f"{self.name}-{table}-{CONVERSION_VERSION}.arrow"
+
+    def _is_converted(self) -> bool:
+        return all(self._cached(table).is_file() for table in TABLE_NAMES)
+
+    def _tables(self, progress: Progress) -> Tables:
+        if not self.sources:
+            return self.convert({})
+        # A missing or damaged cache is made again; one that cannot be written only costs time.
+        with suppress(OSError, ValueError):
+            return {table: pd.read_feather(self._cached(table)) for table in TABLE_NAMES}
+        converted = self.convert(self._fetch_sources(progress))
+        tables = {table: converted.get(table, pd.DataFrame()) for table in TABLE_NAMES}
+        with suppress(OSError):
+            self._store(tables)
+        progress(1, f"Loaded {self.name}")
+        return tables
+
+    def _fetch_sources(self, progress: Progress) -> dict[str, Path]:
+        steps = len(self.sources) + 1
+        files: dict[str, Path] = {}
+
+        def report(fraction: float, message: str) -> None:
+            progress((len(files) + fraction) / steps, message)
+
+        for source in self.sources:
+            files[source.name] = fetch(self.name, source, report)
+        report(0, f"Converting {self.name}")
+        return files
+
+    def _store(self, tables: Tables) -> None:
+        folder = self._cached("areas").parent
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            for name, table in tables.items():
+                table.to_feather(Path(scratch, name))
+                Path(scratch, name).replace(self._cached(name))

@@ -1,0 +1,102 @@
+"""A survey, its population and its areas, under the column names that the variants expect."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from mrp_core.errors import InputError, listed
+from mrp_core.model.variants import DEMOGRAPHICS, RANKS
+
+CELL_VARIABLES = (*DEMOGRAPHICS, "income", "religion", "party")
+NOT_STATED = "Not stated"
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    title: str
+    topic: str
+    family: Literal["binary", "ordered"] = "binary"
+    # The cell variable that holds the same answers, and so cannot be used to predict them.
+    same_as: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A data set that is only a population or only areas leaves its other tables empty."""
+
+    name: str
+    title: str
+    survey: pd.DataFrame = field(repr=False)
+    population: pd.DataFrame = field(repr=False)
+    areas: pd.DataFrame = field(repr=False)
+    predictors: Mapping[str, str] = field(repr=False)
+    questions: Mapping[str, Question] = field(repr=False)
+    survey_is_population: bool = True
+    notes: tuple[str, ...] = ()
+
+    @property
+    def cell_variables(self) -> list[str]:
+        """The population's demographic columns."""
+        return [name for name in CELL_VARIABLES if name in self.population]
+
+    @property
+    def state_predictors(self) -> pd.DataFrame:
+        """The area table as another survey can borrow it."""
+        return self.areas[["state", "region", *self.predictors]]
+
+    @property
+    def binary_questions(self) -> list[str]:
+        return [name for name, asked in self.questions.items() if asked.family == "binary"]
+
+    def question(self, name: str) -> Question:
+        if not self.questions:
+            raise InputError(f"{self.name} is not a survey, so it has no questions.")
+        if name not in self.questions:
+            raise InputError(
+                f"{self.name} has no question {listed([name])}; it has {listed(self.questions)}."
+            )
+        return self.questions[name]
+
+
+def age_bands(years: pd.Series) -> pd.Series:
+    """Ages in years as the six bands of Lax and Phillips."""
+    labels = ["18-29", "30-39", "40-49", "50-59", "60-69", "70+"]
+    return pd.cut(years, [18, 30, 40, 50, 60, 70, np.inf], right=False, labels=labels)
+
+
+def label_codes(codes: pd.Series, labels: Iterable[str], first: int = 1) -> pd.Series:
+    """Consecutive numeric codes as an ordered Categorical; blanks stay blank."""
+    positions = (codes - first).fillna(-1).astype(int)
+    labelled = pd.Categorical.from_codes(positions, list(labels), ordered=True)
+    return pd.Series(labelled, index=codes.index)
+
+
+def with_ranks(table: pd.DataFrame) -> pd.DataFrame:
+    """Add the rank of each ordered demographic. `Not stated` sits at the middle rank."""
+    ranks = {}
+    for name, rank in RANKS.items():
+        if name in table and table[name].cat.ordered:
+            stated = table[name].cat.categories != NOT_STATED
+            by_level = np.where(stated, np.cumsum(stated), (stated.sum() + 1) / 2)
+            ranks[rank] = by_level[table[name].cat.codes]
+    return table.assign(**ranks)
+
+
+def count_cells(respondents: pd.DataFrame, variables: Iterable[str]) -> pd.DataFrame:
+    """The population table of a survey that stands in for its population."""
+    counts = respondents.groupby(["state", *variables], observed=True).size()
+    return with_ranks(counts.reset_index(name="n"))
+
+
+def survey_tables(survey: pd.DataFrame, areas: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The three tables of a data set whose survey is its own population."""
+    variables = [name for name in CELL_VARIABLES if name in survey]
+    return {
+        "survey": with_ranks(survey.reset_index(drop=True)),
+        "population": count_cells(survey, variables),
+        "areas": areas.reset_index(drop=True),
+    }

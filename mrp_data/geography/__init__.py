@@ -1,0 +1,1 @@
+"""US states, and the outlines of areas."""

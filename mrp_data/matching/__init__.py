@@ -1,0 +1,1 @@
+"""Making tables agree: labels, bands and populations."""

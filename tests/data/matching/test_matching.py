@@ -1,0 +1,135 @@
+from itertools import pairwise
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mrp_analysis.recipe import Match
+from mrp_data.files.table import Table
+from mrp_data.geography.states import STATES
+from mrp_data.matching.levels import are_states, find_column, match_levels, suggest_level
+
+BANDS = ["18 to 29 years", "30-44", "45–64", "65+"]
+POSTAL = [state.postal for state in STATES if state.postal != "DC"]
+
+
+def match(labels, population, variable="v", column=None, **choice):
+    survey = Table.from_frame(pd.DataFrame({column or variable: labels}), "poll")
+    return match_levels(survey, column or variable, variable, population, Match(**choice))
+
+
+@pytest.mark.parametrize(
+    ("variable", "levels", "expected"),
+    [
+        ("v", ["Female", "Male"], {"MALE": "Male", "female.": "Female"}),
+        (
+            "v",
+            ["65+", "Central Coast (NSW)", "None", "NA"],
+            {
+                "central coast (nsw)": "Central Coast (NSW)",
+                "NA": "NA",
+                "none": "None",
+                "65+": "65+",
+            },
+        ),
+        ("state", POSTAL, {"Virginia": "VA", "west virginia": "WV", "6": "CA", "01": "AL"}),
+        ("state", ["01", "51", "54"], {"AL": "01", "West Virginia": "54"}),
+        ("county", ["01001", "39001"], {"1001": "01001"}),
+        (
+            "age",
+            BANDS,
+            {"18": BANDS[0], "29.5": BANDS[0], "30": "30-44", "65": "65+", "104": "65+"},
+        ),
+        ("age", BANDS, {"18-24": BANDS[0], "25-29": BANDS[0], "75 and over": "65+"}),
+        ("age", ["Under 30", "30-64", "Over 65"], {"29": "Under 30", "65": "Over 65"}),
+        (
+            "pay",
+            ["Under $10k", "$10-20k", "$20,000+"],
+            {"9999": "Under $10k", "10000": "$10-20k", "20k - 30k": "$20,000+"},
+        ),
+    ],
+)
+def test_what_is_certain_matches_by_itself(variable, levels, expected):
+    assert match(list(expected), levels, variable).targets == expected
+
+
+@pytest.mark.parametrize(
+    ("labels", "levels"),
+    [
+        (["Virginia"], ["West Virginia", "Kent"]),
+        (["Mal", "M"], ["Male", "Female"]),
+        (["Central Coast"], ["Central Coast (NSW)", "Central Coast (Tas.)"]),
+        (["25-34"], BANDS),
+        (["1", "2", "3"], ["Under 30", "30-59", "60+"]),
+        (["1", "2", "3", "4"], BANDS),
+        (["1950", "1980"], BANDS),
+    ],
+)
+def test_what_is_only_similar_does_not(labels, levels):
+    assert sorted(match(labels, levels, "age").unmatched) == sorted(labels)
+
+
+def test_rows_outside_the_population_have_a_reason():
+    assert set(match(["17", "40", "999", "Refused"], BANDS, "age").left_out) == {
+        "17",
+        "999",
+        "Refused",
+    }
+    assert "does not cover" in match(["DC", "Ohio"], POSTAL, "state").left_out["DC"]
+
+
+def test_the_populations_bands_merge_into_the_surveys_coarser_ones():
+    matching = match(["18-44", "45+"], BANDS, "age")
+    assert matching.levels == ["18-44", "45+"]
+    assert [matching.merged(band) for band in BANDS] == ["18-44", "18-44", "45+", "45+"]
+
+
+def test_a_column_named_after_a_level_marks_that_level():
+    levels = ["Female", "Male"]
+    assert match([-0.5, 0.5], levels, "sex", "male").targets == {"-0.5": "Female", "0.5": "Male"}
+    assert match([0, 1], levels, "sex", "female").targets == {"0": "Male", "1": "Female"}
+    assert match([1, 2], levels, "sex", "female").unmatched == ["1", "2"]
+
+
+def test_the_users_choices_come_first():
+    matching = match(
+        ["School", "BA", "PhD"],
+        ["None", "HS", "BA"],
+        levels={"phd": "ba", "BA": None},
+        merge={"None": "School", "HS": "School"},
+    )
+    assert (matching.targets, list(matching.left_out)) == (
+        {"School": "School", "PhD": "BA"},
+        ["BA"],
+    )
+
+
+def test_suggestions():
+    education = ["No HS", "HS", "Some college", "4-Year College"]
+    assert suggest_level("High School Graduate", education) == "HS"
+    assert suggest_level("4-Year", education) == "4-Year College"
+    assert suggest_level("Asian", ["White", "Black", "Other"]) == "Other"
+    assert suggest_level("Zebra", education) is None
+
+
+def test_columns_match_by_whole_name():
+    survey = Table.from_frame(pd.DataFrame(1, [0], ["Q1", "Q10", "Gender"]), "poll")
+    assert [find_column(survey, name) for name in ("q1", "Q2", "sex")] == ["Q1", None, "Gender"]
+
+
+def test_areas_numbered_in_order_are_not_fips_codes():
+    assert not are_states([str(number) for number in range(1, 52)], "state")
+    assert are_states([state.fips for state in STATES], "area")
+
+
+@given(
+    st.sets(st.integers(19, 90), min_size=1, max_size=6), st.sets(st.integers(18, 110), min_size=1)
+)
+def test_any_age_falls_into_the_band_that_cut_gives(breaks, ages):
+    starts = [18, *sorted(breaks)]
+    bands = [f"{a}-{b - 1}" for a, b in pairwise(starts)] + [f"{starts[-1]}+"]
+    expected = pd.cut(list(ages), [*starts, 200], right=False, labels=bands)
+    assert match(list(ages), bands, "age").targets == dict(
+        zip(map(str, ages), expected, strict=True)
+    )
