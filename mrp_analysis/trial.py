@@ -1,19 +1,20 @@
 """One trial: draw a sample, fit a variant, poststratify, and compare with the truth."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from mrp_analysis.target import ALL_POLLS, Target, find_target
+from mrp_core.errors import InputError, listed
 from mrp_core.estimates import Estimates
 from mrp_core.estimates.population import by_columns
-from mrp_core.estimates.poststratify import poststratify
 from mrp_core.fitting import Engine, Fit, fit
 from mrp_core.model.description import Progress
+from mrp_core.model.formula import parse_formula
 from mrp_core.model.variants import default_variant, variant_formula
 from mrp_core.study.metrics import accuracy, interval_accuracy
 from mrp_data.dataset import DEMOGRAPHICS, Dataset
@@ -27,6 +28,7 @@ class Trial:
     sample: pd.DataFrame
     fit: Fit
     mean_only: bool
+    refit: Callable[..., "Trial"]
 
     @property
     def finite(self) -> bool:
@@ -41,15 +43,19 @@ class Trial:
     def poststratify(self, by: str | Sequence[str] | None = "state") -> Estimates:
         """Estimates for any crossing of the data set's cell variables.
 
-        The estimate is always the expected share, as in the paper. Counting the sampled answers
-        towards it would make MRP look perfect on the whole survey, whatever the model.
+        A variable that the variant lacks is added to it, in a second fit to the same sample.
         """
         columns = by_columns(by)
-        population = self.target.population([*self.fit.formula.columns, *columns])
+        trial = self.including(columns)
+        population = self.target.population(trial.fit.formula.columns)
         finite = self.finite and not self.mean_only
-        return poststratify(
-            [self.fit], population, "n", columns, finite=finite, expected_means=finite
-        )
+        return trial.fit.poststratify(population, "n", columns, finite=finite)
+
+    def including(self, by: Sequence[str]) -> "Trial":
+        """This trial, or one whose model also has those of `by` that this one lacks."""
+        if _with_breakdown(self.formula, self.target, by) == self.formula:
+            return self
+        return self.refit(by=by)
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -136,6 +142,7 @@ def fit_sample(
     rows: pd.DataFrame,
     variant: str,
     *,
+    by: Sequence[str] = (),
     seed: int = 1,
     family: Literal["unordered"] | None = None,
     engine: Engine = "fast",
@@ -146,6 +153,7 @@ def fit_sample(
     formula = variant_formula(variant, target.data, target.question.name)
     if target.poll == ALL_POLLS:
         formula += " + (1|poll)"
+    formula = _with_breakdown(formula, target, by)
     fitted = fit(
         formula,
         rows,
@@ -156,4 +164,31 @@ def fit_sample(
         mean_only=mean_only,
         progress=progress,
     )
-    return Trial(target, variant, formula, rows, fitted, mean_only)
+    refit = partial(
+        fit_sample,
+        target,
+        rows,
+        variant,
+        seed=seed,
+        family=family,
+        engine=engine,
+        mean_only=mean_only,
+    )
+    return Trial(target, variant, formula, rows, fitted, mean_only, refit)
+
+
+def _with_breakdown(formula: str, target: Target, by: Sequence[str]) -> str:
+    """The formula with an effect for each cell variable of `by` that it cannot tell apart."""
+    cells, modelled = target.data.population, parse_formula(formula).columns
+    for name in target.data.cell_variables:
+        if name not in by or name in modelled:
+            continue
+        if name == target.question.same_as:
+            raise InputError(
+                f"{listed([target.question.name])} is made from {name}, so it cannot be broken "
+                f"down by {name}."
+            )
+        # The 1988 model has sex as the number `female`.
+        if cells.groupby([c for c in modelled if c in cells])[name].nunique().max() > 1:
+            formula += f" + (1|{name})"
+    return formula

@@ -11,10 +11,9 @@ from mrp_analysis.target import Target, find_target
 from mrp_analysis.trial import Trial, fit_sample
 from mrp_core.checks.loo import loo
 from mrp_core.errors import InputError
+from mrp_core.estimates import Estimates
 from mrp_core.model.variants import variant_formula
-from mrp_core.reuse import unchanging_tables
 from mrp_core.study.metrics import accuracy, interval_accuracy
-from mrp_core.study.trust import assess
 from mrp_data.dataset import Dataset
 
 # A smaller group's mean answer is too noisy to serve as its truth.
@@ -30,8 +29,12 @@ def score_runs(data: Dataset, runs: list[Run], settings: Settings) -> list[Row]:
     except InputError as error:
         return [run._asdict() | {"status": "unsupported", "problem": str(error)} for run in runs]
     scorer = _Scorer(target, sample, settings)
-    with unchanging_tables():
-        return [run._asdict() | scorer.outcome(run) for run in runs]
+    return [run._asdict() | scorer.outcome(run) for run in runs]
+
+
+def _expected_shares(trial: Trial, by: list[str]) -> Estimates:
+    """The paper's estimate. Counting the sampled answers would flatter a model as samples grow."""
+    return trial.fit.poststratify(trial.target.population(trial.fit.formula.columns), by=by)
 
 
 class _Scorer:
@@ -75,32 +78,35 @@ class _Scorer:
             engine=settings.engine,
             mean_only=not settings.intervals,
         )
-        place = {state: at for at, state in enumerate(trial.estimates.groups["state"])}
+        expected = _expected_shares(trial, ["state"])
+        place = {state: at for at, state in enumerate(expected.groups["state"])}
         order = [place[state] for state in self.states]
-        estimate = trial.estimates.means[order, 0]
+        estimate = expected.values[order, 0].mean(axis=1)
         if not np.isfinite(estimate).all():
             raise ArithmeticError("the estimates are not all numbers")
         scores = self._accuracy(estimate)
         if settings.intervals:
-            scores |= self._calibration(trial, order) | self._fit_measures(trial, estimate)
-        if settings.groups:
+            scores |= self._calibration(trial, order, estimate) | self._fit_measures(
+                trial, estimate
+            )
+        if settings.groups and settings.groups != self.target.question.same_as:
             by = ["state", settings.groups]
-            means = trial.poststratify(by).table().set_index(by)["estimate"]
+            means = _expected_shares(trial.including(by), by).table().set_index(by)["estimate"]
             scores |= self._group_errors(means, settings.groups)
         return scores
 
     def _accuracy(self, estimate: np.ndarray) -> Row:
         return accuracy(estimate, self.truth) | {"truth_noise": self.target.truth_noise}
 
-    def _calibration(self, trial: Trial, order: list[int]) -> Row:
+    def _calibration(self, trial: Trial, order: list[int], estimate: np.ndarray) -> Row:
         """The whole survey has none: its truth is no longer unknown."""
         if not trial.finite:
             return {}
         lower, upper = trial.estimates.table()[["lower", "upper"]].to_numpy()[order].T
-        trust = assess(trial.estimates)
+        truths = trial.estimates.values[order, 0].T
         return interval_accuracy(lower, upper, self.truth) | {
-            "expected_error": trust.expected_error,
-            "expected_congruence": float(trust.right_side.mean()),
+            "expected_error": float(np.abs(truths - estimate).mean()),
+            "expected_congruence": float(((truths > 0.5) == (estimate > 0.5)).mean()),
         }
 
     def _fit_measures(self, trial: Trial, estimate: np.ndarray) -> Row:

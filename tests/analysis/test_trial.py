@@ -38,7 +38,41 @@ def test_intervals_are_for_the_finite_population(cces):
     chance = unsampled * table["estimate"] * (1 - table["estimate"]) / table["population"] ** 2
     variance = (expected["sd"] * unsampled / table["population"]) ** 2 + chance
     np.testing.assert_allclose(table["sd"], variance**0.5, rtol=0.12)
-    np.testing.assert_allclose(table["estimate"], expected["estimate"], atol=1e-3)
+    np.testing.assert_allclose(table["estimate"], trial.estimates.draws.mean(), atol=1e-6)
+
+
+def test_most_of_a_population_sampled_leaves_each_estimate_in_its_interval(cces):
+    table = mrp.run_trial(cces, "trump_vote", "baseline", 25_000).table()
+    assert table["estimate"].between(table["lower"], table["upper"]).all()
+
+
+def test_a_group_that_was_sampled_whole_is_known_exactly(cces):
+    trial = mrp.run_trial(cces, "liberal", "baseline", 5000)
+    table = trial.table(["state", "race", "age"])
+    known = table[table["respondents"] == table["population"]]
+    assert len(known) > 5
+    for column in ("estimate", "lower", "upper"):
+        np.testing.assert_allclose(known[column], known["truth"], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("question", "variant", "by"),
+    [("trump_vote", None, "party"), ("prays_daily", "region", "religion"),
+     ("trump_vote", "no_demographics", "race"), ("party_scale", "race_only", "religion")],
+)  # fmt: skip
+def test_a_breakdown_adds_its_variable_to_the_variant(cces, question, variant, by):
+    trial = mrp.run_trial(cces, question, variant, 2000)
+    table = trial.table(by).query("respondents > 100")
+    assert ((table["estimate"] - table["truth"]).abs() < 4 * table["sd"]).all()
+    assert by not in trial.fit.formula.columns and by in trial.including([by]).fit.formula.columns
+
+
+def test_a_grouping_of_areas_needs_no_term_and_a_question_cannot_be_its_own_breakdown(cces):
+    trial = mrp.run_trial(cces, "democrat")
+    assert trial.including(["region", "race"]) is trial
+    assert trial.table("region")["respondents"].sum() == 1000
+    with pytest.raises(InputError, match="cannot be broken down by party"):
+        trial.table("party")
 
 
 def test_groups_within_states_have_their_own_truth(cces):
@@ -85,7 +119,7 @@ def test_election_1988(shared):
     reference = pd.read_csv(shared / "reference" / "election-1988.csv", index_col="state")
     trial, pooled = (mrp.run_trial(data, "bush", name, None) for name in (None, "complete_pooling"))
     table = trial.table().set_index("state").loc[reference.index]
-    assert len(trial.sample) == 2015
+    assert len(trial.sample) == 2015 and trial.including(["sex", "race"]) is trial
     np.testing.assert_allclose(table["raw"], reference["disaggregated"], atol=1e-4)
     assert trial.metrics["mean_error"] <= 0.046
     assert trial.metrics["mean_error"] < pooled.metrics["mean_error"] < trial.metrics["raw_error"]
