@@ -140,6 +140,19 @@ class Visitor:
         self.page.get_by_text(words, exact=True).filter(visible=True).first.click()
         return self.settle()
 
+    def go(self, title: str) -> Self:
+        """Go to a page by the navigation, opening each of its menus until the link shows."""
+        link = self.page.get_by_role("link", name=title, exact=True).filter(visible=True)
+        for menu in self.page.get_by_test_id("stTopNavSection").filter(visible=True).all():
+            if link.count():
+                break
+            menu.click()
+            self.page.get_by_test_id("stTopNavPopover").last.wait_for()
+            if not link.count():
+                self.page.keyboard.press("Escape")
+        link.first.click()
+        return self.settle()
+
     def upload(self, label: str, path: Path) -> Self:
         uploader = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
         with self.page.expect_response(lambda response: "/upload_file/" in response.url):

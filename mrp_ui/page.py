@@ -10,9 +10,13 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mrp_core.errors import InputError
-from mrp_ui import text, url
+from mrp_ui import text
+from mrp_ui.address import address
+from mrp_ui.figures import theme
+from mrp_ui.show import clear_subject
 
 STYLE = Path(__file__).with_name("page.css")
+SCRIPT = Path(__file__).with_name("page.js").read_text(encoding="utf-8") + theme.SCRIPT
 # Drawn here because Streamlit fetches its named icons from a font server.
 ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><path fill="#16699f" '
@@ -25,23 +29,31 @@ def uploads_allowed() -> bool:
     return os.environ.get("MRP_UPLOADS", "").strip().lower() not in {"off", "0", "no", "false"}
 
 
-def run_pages(titles: Mapping[str, str]) -> None:
-    """Show the navigation and run the page asked for. The bare address opens the first."""
-    pages = [st.Page(path, title=title) for path, title in titles.items()]
+def run_pages(sections: Mapping[str, Mapping[str, str]]) -> None:
+    """Show the navigation and run the page asked for. The bare address opens the first.
 
-    # Streamlit's default page has no path, so a link to /explore would not find it.
-    def home() -> None:
-        st.switch_page(pages[0], query_params=st.query_params.to_dict())
-
-    start = st.Page(home, title="MRP", default=True, visibility="hidden")
-    st.navigation([start, *pages], position="top").run()
+    Each section maps its pages' scripts to their titles.
+    """
+    pages = {
+        section: [st.Page(path, title=title) for path, title in titles.items()]
+        for section, titles in sections.items()
+    }
+    # Streamlit's default page has no path, so a link to /explore would not find it. It is a hidden
+    # twin of the first, since a switch to that page would add an entry that Back could not pass.
+    section, titles = next(iter(sections.items()))
+    script = next(iter(titles))
+    pages[section].append(st.Page(script, url_path="home", default=True, visibility="hidden"))
+    st.navigation(pages, position="top").run()
 
 
 @contextmanager
 def page(
     name: str, introduction: str | None = None, *, heading: bool = True, private: bool = False
 ) -> Iterator[None]:
-    """Open a page. With `heading=False` the page writes its own headline."""
+    """Open a page. With `heading=False` the page writes its own headline.
+
+    A `private` page's settings come from uploads, so it leaves the address bare.
+    """
     context = get_script_run_ctx()
     if context is not None and context.pages_manager.is_pages_directory_enabled:
         # A deep link to a fresh server skips app.py, and so the navigation: go back through it.
@@ -49,7 +61,9 @@ def page(
         st.stop()
     st.set_page_config(page_title=f"{name} · MRP", page_icon=ICON, layout="wide")
     st.html(STYLE)
-    url.enter(name, private=private)
+    st.html(f'<script id="page-script">{SCRIPT}</script>', unsafe_allow_javascript=True)
+    address().enter(private=private)
+    clear_subject()
     if heading:
         headline(name, introduction)
     with input_errors():
@@ -61,6 +75,11 @@ def headline(title: str, introduction: str | None = None) -> None:
     st.title(text.markdown(title), anchor=False)
     if introduction:
         st.markdown(introduction)
+
+
+def warn_before_leaving() -> None:
+    """Have the browser ask before a reload, or leaving the site, ends this visitor's session."""
+    st.html('<span id="unsaved-work"></span>')
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Put a figure or a table on the page, with a way to save it."""
 
-import html
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,7 +10,23 @@ import streamlit as st
 
 from mrp_ui import text
 from mrp_ui.export import table_bytes
-from mrp_ui.figures.theme import CONFIG
+from mrp_ui.saved import Subject, figure_config, figure_page
+
+
+def set_subject(**parts: str) -> None:
+    """Say what the rest of the page is about, for whatever is saved from it.
+
+    The parts are those of `Subject`, in plain text. Any that is not given stays as it was.
+    """
+    st.session_state["subject"] = replace(_subject(), **parts)
+
+
+def clear_subject() -> None:
+    st.session_state["subject"] = Subject()
+
+
+def _subject() -> Subject:
+    return st.session_state.get("subject", Subject())
 
 
 def show_figure(
@@ -20,36 +36,43 @@ def show_figure(
 
     Give a `key` if two figures on a page could share a title.
     """
-    name = text.slug(title)
-    key = key or name
+    subject, key = _subject(), key or text.slug(title)
     with st.container(gap=None):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"**{text.markdown(title)}**", width="stretch")
             with st.popover("Save", type="tertiary", key=f"save-{key}"):
                 st.download_button(
                     "Figure (HTML)",
-                    lambda: figure_page(figure, title, how_to_read),
-                    f"{name}.html",
+                    lambda: figure_page(figure, title, how_to_read, subject),
+                    f"{subject.file_name(title)}.html",
                     "text/html",
                     key=f"figure-{key}",
                     on_click="ignore",
                 )
-                download_table("Data (CSV)", data, f"{name}.csv", key=f"data-{key}")
+                download_table("Data (CSV)", data, f"{title}.csv", key=f"data-{key}")
                 st.caption("For a PNG, point at the figure and click the camera.")
         st.caption(text.markdown(how_to_read))
         st.plotly_chart(
             figure,
             key=f"{figure.layout.meta or 'chart'}-{key}",
-            config=CONFIG | {"toImageButtonOptions": {"scale": 3, "filename": name}},
+            config=figure_config(title, subject),
             alt=f"{title}. {how_to_read}",
         )
 
 
 def download_table(label: str, table: pd.DataFrame, file_name: str, *, key: str) -> None:
-    """A button that builds the file only when clicked. The name's ending picks the format."""
-    ending = "." + file_name.rpartition(".")[2]
+    """A button that builds the file only when clicked. The name's ending picks the format.
+
+    The page's subject is added to the name and to the columns.
+    """
+    subject = _subject()
+    title, _, ending = file_name.rpartition(".")
     st.download_button(
-        label, lambda: table_bytes(table, ending), file_name, key=key, on_click="ignore"
+        label,
+        lambda: table_bytes(subject.label(table), f".{ending}"),
+        f"{subject.file_name(title)}.{ending}",
+        key=key,
+        on_click="ignore",
     )
 
 
@@ -73,13 +96,3 @@ def show_table(table: pd.DataFrame, name: str, shares: tuple[str, ...] = ()) -> 
     with st.container(horizontal=True):
         download_table("Download CSV", table, f"{name}.csv", key=f"csv-{name}")
         download_table("Download Excel", table, f"{name}.xlsx", key=f"excel-{name}")
-
-
-def figure_page(figure: go.Figure, title: str, how_to_read: str) -> str:
-    """One figure as a web page that opens offline."""
-    chart = figure.to_html(full_html=False, include_plotlyjs=True, config=CONFIG, validate=False)
-    return (
-        f'<!doctype html><meta charset="utf-8"><title>{html.escape(title)}</title>'
-        '<body style="font-family:sans-serif;max-width:56rem;margin:2rem auto">'
-        f"<h2>{html.escape(title)}</h2><p>{html.escape(how_to_read)}</p>{chart}</body>"
-    )

@@ -58,4 +58,4 @@ def count(amount: float, noun: str) -> str:
 
 def slug(title: str) -> str:
     """A title as part of a file name."""
-    return re.sub(r"\W+", "-", title.lower()).strip("-")[:80] or "figure"
+    return re.sub(r"\W+", "-", title.lower()).strip("-")

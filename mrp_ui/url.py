@@ -1,7 +1,7 @@
 """Controls whose values live in the URL and follow the visitor from page to page.
 
 The URL holds each option's name (`question=pro.choice`), not its label, and only where it differs
-from the default. A value that is not among the options counts as the default.
+from the default. A choice that is not among the options gives way to the default, and says so.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -9,27 +9,21 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from mrp_ui import text
+from mrp_ui.address import address
+
 Option = TypeVar("Option")
+_NOTHING = "none"
 
 
-def enter(page: str, *, private: bool = False) -> None:
-    """Note which page is running. Streamlit empties the URL on a change of page.
-
-    A `private` page's options come from uploads, so they stay out of the URL and the history.
-    """
-    st.session_state["url.private"] = private
-    if st.session_state.get("url.page") != page:
-        st.session_state["url.page"] = page
-        st.session_state["url.restored"] = set()
+def keep_private() -> None:
+    """The rest of this page's controls may hold an upload's labels, so the URL gets tokens."""
+    address().private = True
 
 
 def read(name: str) -> str | None:
     """What the URL says of a control, or on arriving at a page, what it said on the last one."""
-    restored = st.session_state.setdefault("url.restored", set())
-    from_session = name not in restored or st.session_state.get("url.private")
-    restored.add(name)
-    kept = st.session_state.get(f"url.kept.{name}") if from_session else None
-    return st.query_params.get(name, kept)
+    return address().read(name)
 
 
 def read_integer(name: str, low: int, high: int, default: int) -> int:
@@ -40,11 +34,8 @@ def read_integer(name: str, low: int, high: int, default: int) -> int:
 
 def write(name: str, value: str | None) -> None:
     """Set a control; `None` is its default. Call it in a callback or before the control."""
-    st.session_state[f"url.kept.{name}"] = value
-    if value is None or st.session_state.get("url.private"):
-        st.query_params.pop(name, None)
-    elif st.query_params.get(name) != value:
-        st.query_params[name] = value
+    address().on_screen.pop(name, None)
+    address().write(name, value)
 
 
 def choose(
@@ -53,16 +44,24 @@ def choose(
     name: str,
     options: Mapping[Option, str] | Sequence[Option],
     default: Option | None = None,
+    *,
+    hold: bool = False,
+    absent: str = "is not available here",
     **arguments: Any,
 ) -> Option:
     """Pick one option with `st.selectbox`, `st.radio`, `st.select_slider` or the like.
 
-    `options` maps each value to its label. The default is the first unless given.
+    `options` maps each value to its label. The default is the first unless given. With `hold`,
+    what is on screen counts as chosen, so it stays when another control moves the default.
+    `absent` is the plain text that follows the label of a choice that is no longer on offer.
     """
     labels = _labels(options)
     by_name = {str(option): option for option in labels}
     fallback = default if default is not None and default in labels else next(iter(labels))
-    value = by_name.get(read(name) or "", fallback)
+    written = read(name) or (_on_screen(name) if hold else None)
+    value = by_name.get(written or "", fallback)
+    if written and written not in by_name:
+        _say_absent(widget, label, name, [written], absent, [labels[value]])
     _show(
         widget,
         label,
@@ -73,6 +72,7 @@ def choose(
         format_func=lambda option: labels.get(option, str(option)),
         **arguments,
     )
+    address().on_screen[name] = {str(value): labels[value]}
     return value
 
 
@@ -82,25 +82,33 @@ def choose_many(
     name: str,
     options: Mapping[str, str] | Sequence[str],
     default: Sequence[str] = (),
+    *,
+    hold: bool = False,
+    absent: str = "is not available here",
     **arguments: Any,
 ) -> list[str]:
-    """Pick any number of options, with `st.multiselect` or multiple `st.pills`."""
+    """Pick any number of options, with `st.multiselect` or multiple `st.pills`. See `choose`."""
     labels = _labels(options)
     fallback = [option for option in labels if option in default]
-    written = read(name)
+    written = read(name) or (_on_screen(name) if hold else None)
     value = [option for option in labels if f"|{option}|" in f"|{written}|"] if written else []
-    if not value and written != "none":
+    if not value and written != _NOTHING:
         value = fallback
+    if written and written != _NOTHING:
+        offered = {part for option in value for part in str(option).split("|")}
+        if lost := [part for part in written.split("|") if part not in offered]:
+            _say_absent(widget, label, name, lost, absent, [labels[option] for option in value])
     _show(
         widget,
         label,
         name,
         value,
-        lambda chosen: None if set(chosen) == set(fallback) else "|".join(chosen) or "none",
+        lambda chosen: None if set(chosen) == set(fallback) else "|".join(chosen) or _NOTHING,
         options=list(labels),
         format_func=lambda option: labels.get(option, str(option)),
         **arguments,
     )
+    address().on_screen[name] = {str(option): labels[option] for option in value}
     return value
 
 
@@ -135,6 +143,28 @@ def view(options: Mapping[str, str], name: str = "view") -> str:
 
 def _labels(options: Mapping[Option, str] | Sequence[Option]) -> Mapping[Option, str]:
     return options if isinstance(options, Mapping) else {option: str(option) for option in options}
+
+
+def _on_screen(name: str) -> str | None:
+    shown = address().on_screen.get(name)
+    return None if shown is None else "|".join(shown) or _NOTHING
+
+
+def _say_absent(
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    lost: Sequence[str],
+    absent: str,
+    instead: Sequence[str],
+) -> None:
+    """Warn just above the control. A name that was never on screen has no label to give."""
+    known = address().on_screen.get(name, {})
+    named = [known[choice] for choice in lost if choice in known]
+    sentences = [f"“{choice}” {absent}." for choice in named] or [f"The choice asked for {absent}."]
+    now = ", ".join(f"“{choice}”" for choice in instead) or "empty"
+    place = getattr(widget, "__self__", st)
+    place.warning(f"{text.markdown(' '.join(sentences))} {label} is now {text.markdown(now)}.")
 
 
 def _show(

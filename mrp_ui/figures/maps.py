@@ -83,9 +83,17 @@ def stacked_maps(
         placed = [areas[at].points + offsets[panel] for panel, at in members]
         return placed + swatches.get(index, [])
 
+    ring_counts = np.tile([np.isnan(area.points[:, 0]).sum() for area in areas], len(panels))
+
+    def owners(index: int) -> list[int]:
+        """The hover point of each of a class's rings, by which figures.js finds an area."""
+        members = np.flatnonzero(classes == index)
+        return np.repeat(members, ring_counts[members].astype(int)).tolist()
+
     faint = [area.points + offset for offset in offsets for area in backdrop]
-    fills = [(faint, theme.GRID), *((rings(at), fill) for at, fill in enumerate(scale.colours))]
-    shapes = [_shape(members, fill, border) for members, fill in fills if members]
+    fills = [(faint, theme.GRID, [])] if faint else []
+    fills += [(rings(at), fill, owners(at)) for at, fill in enumerate(scale.colours)]
+    shapes = [_shape(members, fill, border) for members, fill, _ in fills]
     traces = [_hatched(rings(-1), border, int((classes < 0).sum()))] if -1 in swatches else []
 
     hover = [
@@ -95,8 +103,10 @@ def stacked_maps(
     ]
     centres = np.array([area.centre for area in areas], np.float32).reshape(-1, 2)
     centres = (centres + offsets[:, None]).reshape(-1, 2)
-    # A line of no width answers the pointer as markers would, without an element for each area.
-    traces.append(theme.line(*centres.T, width=0) | {"hovertext": hover, "hoverinfo": "text"})
+    # A line of no width holds the hover labels as markers would, without an element for each area.
+    meta = {"shapes": [owned for _, _, owned in fills], "hatched": owners(-1)}
+    pointed = {"hovertext": hover, "hoverinfo": "text", "meta": meta}
+    traces.append(theme.line(*centres.T, width=0) | pointed)
     if labels and len(areas) <= MOST_LABELS:
         roomy = [
             area.room > 0.0085 * width * max(len(key), 2)
@@ -124,7 +134,8 @@ def stacked_maps(
         margin={"l": 0, "r": 0, "t": 6, "b": 0},
         xaxis=hidden | {"range": [middle - 0.51 * width, middle + 0.51 * width]},
         yaxis=hidden | {"range": [floor, ceiling], "scaleanchor": "x"},
-        hoverdistance=60,
+        # Without figures.js, only an area's own label point answers, never the nearest one.
+        hoverdistance=3,
         shapes=shapes,
         meta="map" if len(panels) == 1 else "maps",
     )

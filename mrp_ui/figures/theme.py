@@ -6,6 +6,7 @@ figure serves both themes. Hues follow Okabe and Ito's palette for colour-blind 
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,8 @@ CONFIG = {
     "modeBarButtons": [["toImage"]],
     "toImageButtonOptions": {"scale": 3},
 }
+# Every page that holds a figure includes this, in a script element.
+SCRIPT = Path(__file__).with_name("figures.js").read_text(encoding="utf-8")
 
 
 def figure(traces: Sequence[Trace], *, height: int = 380, **layout: Any) -> go.Figure:
