@@ -4,8 +4,9 @@ import gzip
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -15,10 +16,6 @@ from mrp_core.errors import InputError
 from mrp_data.files.delimited import csv_bytes, read_delimited
 from mrp_data.files.limits import LIMITS, MOST_BYTES, check_limit, check_shape
 from mrp_data.files.table import Codebook, Table, distinct_names
-
-TEXT_ENDINGS = (".csv", ".tsv", ".tab", ".txt")
-EXCEL_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
-TABLE_ENDINGS = (*TEXT_ENDINGS, ".gz", *EXCEL_ENDINGS, ".parquet", ".sav", ".zsav", ".dta")
 
 
 def read_table(path: str | Path) -> pd.DataFrame:
@@ -46,17 +43,7 @@ def open_table(name: str, content: bytes) -> Table:
     if not content:
         raise InputError(f"{name} is empty.")
     with reading(name):
-        if ending == ".gz":
-            content = _gunzip(name, content)
-            ending = PurePath(PurePath(name).stem).suffix.lower()
-        if ending in EXCEL_ENDINGS:
-            table = _excel(name, content)
-        elif ending in (".sav", ".zsav", ".dta"):
-            table = _labelled(name, content, stata=ending == ".dta")
-        elif ending == ".parquet":
-            table = _parquet(name, content)
-        else:
-            table = read_delimited(name, content)
+        table = READERS[ending](name, content)
     table.fetch = reading(name)(table.fetch)  # damage may show only when a column is used
     return table
 
@@ -82,11 +69,12 @@ def open_zip(name: str, content: bytes) -> zipfile.ZipFile:
     return archive
 
 
-def _gunzip(name: str, content: bytes) -> bytes:
+def _gzipped(name: str, content: bytes) -> Table:
     # Counted before it is kept, since the size that a gzip file states need not be true.
     with gzip.open(io.BytesIO(content)) as stream:
         check_limit(name, stream.seek(MOST_BYTES + 1) / 1e6, "megabytes unpacked")
-    return gzip.decompress(content)
+    inner = PurePath(PurePath(name).stem).suffix.lower()
+    return READERS.get(inner, read_delimited)(name, gzip.decompress(content))
 
 
 def _excel(name: str, content: bytes) -> Table:
@@ -173,3 +161,12 @@ def _labelled(name: str, content: bytes, stata: bool) -> Table:
 
 # Stata's missing codes .a to .z arrive as letters. As in Stata, they sort after every number.
 _STATA_MISSING = {chr(ord("a") + place): 1e300 * (place + 1) for place in range(26)}
+READERS: dict[str, Callable[[str, bytes], Table]] = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], read_delimited),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], _excel),
+    **dict.fromkeys([".sav", ".zsav"], partial(_labelled, stata=False)),
+    ".dta": partial(_labelled, stata=True),
+    ".parquet": _parquet,
+    ".gz": _gzipped,
+}
+TABLE_ENDINGS = tuple(READERS)

@@ -108,10 +108,10 @@ class Table:
 
     def positions(self, column: str) -> np.ndarray:
         """Each row's place among the column's distinct values: -1 for a blank."""
-        return self._distinct(column)[0]
+        return self._stored(column).codes.astype(np.int32)
 
     def level_count(self, column: str) -> int:
-        return len(self._distinct(column)[1])
+        return len(self._stored(column).categories)
 
     def label_columns(self) -> list[str]:
         """The columns with few enough values to be read as labels."""
@@ -121,12 +121,12 @@ class Table:
     def missing_labels(self, column: str) -> set[str]:
         """The keys of the labels that the file itself declares to be missing."""
         book = self.codebook(column)
-        values = self._distinct(column)[1] if book.missing_ranges else []
+        values = self._stored(column).categories if book.missing_ranges else []
         return {label_key(tidy(book.value_labels.get(v, v))) for v in values if book.is_missing(v)}
 
     def numbers(self, column: str, *, are_counts: bool = False) -> np.ndarray:
         """A column as numbers, with NaN for a blank or a missing code."""
-        positions, values, _ = self._distinct(column)
+        positions, values = self.positions(column), self._stored(column).categories
         if pd.api.types.is_numeric_dtype(values):
             numbers = values.to_numpy(dtype=float)
         else:
@@ -139,7 +139,7 @@ class Table:
 
     def is_numeric(self, column: str) -> bool:
         """Whether most values are numbers, so that a stray word is an error and not a level."""
-        positions, values, _ = self._distinct(column)
+        positions, values = self.positions(column), self._stored(column).categories
         if pd.api.types.is_numeric_dtype(values):
             return len(values) > 0
         texts = values.astype(str)
@@ -156,21 +156,21 @@ class Table:
         return frame
 
     def _as_labels(self, column: str) -> pd.Categorical:
-        positions, values, ordered = self._distinct(column)
+        positions, stored = self.positions(column), self._stored(column)
         named = self.codebook(column).value_labels
-        texts = [tidy(named.get(value, value)) for value in values]
+        texts = [tidy(named.get(value, value)) for value in stored.categories]
         keys = [label_key(text) for text in texts]
         spelling: dict[str, str] = {}
         for commonest in np.argsort(-np.bincount(positions + 1)[1:], kind="stable"):
             spelling.setdefault(keys[commonest], texts[commonest])
         texts = [spelling[key] for key in keys]
         levels = [text for text in dict.fromkeys(texts) if text]
-        index = pd.Index(levels if ordered else sorted(levels, key=natural_order), dtype=str)
+        index = pd.Index(levels if stored.ordered else sorted(levels, key=natural_order), dtype=str)
         codes = np.append(index.get_indexer(texts), -1)[positions]
-        return pd.Categorical.from_codes(codes, index, ordered=ordered)
+        return pd.Categorical.from_codes(codes, index, ordered=stored.ordered)
 
     def _typed(self, column: str) -> np.ndarray | pd.Categorical:
-        book, values = self.codebook(column), self._distinct(column)[1]
+        book, values = self.codebook(column), self._stored(column).categories
         named = any(code in values and not book.is_missing(code) for code in book.value_labels)
         padded = values.dtype == "str" and values.str.match(r"\s*0\d").any()
         if not named and not padded and self.is_numeric(column):
@@ -181,25 +181,23 @@ class Table:
         labels, missing = self._as_labels(column), self.missing_labels(column)
         return labels.set_categories([c for c in labels.categories if label_key(c) not in missing])
 
-    def _distinct(self, column: str) -> tuple[np.ndarray, pd.Index, bool]:
-        """Each row's place among the distinct values, the values, and whether they are ordered."""
+    def _stored(self, column: str) -> pd.Categorical:
+        """A column's values as the file has them."""
         self.load([column])
-        raw = self._raw[column]
-        return raw.codes.astype(np.int32), raw.categories, bool(raw.ordered)
+        return self._raw[column]
 
     def _coded(self, column: str, values: Any) -> pd.Categorical:
         raw = pd.Series(values)
         if isinstance(raw.dtype, pd.CategoricalDtype):
             return raw.array.remove_unused_categories()
         labelled = bool(self.codebook(column).value_labels)
-        positions, distinct = pd.factorize(
-            raw.astype(str) if raw.dtype == object else raw, labelled
-        )
+        raw = raw.astype(str) if raw.dtype == object else raw
+        positions, distinct = pd.factorize(raw, sort=labelled)
         return pd.Categorical.from_codes(positions, distinct, ordered=labelled)
 
     def _as_numbers(self, column: str) -> tuple[np.ndarray, np.ndarray]:
         if column not in self._readings:
-            self._readings[column] = parse_numbers(self._distinct(column)[1].astype(str))
+            self._readings[column] = parse_numbers(self._stored(column).categories.astype(str))
         return self._readings[column]
 
     def _parsed(self, column: str, texts: pd.Index, are_counts: bool) -> np.ndarray:

@@ -39,10 +39,6 @@ class Outlines:
         """Those of the keys that have an outline."""
         return Outlines({key: self.areas[key] for key in keys if key in self.areas})
 
-    def renamed(self, keys: Mapping[str, str]) -> Outlines:
-        """The same outlines, with some keys replaced by the labels that a table uses."""
-        return Outlines({keys.get(key, key): area for key, area in self.areas.items()})
-
 
 @cache
 def us_states() -> Outlines:

@@ -7,7 +7,8 @@ import pytest
 from shapely import box
 
 from mrp_core.errors import InputError
-from mrp_data.matching.outlines import match_outlines, open_shapes
+from mrp_data.files.shapes import open_shapes
+from mrp_data.matching.outlines import match_outlines
 
 AREAS = ["North", "South (Isles)", "Lost"]
 
