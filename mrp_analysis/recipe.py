@@ -4,37 +4,19 @@ Saved recipes must open in all later releases: add fields with defaults, and nev
 """
 
 import json
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
 from mrp_core.errors import InputError
 from mrp_core.fitting import Engine
+from mrp_data.matching.choices import Choices, Match
 
 VERSION = 1
 _MOST_BYTES = 5_000_000
 
 
-class _Choices(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
-    )
-
-    def changed(self, **changes: Any) -> Self:
-        """A copy with some choices replaced, checked as a new one would be."""
-        return self.checked(dict(self) | changes)
-
-    @classmethod
-    def checked(cls, choices: Any) -> Self:
-        try:
-            return cls.model_validate(choices)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            place = ".".join(map(str, problem["loc"]))[:80]
-            raise InputError(f"The choice {place!r} is wrong: {problem['msg']}.") from None
-
-
-class Question(_Choices):
+class Question(Choices):
     """How a column's answers are counted. What is left unset is read from the answers."""
 
     column: str | None = None  # by default, the left side of the formula
@@ -46,7 +28,7 @@ class Question(_Choices):
     trials: str | None = None  # rows are counts: `column` said yes, out of this many
 
 
-class Chain(_Choices):
+class ChainLinks(Choices):
     """The two steps before the question: who votes, and who of those picks a major party."""
 
     turnout: Question
@@ -54,17 +36,7 @@ class Chain(_Choices):
     among: Literal["adults", "voters", "two_party"] = "two_party"
 
 
-class Match(_Choices):
-    """How a population variable is found in the survey, beyond what matches by itself."""
-
-    use: bool = True  # False keeps it out of the default model
-    column: str | None = None
-    levels: dict[str, str | None] = {}  # survey label -> population level; None leaves it out
-    leave_unmatched: bool = False  # leave out the rows of any other label, rather than stop
-    merge: dict[str, str] = {}  # population level -> the coarser level that it joins
-
-
-class Files(_Choices):
+class Files(Choices):
     """The names of the files, or of ready data sets."""
 
     survey: str | None = None
@@ -75,15 +47,15 @@ class Files(_Choices):
     outlines: str | None = None
 
 
-class Recipe(_Choices):
+class Recipe(Choices):
     format: Literal["mrp-recipe"] = "mrp-recipe"
     version: Literal[1] = 1
     files: Files = Files()
     question: Question = Question()
-    chain: Chain | None = None
+    chain: ChainLinks | None = None
     count: str | None = None
     area: str | None = None
-    matches: dict[str, Match] = {}
+    matches: dict[str, Match] = Field(default_factory=dict)
     formula: str | None = None  # by default, the model of `default_terms`
     weights: str | None = None
     weights_in_model: bool = True  # False: only the direct estimate is weighted

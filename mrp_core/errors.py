@@ -1,10 +1,24 @@
 """The one error that users are meant to read."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Remedy(NamedTuple):
+    """A choice that would mend an error, by its name in a recipe. Each interface words it."""
+
+    choice: str
+    variable: str = ""
+    label: str = ""
+    value: str = ""
 
 
 class InputError(ValueError):
     """Something in the user's input needs changing. The message is one line and says what."""
+
+    def __init__(self, message: str, *remedies: Remedy) -> None:
+        super().__init__(message)
+        self.remedies = remedies
 
 
 def listed(values: Iterable[object], most: int = 5) -> str:

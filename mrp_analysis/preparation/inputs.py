@@ -8,7 +8,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from mrp_analysis.recipe import Files, Recipe
-from mrp_core.errors import InputError
+from mrp_core.errors import InputError, Remedy
 from mrp_data.builtin import DATASETS, load_dataset
 from mrp_data.dataset import Dataset
 from mrp_data.files.reading import file_bytes, open_table
@@ -89,7 +89,7 @@ def open_inputs(
         return open_table(Path(source).name, file_bytes(source))
 
     if survey is None and files.survey is None:
-        raise InputError("Give a survey file (--survey).")
+        raise InputError("Give a survey file.", Remedy("survey"))
     cells = table("population", population, files.population)
     if areas is None:
         tables = [table("areas", None, name) for name in files.areas]

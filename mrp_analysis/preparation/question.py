@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_analysis.recipe import Question
-from mrp_core.errors import InputError, listed
+from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.labels import NO_WORDS, YES_WORDS, as_band, as_number, is_blank, label_key
 from mrp_data.files.limits import check_limit
 from mrp_data.files.table import Table
@@ -54,8 +54,10 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
     is_coded = all(as_number(label) is not None for label in kept)
     if (family == "binary" and not is_binary) or (not family and is_coded and len(kept) > 2):
         raise InputError(
-            f"{where} has the answers {listed(kept, 8)}. Say which count as yes (--yes), or keep "
-            "them all as ordered or unordered (--family)."
+            f"{where} has the answers {listed(kept, 8)}. Say which count as yes, or keep "
+            "them all as ordered or unordered.",
+            Remedy("yes"),
+            Remedy("family"),
         )
     if family == "binary":
         yes = question.yes or (
@@ -69,7 +71,7 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
     order = question.order or kept
     check_limit(where, len(order), "answers")
     if family == "ordered" and not (question.order or labels.ordered or all(map(as_band, kept))):
-        raise InputError(f"{where}: give the order of {listed(kept, 8)} (--order).")
+        raise InputError(f"{where}: give the order of {listed(kept, 8)}.", Remedy("order"))
     return Question(column=column, family=family or "unordered", order=order, leave_out=leave_out)
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from mrp_analysis.recipe import Match, Recipe
+from mrp_analysis.recipe import Recipe
 from mrp_core.model.formula import parse_formula, quote
 from mrp_data.files.table import Table
+from mrp_data.matching.choices import Match
 from mrp_data.matching.levels import find_column
 from mrp_data.matching.population import Population
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from mrp_analysis.recipe import Match, Recipe
-from mrp_core.errors import InputError, listed
+from mrp_analysis.recipe import Recipe
+from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.model.formula import parse_formula
 from mrp_data.files.table import Table, find_name
+from mrp_data.matching.choices import Match
 from mrp_data.matching.levels import find_column, other_name
 from mrp_data.matching.population import Population
 
@@ -65,7 +66,8 @@ def find_variables(
         ):
             raise InputError(
                 f"{survey.name} has no column for the model's variable {each.name!r}; it has "
-                f"{listed(survey.columns, 8)}. Say which holds it (--match)."
+                f"{listed(survey.columns, 8)}. Say which holds it.",
+                Remedy("column", each.source),
             )
     for name in recipe.matches:
         _source(name, population, recipe)  # a mistyped name must not pass unnoticed

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from mrp_core.errors import InputError, listed
+from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.labels import is_total, label_key
 from mrp_data.files.limits import check_limit
 from mrp_data.files.table import Table
@@ -22,7 +22,7 @@ def count_column(table: Table, name: str | None = None) -> str:
         return found
     numeric = [column for column in table.columns if table.is_numeric(column)]
     if len(numeric) != 1:
-        raise InputError(f"Say which column of {table.name} holds the counts (--count).")
+        raise InputError(f"Say which column of {table.name} holds the counts.", Remedy("count"))
     return numeric[0]
 
 

@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from mrp_analysis.recipe import Match
-from mrp_core.errors import InputError, listed
+from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.labels import (
     NO_WORDS,
     YES_WORDS,
@@ -26,6 +25,7 @@ from mrp_data.files.labels import (
 )
 from mrp_data.files.table import Table
 from mrp_data.geography.states import postal_code
+from mrp_data.matching.choices import Match
 
 _SAME_VARIABLE = (
     ("sex", "gender", "male", "female"),
@@ -142,11 +142,12 @@ def unmatched_error(
 ) -> InputError:
     """Stop at labels with no level: guessing one, or dropping its rows, would bias the result."""
     labels = list(rows.remove_unused_categories().categories)
-    hint = f"{variable}:{labels[0]}={suggest_level(labels[0], levels) or 'LEVEL'}"
     return InputError(
         f"{where} has {listed(labels)} in {len(rows):,} of its rows, but the population's "
         f"{variable!r} has only {listed(levels, 8)}. Match each label to a level, or leave its "
-        f"rows out (--level {listed([hint])}, or --leave-unmatched {listed([variable])})."
+        "rows out.",
+        Remedy("levels", variable, labels[0], suggest_level(labels[0], levels) or ""),
+        Remedy("leave_unmatched", variable),
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mrp_core.errors import InputError, listed
+from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.labels import as_number, is_total
 from mrp_data.files.limits import check_limit
 from mrp_data.files.table import Table, find_name
@@ -112,7 +112,7 @@ def read_population(
 ) -> Population:
     """Check a table of cells, a table of margins or both, and join tables of area predictors."""
     if (table := cells or margins) is None:
-        raise InputError("Give a population (--population), or margins for each area (--margins).")
+        raise InputError("Give a population or margins.", Remedy("population"), Remedy("margins"))
     check_limit(table.name, table.rows, "cells")
     count = count_column(table, count)
     area = area_column(table, count, area, by)

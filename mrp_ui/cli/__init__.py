@@ -1,11 +1,12 @@
 """The `mrp` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import shlex
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from mrp_core.errors import InputError
+from mrp_core.errors import InputError, Remedy
 from mrp_ui.cli import app, data, fit, study
 
 _COMMANDS = {
@@ -14,6 +15,9 @@ _COMMANDS = {
     "fit": (fit, "estimate one question for every area"),
     "study": (study, "measure accuracy over many questions, samples and variants"),
 }
+
+# The choices whose flag has another name, and what stands for a value that the user must supply.
+_FLAGS = {"column": ("match", "COLUMN"), "levels": ("level", "LEVEL")}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,9 +34,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = parser.parse_args(argv)
         _COMMANDS[arguments.command][0].run(arguments)
     except (InputError, OSError) as error:
-        print("mrp:", " ".join(str(error).splitlines()), file=sys.stderr)
+        flags = " or ".join(map(_as_flag, getattr(error, "remedies", ())))
+        message = f"mrp: {error} Use {flags}." if flags else f"mrp: {error}"
+        print(" ".join(message.splitlines()), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("mrp: stopped", file=sys.stderr)
         return 130
     return 0
+
+
+def _as_flag(remedy: Remedy) -> str:
+    flag, placeholder = _FLAGS.get(remedy.choice, (remedy.choice.replace("_", "-"), ""))
+    subject = ":".join(filter(None, (remedy.variable, remedy.label)))
+    argument = "=".join(filter(None, (subject, remedy.value or placeholder)))
+    return f"--{flag} {shlex.quote(argument)}" if argument else f"--{flag}"

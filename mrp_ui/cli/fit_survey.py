@@ -12,7 +12,8 @@ from mrp_core.errors import InputError
 from mrp_ui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from mrp_analysis.recipe import Files, Match, Recipe
+    from mrp_analysis.recipe import Files, Recipe
+    from mrp_data.matching.choices import Match
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -119,7 +120,7 @@ def _paths(files: Files, given: dict[str, Any], folder: Path, saved_in: Path) ->
 
 
 def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
-    from mrp_analysis.recipe import Chain, Question
+    from mrp_analysis.recipe import ChainLinks, Question
     from mrp_core.model.formula import parse_formula
     from mrp_data.files.labels import label_key
 
@@ -145,7 +146,7 @@ def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
         major = flags.major or (flags.yes + flags.no if flags.no and not flags.major_column else [])
         if not major and not flags.major_column:
             raise InputError("A chain needs the major parties' answers: give --major for each.")
-        chain = Chain(
+        chain = ChainLinks(
             turnout=Question(column=flags.turnout, yes=flags.voted),
             major=Question(column=flags.major_column, yes=tuple(major)),
         )
@@ -164,8 +165,8 @@ def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
 
 
 def _matches(recipe: Recipe, flags: argparse.Namespace) -> dict[str, Match]:
-    from mrp_analysis.recipe import Match
     from mrp_data.files.table import find_name
+    from mrp_data.matching.choices import Match
 
     matches = dict(recipe.matches)
     for flag in ("match", "level", "merge"):

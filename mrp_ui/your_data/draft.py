@@ -1,6 +1,5 @@
 """One visitor's files and choices. They live in that visitor's session, and in no shared cache."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -10,7 +9,7 @@ import streamlit as st
 
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.recipe import Recipe
-from mrp_core.errors import InputError
+from mrp_core.errors import InputError, Remedy
 from mrp_data.files.reading import TABLE_ENDINGS, open_table
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.population import Population
@@ -18,8 +17,13 @@ from mrp_ui import text
 from mrp_ui.page import uploads_allowed
 
 Result = TypeVar("Result")
-# Messages end with the flag that mends them, which means nothing on a page.
-_FLAG = re.compile(r" \(--(?:'[^']*'|\"[^\"]*\"|[^()])*\)")
+# Where each choice that an error may ask for is made.
+_STEPS = {
+    "Survey": ("survey",),
+    "Question": ("question", "yes", "family", "order"),
+    "Population": ("population", "margins", "count"),
+    "Match": ("column", "levels", "leave_unmatched"),
+}
 
 
 @dataclass
@@ -49,13 +53,11 @@ class Draft:
 
     def survey(self) -> Table:
         if self.inputs.survey is None:
-            raise _NotYet("Survey", "Open a survey first, or try the example.")
+            raise InputError("Open a survey first, or try the example.", Remedy("survey"))
         return self.inputs.survey
 
     def population(self) -> Population:
         inputs, recipe = self.inputs, self.recipe
-        if inputs.population is None and inputs.margins is None:
-            raise _NotYet("Population", "Choose a population first.")
         depends_on = inputs.population, inputs.margins, inputs.areas, recipe.count, recipe.area
         return self.latest("population", depends_on, lambda: inputs.read_population(recipe))
 
@@ -68,11 +70,7 @@ class Draft:
     def require_question(self) -> None:
         self.survey()
         if self.recipe.question.column is None and self.recipe.formula is None:
-            raise _NotYet("Question", "Choose a question first.")
-
-
-class _NotYet(Exception):
-    """A step needs something from an earlier one: that step's name, and what to do there."""
+            raise InputError("Choose a question first.", Remedy("question"))
 
 
 def run_steps(steps: Mapping[str, Callable[[Draft], None]]) -> None:
@@ -94,13 +92,15 @@ def run_steps(steps: Mapping[str, Callable[[Draft], None]]) -> None:
         label_visibility="collapsed",
     )
     try:
-        with st.container(key=f"own-step-{draft.step}"), messages():
+        with st.container(key=f"own-step-{draft.step}"):
             steps[draft.step](draft)
-    except _NotYet as earlier:
-        step, advice = earlier.args
-        st.info(advice)
-        st.button(f"Go to {step}", on_click=go, args=(step,))
-        return
+    except InputError as error:
+        st.error(text.markdown(error))
+        choices = {remedy.choice for remedy in error.remedies}
+        for step in names:
+            if step != draft.step and choices.intersection(_STEPS.get(step, ())):
+                st.button(f"Go to {step}", on_click=go, args=(step,))
+                return
     if draft.step != names[-1] and draft.inputs.survey is not None:
         following = names[names.index(draft.step) + 1]
         st.button(f"Next: {following}", type="primary", on_click=go, args=(following,))
@@ -112,7 +112,7 @@ def messages() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(text.markdown(_FLAG.sub("", str(error))))
+        st.error(text.markdown(error))
 
 
 def upload(

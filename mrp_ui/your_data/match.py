@@ -6,9 +6,9 @@ import streamlit as st
 
 from mrp_analysis.preparation.prepare import Prepared, prepare
 from mrp_analysis.preparation.terms import join_terms, split_terms, term_columns
-from mrp_analysis.recipe import Match
 from mrp_core.errors import listed
 from mrp_core.model.formula import quote
+from mrp_data.matching.choices import Match
 from mrp_data.matching.levels import (
     Matching,
     find_column,
@@ -18,9 +18,10 @@ from mrp_data.matching.levels import (
 )
 from mrp_ui import text
 from mrp_ui.figures.sample import balance_plot
+from mrp_ui.page import input_errors
 from mrp_ui.report import summary
 from mrp_ui.show import show_figure
-from mrp_ui.your_data.draft import Draft, choose_column, messages
+from mrp_ui.your_data.draft import Draft, choose_column
 
 LEAVE_OUT = "(leave these rows out)"
 _MOST_SHOWN = 12
@@ -38,7 +39,7 @@ def show(draft: Draft) -> None:
     )
     waiting = 0
     for variable, column in columns.items():
-        with st.container(border=True), messages():
+        with st.container(border=True), input_errors():
             waiting += _show_variable(draft, variable, column)
     if waiting:
         st.info(f"{text.count(waiting, 'label')} still to match.")

@@ -13,14 +13,15 @@ from mrp_analysis.preparation.terms import (
 )
 from mrp_core.model.formula import parse_formula, quote
 from mrp_ui import text
-from mrp_ui.your_data.draft import Draft, attachment, choose_column, messages
+from mrp_ui.page import input_errors
+from mrp_ui.your_data.draft import Draft, attachment, choose_column
 
 
 def show(draft: Draft) -> None:
     draft.require_question()
     draft.population()
     left, right = st.columns([3, 2], gap="large")
-    with left, messages():
+    with left, input_errors():
         _terms(draft)
     with right:
         _report_by(draft)

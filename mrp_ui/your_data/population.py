@@ -16,13 +16,14 @@ from mrp_data.files.table import Table
 from mrp_data.matching.counts import count_column
 from mrp_data.matching.population import Population, area_column
 from mrp_ui import controls, text
-from mrp_ui.your_data.draft import Draft, attachment, choose_column, messages, show_file, upload
+from mrp_ui.page import input_errors
+from mrp_ui.your_data.draft import Draft, attachment, choose_column, show_file, upload
 
 
 def show(draft: Draft) -> None:
     inputs = draft.inputs
     cells, margins, predictors = st.columns(3, gap="medium")
-    with cells, messages():
+    with cells, input_errors():
         _heading("Cells", "A row for each area and kind of person, with a count.")
         attachment(draft, "population", "Table of cells", hint="Repeated cells are summed.")
         for name in READY_POPULATIONS if inputs.population is None else ():
@@ -38,7 +39,7 @@ def show(draft: Draft) -> None:
             "from the survey's demographics, then raked to these margins."
         )
         attachment(draft, "margins", "Margins for each area", hint=hint)
-    with predictors, messages():
+    with predictors, input_errors():
         _heading("Area predictors", "Optional. One good one, such as past vote, helps most.")
         _area_tables(draft)
     if table := inputs.population or inputs.margins:

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from mrp_analysis.preparation.question import non_answers
-from mrp_analysis.recipe import Chain, Question, Recipe
+from mrp_analysis.recipe import ChainLinks, Question, Recipe
 from mrp_core.errors import InputError, listed
 from mrp_data.files.labels import YES_WORDS, is_declined, label_key
 from mrp_data.files.limits import check_limit
@@ -136,9 +136,9 @@ def _all_answers(draft: Draft, question: Question, family: str) -> Question:
     return question.changed(family=family, yes=(), no=(), order=kept, leave_out=leave_out)
 
 
-def _chain(draft: Draft, question: Question) -> tuple[Question, Chain | None]:
+def _chain(draft: Draft, question: Question) -> tuple[Question, ChainLinks | None]:
     """The question's column holds the vote; another says who voted."""
-    chain = draft.recipe.chain or Chain(turnout=Question(), major=Question())
+    chain = draft.recipe.chain or ChainLinks(turnout=Question(), major=Question())
     answers = _answers(draft, question)
     yes = _pick(draft, "The candidate", question, answers, question.yes)
     others = [answer for answer in answers if answer not in yes]

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mrp_core as mrp
-from mrp_analysis.recipe import Files, Match, Question, Recipe
+from mrp_analysis.recipe import Files, Question, Recipe
 from mrp_core.errors import InputError
+from mrp_data.matching.choices import Match
 
 VERSION_1 = Path(__file__).with_name("recipe-version-1.json")
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrp_analysis.recipe import Match
 from mrp_data.files.table import Table
 from mrp_data.geography.states import STATES
+from mrp_data.matching.choices import Match
 from mrp_data.matching.levels import are_states, find_column, match_levels, suggest_level
 
 BANDS = ["18 to 29 years", "30-44", "45–64", "65+"]
