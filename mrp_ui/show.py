@@ -1,8 +1,7 @@
 """Put a figure or a table on the page, with a way to save it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -86,13 +85,26 @@ def show_numbers(
             st.metric(label, value, help=hint, width="content", delta_description=note)
 
 
-def show_table(table: pd.DataFrame, name: str, shares: tuple[str, ...] = ()) -> None:
-    """A sortable table with its `shares` columns as percentages, and a download."""
-    formats: dict[str, Any] = {
-        column: st.column_config.NumberColumn(format="%.1f%%") for column in shares
-    }
-    shown = table.assign(**{column: 100 * table[column] for column in shares if column in table})
-    st.dataframe(shown, hide_index=True, column_config=formats)
+def show_table(
+    table: pd.DataFrame, name: str, shares: Sequence[str] = (), points: Sequence[str] = ()
+) -> None:
+    """A sortable table, with headings in words, and a download that keeps the columns' names.
+
+    Columns of `shares` are shown as percentages, and differences of shares in `points`.
+    """
+    shown, columns = table.copy(), {}
+    for column in table:
+        heading = text.heading(column)
+        if column in shares or column in points:
+            # What rounds to zero would otherwise keep its minus sign.
+            shown[column] = 100 * table[column].mask(table[column].between(-0.0005, 0), 0.0)
+            heading, form = (
+                (heading, "%.1f%%") if column in shares else (f"{heading}, points", "%.1f")
+            )
+            columns[column] = st.column_config.NumberColumn(heading, format=form)
+        else:
+            columns[column] = st.column_config.Column(heading)
+    st.dataframe(shown, hide_index=True, column_config=columns, placeholder=text.MISSING)
     with st.container(horizontal=True):
         download_table("Download CSV", table, f"{name}.csv", key=f"csv-{name}")
         download_table("Download Excel", table, f"{name}.xlsx", key=f"excel-{name}")

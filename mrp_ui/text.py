@@ -10,6 +10,7 @@ _REWRITTEN = re.compile(
     r"(:(?=[\w+/-]+:|//)|@|www(?=\.)|-(?=[->])|<(?=[-=])|[>~](?==))", re.IGNORECASE
 )
 _WORD_JOINER = "\u2060"
+_INITIALS = {"sd", "se", "loo", "elpd", "ess", "dpsp", "mrp"}
 MISSING = "–"
 
 
@@ -26,7 +27,7 @@ def plotly(value: object) -> str:
 
 def percent(share: float, digits: int = 1) -> str:
     """A share: 0.4567 is 45.7%."""
-    return MISSING if math.isnan(share) else f"{share:.{digits}%}"
+    return MISSING if math.isnan(share) else f"{share:z.{digits}%}".replace("-", "−")
 
 
 def number(value: float, digits: int = 2, *, signed: bool = False) -> str:
@@ -34,6 +35,12 @@ def number(value: float, digits: int = 2, *, signed: bool = False) -> str:
     if math.isnan(value):
         return MISSING
     return f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+
+
+def significant(value: float) -> str:
+    """About three figures, for a number of unknown size, with no exponent."""
+    size = abs(value)
+    return number(value, 0 if size >= 100 else 1 if size >= 10 else 2 if size >= 1 else 3)
 
 
 def points(difference: float, digits: int = 1, *, signed: bool = False) -> str:
@@ -54,6 +61,14 @@ def count(amount: float, noun: str) -> str:
     """1 respondent; 1,000 respondents."""
     digits = number(amount, 0)
     return f"{digits} {noun}{'' if digits == '1' else 's'}"
+
+
+def heading(name: object) -> str:
+    """A column's name in words: `true_sd` is True SD. One that is not code stays as written."""
+    if not re.fullmatch(r"[a-z][a-z\d_]*", str(name)):
+        return str(name)
+    words = " ".join(word.upper() if word in _INITIALS else word for word in str(name).split("_"))
+    return words[0].upper() + words[1:]
 
 
 def slug(title: str) -> str:

@@ -23,7 +23,7 @@ def histogram(
         "y": shares,
         "marker": {"color": theme.MRP},
         "showlegend": False,
-        "hovertemplate": "%{x:.3~g}: %{y:.1%} of draws<extra></extra>",
+        "hovertemplate": "%{x:.3~r}: %{y:.1%} of draws<extra></extra>",
     }
     colour = theme.TRUTH if whole else theme.GUIDE
     line = theme.line([mark] * 2, [0, 1.05 * shares.max()], name=mark_name, colour=colour)

@@ -1,6 +1,6 @@
 """Estimates with their intervals: dot plots, and many areas ranked."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ def dot_plot(
     label: str,
     *,
     series: str | None = None,
+    order: Mapping[str, Sequence[str]] | None = None,
     colours: Mapping[str, str] | None = None,
     marks: Mapping[str, tuple[str, str]] | None = None,
     title: str = "",
@@ -25,13 +26,20 @@ def dot_plot(
 ) -> go.Figure:
     """A row for each `label`, in the table's order: `estimate` from `lower` to `upper`.
 
-    `series` names a column whose values share each row, in different colours. `marks` adds other
-    columns as hollow marks: column -> (name, colour). `kind` is "share", "points" or "number".
-    Rows too many to name are drawn as a band, and named on hover.
+    `series` names a column whose values share each row, in different colours. `order` gives the
+    order of either column's values, for a table that lacks some pairs and so cannot show it.
+    `marks` adds other columns as hollow marks: column -> (name, colour). `kind` is "share",
+    "points" or "number". Rows too many to name are drawn as a band, and named on hover.
     """
-    rows, labels = pd.factorize(table[label])
+
+    def in_order(column: str) -> pd.Index:
+        place = {value: at for at, value in enumerate((order or {}).get(column, []))}
+        return pd.Index(sorted(table[column].unique(), key=lambda v: place.get(v, len(place))))
+
+    labels = in_order(label)
+    rows = labels.get_indexer(table[label])
     named = len(labels) <= MOST_NAMED_ROWS
-    parts = list(pd.unique(table[series])) if series else [""]
+    parts = list(in_order(series)) if series else [""]
     unit = 100 if kind == "points" else 1
     traces = [] if reference is None else [theme.guide([reference] * 2, [-1, len(labels)])]
     for index, part in enumerate(parts):
@@ -99,8 +107,8 @@ def interval_hover(names: Iterable[object], table: pd.DataFrame, kind: str = "sh
     """Hover text for rows with `estimate`, `lower` and `upper`."""
     describe = _describer(kind)
     return [
-        f"<b>{text.plotly(name)}</b><br>{describe(estimate)}<br>"
-        f"90% interval: {describe(lower)} to {describe(upper)}"
+        f"<b>{text.plotly(name)}</b><br>{describe(estimate)}"
+        + ("" if pd.isna(lower) else f"<br>90% interval: {describe(lower)} to {describe(upper)}")
         for name, estimate, lower, upper in zip(
             names, table["estimate"], table["lower"], table["upper"], strict=True
         )
@@ -112,7 +120,7 @@ def _describer(kind: str) -> Callable[[float], str]:
         return text.percent
     if kind == "points":
         return lambda value: text.points(value, signed=True)
-    return lambda value: f"{value:.3g}".replace("-", "−")
+    return text.significant
 
 
 def _shortened(label: str) -> str:

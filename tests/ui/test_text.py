@@ -29,3 +29,10 @@ def test_number_formats():
     assert [text.chance(p) for p in (0, 0.5, 1)] == ["under 1%", "50%", "over 99%"]
     assert [text.count(n, "state") for n in (1, 2000)] == ["1 state", "2,000 states"]
     assert text.percent(float("nan")) == text.MISSING
+    assert [text.significant(x) for x in (-1e-5, -0.1234, 1234.5)] == ["0.000", "−0.123", "1,234"]
+    assert text.percent(-1e-9) == "0.0%"
+
+
+def test_code_names_become_words_and_other_headings_stay():
+    names = ["true_sd", "complete_pooling", "Q7_final", 2016]
+    assert list(map(text.heading, names)) == ["True SD", "Complete pooling", "Q7_final", "2016"]
