@@ -4,7 +4,7 @@ Saved recipes must open in all later releases: add fields with defaults, and nev
 """
 
 import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -66,9 +66,7 @@ class Recipe(Choices):
 
     def to_json(self) -> str:
         # Plain defaults are written out, so that a later release cannot change their meaning.
-        choices = _without_empties(self.model_dump(mode="json", exclude={"matches"}))
-        if self.by is not None:
-            choices["by"] = self.by
+        choices = self.model_dump(mode="json", exclude_none=True)
         choices["matches"] = {
             name: match.model_dump(exclude_defaults=True) for name, match in self.matches.items()
         }
@@ -92,11 +90,3 @@ class Recipe(Choices):
             return cls.checked(choices)
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
-
-
-def _without_empties(choices: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: _without_empties(value) if isinstance(value, dict) else value
-        for name, value in choices.items()
-        if value not in (None, [])
-    }

@@ -4,11 +4,23 @@ import re
 from collections.abc import Iterable
 
 from mrp_analysis.recipe import Recipe
-from mrp_core.model.formula import parse_formula, quote
+from mrp_core.errors import InputError, Remedy
+from mrp_core.model.formula import Formula, parse_formula, quote
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
 from mrp_data.matching.levels import find_column
 from mrp_data.matching.population import Population
+
+
+def choose_formula(survey: Table, population: Population, recipe: Recipe) -> Formula:
+    """The user's terms or else the default ones, with the question's column on the left."""
+    response = parse_formula(recipe.formula).response if recipe.formula is not None else None
+    if not (name := recipe.question.column or response):
+        raise InputError("Say which column is the question.", Remedy("formula"))
+    terms = split_terms(recipe.formula or "") or default_terms(survey, population, recipe)
+    if not terms:
+        raise InputError(f"{survey.name} has none of the population's variables: match them first.")
+    return parse_formula(join_terms(survey.column(name), terms))
 
 
 def default_terms(survey: Table, population: Population, recipe: Recipe) -> list[str]:
@@ -16,7 +28,7 @@ def default_terms(survey: Table, population: Population, recipe: Recipe) -> list
     numeric, groupings = describing_areas(population)
     predictors = ", ".join(map(quote, numeric))
     # Several predictors share one learned scale, so that a useless one does no harm.
-    terms = [f"pooled({predictors})"] if len(numeric) > 1 else [predictors] * len(numeric)
+    terms = [f"pooled({predictors})"] if len(numeric) > 1 else list(map(quote, numeric))
     variables = shared_variables(survey, population, recipe)
     return [*terms, *(f"(1|{quote(name)})" for name in [*variables, *groupings])]
 
@@ -25,7 +37,8 @@ def shared_variables(survey: Table, population: Population, recipe: Recipe) -> l
     """The population's cell variables that are found in the survey."""
     choices = {name: recipe.matches.get(name, Match()) for name in population.cell_variables()}
     columns = {name: c.column or find_column(survey, name) for name, c in choices.items() if c.use}
-    return [name for name, column in columns.items() if column and column != recipe.question.column]
+    asked = survey.find(recipe.question.column or "")
+    return [name for name, column in columns.items() if column and column != asked]
 
 
 def describing_areas(population: Population) -> tuple[list[str], list[str]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_core.model.formula import parse_formula
+from mrp_core.model.formula import Formula
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.choices import Match
 from mrp_data.matching.levels import find_column, other_name
@@ -24,17 +24,16 @@ class Variable:
 
 
 def find_variables(
-    survey: Table, population: Population, recipe: Recipe
+    survey: Table, population: Population, formula: Formula, recipe: Recipe
 ) -> tuple[list[Variable], list[str]]:
-    """The variables that a recipe with a formula uses, and the names of those to report by."""
-    formula = parse_formula(recipe.formula or "")
+    """The variables that a formula and a breakdown use, and the names of those to report by."""
     modelled = formula.columns
     names = {_source(name, population, recipe): name for name in modelled}
     if len(names) < len(modelled):
         twice = [name for name in modelled if name not in names.values()]
         raise InputError(f"The formula has {listed(twice)} twice, under two spellings.")
-    by = [names.setdefault(_source(name, population, recipe), name) for name in recipe.by or ()]
-    by = list(dict.fromkeys(by))
+    wanted = [population.area] if recipe.by is None else recipe.by
+    by = list(dict.fromkeys(names.setdefault(_source(n, population, recipe), n) for n in wanted))
     terms = (*formula.fixed, *formula.pooled, *formula.indices, *(v.slope for v in formula.varying))
     linear = {name for term in terms for name in term}
 
@@ -59,7 +58,7 @@ def find_variables(
     if population.area not in found and any(source in population.margins for source in found):
         found[population.area] = variable(population.area)
     for each in found.values():
-        if each.column and each.column == recipe.question.column:
+        if each.column == formula.response:
             raise InputError(f"{each.name!r} cannot be both the question and a cell variable.")
         if (each.in_model or each.source in population.margins) and not (
             each.column or each.follows

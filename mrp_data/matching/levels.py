@@ -7,9 +7,11 @@ same state, a number or band inside a band. What is merely similar is a suggesti
 import difflib
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
@@ -135,6 +137,13 @@ def match_levels(
         else:
             matching.unmatched.append(label)
     return matching
+
+
+def relabelled(labels: Any, target: Callable[[str], Any], levels: Sequence[str]) -> pd.Categorical:
+    """Each of a Categorical's labels as its target among `levels`, or else a blank."""
+    index = pd.Index(levels, dtype=str)
+    places = index.get_indexer([target(label) for label in labels.categories])
+    return pd.Categorical.from_codes(np.append(places, -1)[labels.codes], index, ordered=True)
 
 
 def unmatched_error(

@@ -59,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from mrp_analysis.analysis import analyse, read_recipe
     from mrp_analysis.preparation.inputs import open_inputs
-    from mrp_analysis.recipe import Recipe
+    from mrp_analysis.recipe import Files, Recipe
     from mrp_ui import export
     from mrp_ui.report import deliver, summary
 
@@ -68,10 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
         export.check_destination(arguments.draws)
     if arguments.save_recipe:
         export.check_destination(arguments.save_recipe, (".json",))
-    sources = {
-        role: getattr(arguments, role) or None
-        for role in ("survey", "population", "margins", "areas", "totals", "outlines")
-    }
+    sources = {role: getattr(arguments, role) or None for role in Files.model_fields}
     recipe = _with_flags(read_recipe(arguments.recipe) if arguments.recipe else Recipe(), arguments)
     folder = Path(arguments.recipe or "").parent
     read = _paths(recipe.files, sources, folder, Path())
@@ -129,8 +126,6 @@ def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
 
     question = recipe.question
     response = parse_formula(flags.formula).response if flags.formula else question.column
-    if response is None and recipe.formula is None:
-        raise InputError('Give a model (--formula), such as "vote ~ (1|age) + (1|state)".')
     if label_key(response or "") != label_key(question.column or ""):
         if question.column is not None:  # answers and known totals belong to one question
             recipe = recipe.changed(chain=None, total=None, files=recipe.files.changed(totals=None))

@@ -1,7 +1,6 @@
 """One visitor's files and choices. They live in that visitor's session, and in no shared cache."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -36,7 +35,7 @@ class Draft:
     _latest: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def key(self, *parts: object) -> str:
-        return "-".join(map(str, ("own", self.edition, *parts)))
+        return "-".join(map(str, ("your_data", self.edition, *parts)))
 
     def choose(self, **choices: Any) -> None:
         self.recipe = self.recipe.changed(**choices)
@@ -75,24 +74,24 @@ class Draft:
 
 def run_steps(steps: Mapping[str, Callable[[Draft], None]]) -> None:
     """Show the row of steps, the visitor's current one, and the way to the next."""
-    draft: Draft = st.session_state.setdefault("own.draft", Draft())
+    draft: Draft = st.session_state.setdefault("your_data.draft", Draft())
     names = list(steps)
 
     def go(step: str | None = None) -> None:
-        draft.step = step or st.session_state["own.step"]
+        draft.step = step or st.session_state["your_data.step"]
 
-    st.session_state["own.step"] = draft.step
+    st.session_state["your_data.step"] = draft.step
     st.segmented_control(
         "Step",
         names,
         format_func=lambda name: f"{names.index(name) + 1} · {name}",
-        key="own.step",
+        key="your_data.step",
         on_change=go,
         required=True,
         label_visibility="collapsed",
     )
     try:
-        with st.container(key=f"own-step-{draft.step}"):
+        with st.container(key=f"step-{draft.step}"):
             steps[draft.step](draft)
     except InputError as error:
         st.error(text.markdown(error))
@@ -104,15 +103,6 @@ def run_steps(steps: Mapping[str, Callable[[Draft], None]]) -> None:
     if draft.step != names[-1] and draft.inputs.survey is not None:
         following = names[names.index(draft.step) + 1]
         st.button(f"Next: {following}", type="primary", on_click=go, args=(following,))
-
-
-@contextmanager
-def messages() -> Iterator[None]:
-    """Show an `InputError` in the page's own words, and carry on."""
-    try:
-        yield
-    except InputError as error:
-        st.error(text.markdown(error))
 
 
 def upload(

@@ -123,7 +123,7 @@ def _show_labels(draft: Draft, variable: str, column: str, matching: Matching) -
             label = st.selectbox("Label", counts.index, key=draft.key("label", variable))
             if label is not None:
                 _show_label(draft, variable, label, counts[label], matching, "edit")
-    shown = [*matching.unmatched[:_MOST_SHOWN], *by_hand][:_MOST_SHOWN]
+    shown = [*matching.unmatched, *by_hand][:_MOST_SHOWN]
     shown = [label for label in counts.index if label in shown]
     for position, label in enumerate(shown):
         if position % 2 == 0:

@@ -58,7 +58,8 @@ def _terms(draft: Draft) -> None:
         with st.container(horizontal=True):
             for term, words in offered.items():
                 was_ticked = current.pop(term.replace(" ", ""), None) is not None
-                ticked += [term] * st.checkbox(text.markdown(words), was_ticked, draft.key(term))
+                if st.checkbox(text.markdown(words), was_ticked, draft.key(term)):
+                    ticked.append(term)
     further = st.text_input(
         "Further terms",
         " + ".join(term for term in current.values() if term != "1"),

@@ -1,5 +1,6 @@
 """Step 3: the population's cells or margins, and predictors for its areas."""
 
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
@@ -77,10 +78,8 @@ def _area_tables(draft: Draft) -> None:
 def _columns(draft: Draft, table: Table) -> None:
     """Which column is the count and which the area, starting from what is plain."""
     count, area = (table.find(name or "") for name in (draft.recipe.count, draft.recipe.area))
-    try:
+    with suppress(InputError):
         count = count_column(table, count)
-    except InputError:
-        count = None
     left, middle, _ = st.columns(3, gap="medium")
     with left:
         count = choose_column(draft, "Column of counts", table, count)

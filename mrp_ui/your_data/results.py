@@ -11,6 +11,7 @@ from mrp_data.geography.outlines import Outlines
 from mrp_data.matching.outlines import OUTLINE_ENDINGS, open_shapes
 from mrp_ui import controls, text, url
 from mrp_ui.export import table_bytes
+from mrp_ui.page import input_errors
 from mrp_ui.report import summary
 from mrp_ui.report.deliver import result_bytes
 from mrp_ui.report.document import DIRECT
@@ -20,7 +21,7 @@ from mrp_ui.views.estimates import choose_answers, share_of, show_estimates
 from mrp_ui.views.groups import show_groups
 from mrp_ui.views.model import show_formula, show_model
 from mrp_ui.views.trust import show_trust
-from mrp_ui.your_data.draft import Draft, attachment, messages
+from mrp_ui.your_data.draft import Draft, attachment
 
 VIEWS = {
     "map": "Estimates",
@@ -60,7 +61,7 @@ def show(draft: Draft) -> None:
 
     heading.subheader(text.markdown(summary.title(analysis)), anchor=False, width="stretch")
     outlines = None
-    with messages():
+    with input_errors():
         outlines = analysis.outlines[0]
         for note in analysis.outlines[1]:
             st.warning(text.markdown(note))
