@@ -2,36 +2,26 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.model.answers import FamilyName
 from mrp_core.model.variants import DEMOGRAPHICS, RANKS
 
 CELL_VARIABLES = (*DEMOGRAPHICS, "income", "religion", "party")
-AGE_BANDS = ["18-29", "30-39", "40-49", "50-59", "60-69", "70+"]
 NOT_STATED = "Not stated"
 
 
 @dataclass(frozen=True)
-class SurveyQuestion:
+class Question:
     name: str
     title: str
     topic: str
-    family: FamilyName = "binary"
+    family: Literal["binary", "ordered"] = "binary"
     # The cell variable that holds the same answers, and so cannot be used to predict them.
     same_as: str | None = None
-
-    def modelled_as(self, family: FamilyName | None) -> FamilyName:
-        """The family asked for, if it suits the answers. Only a scale has a choice of them."""
-        if family not in (None, self.family) and (self.family != "ordered" or family == "binary"):
-            raise InputError(f"{self.name} is {self.family}, not {family}.")
-        return family or self.family
-
-
-Question = SurveyQuestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +34,9 @@ class Dataset:
     population: pd.DataFrame = field(repr=False)
     areas: pd.DataFrame = field(repr=False)
     predictors: Mapping[str, str] = field(repr=False)
-    questions: Mapping[str, SurveyQuestion] = field(repr=False)
+    questions: Mapping[str, Question] = field(repr=False)
     survey_is_population: bool = True
     notes: tuple[str, ...] = ()
-    is_private: bool = False  # a visitor's upload, which no shared cache may hold
 
     @property
     def cell_variables(self) -> list[str]:
@@ -61,10 +50,9 @@ class Dataset:
 
     @property
     def binary_questions(self) -> list[str]:
-        """The questions with two answers, whether or not one of them means yes."""
-        return [name for name, asked in self.questions.items() if asked.family != "ordered"]
+        return [name for name, asked in self.questions.items() if asked.family == "binary"]
 
-    def question(self, name: str) -> SurveyQuestion:
+    def question(self, name: str) -> Question:
         if not self.questions:
             raise InputError(f"{self.name} is not a survey, so it has no questions.")
         if name not in self.questions:
@@ -76,7 +64,8 @@ class Dataset:
 
 def age_bands(years: pd.Series) -> pd.Series:
     """Ages in years as the six bands of Lax and Phillips."""
-    return pd.cut(years, [18, 30, 40, 50, 60, 70, np.inf], right=False, labels=AGE_BANDS)
+    labels = ["18-29", "30-39", "40-49", "50-59", "60-69", "70+"]
+    return pd.cut(years, [18, 30, 40, 50, 60, 70, np.inf], right=False, labels=labels)
 
 
 def label_codes(codes: pd.Series, labels: Iterable[str], first: int = 1) -> pd.Series:

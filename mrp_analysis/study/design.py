@@ -53,7 +53,7 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True)
-class StudyOptions:
+class Settings:
     """What decides a run's result, beside the data and the run itself."""
 
     seed: int = 1
