@@ -26,6 +26,8 @@ class Prepared:
     left_out: dict[str, int]  # reason -> rows
     notes: list[str]
     raked: Sequence[str] = ()  # the groups that come from margins
+    count: str | list[str] = COUNT  # of `population`; several are plausible splits of its cells
+    has_sizes: bool = True  # False if the counts are only shares of each area
 
     def left_out_table(self) -> pd.DataFrame:
         return pd.DataFrame(list(self.left_out.items()), columns=["reason", "rows"])
@@ -35,10 +37,10 @@ class Prepared:
         sizes = {"sample": pd.Series(respondents(self.survey))}
         if WEIGHT in self.survey:
             sizes["weighted"] = sizes["sample"] * self.survey[WEIGHT]
-        tables = {}
+        people, tables = pd.DataFrame(self.population[self.count]).mean(axis=1), {}
         for name in filter(self.survey.__contains__, self.groups):
             sums = pd.DataFrame(sizes).groupby(self.survey[name], observed=False).sum()
-            sums["population"] = self.population.groupby(name, observed=False)[COUNT].sum()
+            sums["population"] = people.groupby(self.population[name], observed=False).sum()
             shares = (sums / sums.sum()).assign(respondents=sums["sample"].astype(int))
             tables[name] = shares.set_axis(shares.index.astype(str))
         if not tables:

@@ -36,6 +36,8 @@ _SAME_VARIABLE = (
     ("education", "educ", "edu"),
     ("state", "st", "statename", "stateabbr", "statecode", "statefips", "inputstate"),
     ("county", "countyfips"),
+    ("income", "faminc"),
+    ("party", "pid3"),
 )
 _OLDEST = 120
 
