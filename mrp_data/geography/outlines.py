@@ -27,6 +27,7 @@ class Outline:
     points: np.ndarray  # x and y of every ring, each ring followed by a row of NaN
     centre: tuple[float, float]  # a point well inside, for a label
     room: float  # the distance from there to the nearest edge
+    is_backdrop: bool = True  # whether to draw it even when it has no value
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ def us_states() -> Outlines:
 
 @cache
 def us_counties() -> Outlines:
-    """The counties of 2017 by five-digit FIPS code, with Alaska and Hawaii inset."""
+    """The counties of 2023, and those abolished since 2017, by five-digit FIPS code."""
     return _read_asset("counties")
 
 
@@ -79,7 +80,7 @@ def to_features(shapes: GeoDataFrame) -> list[dict[str, Any]]:
     """GeoJSON features of projected polygons with `key` and `name`, each with a label point."""
     circles = shapes.maximum_inscribed_circle()
     centres = circles.interpolate(0)
-    labelled = shapes[["key", "name", "geometry"]].assign(
+    labelled = shapes.filter(["key", "name", "is_backdrop", "geometry"]).assign(
         x=centres.x, y=centres.y, room=circles.length
     )
     # A hole is left unpainted only if it winds against its shell.
@@ -89,11 +90,13 @@ def to_features(shapes: GeoDataFrame) -> list[dict[str, Any]]:
 
 def _equal_area(shapes: GeoDataFrame) -> GeoDataFrame:
     """Project round the outlines' own centre, which may lie near the date line."""
+    left, bottom, right, top = shapes.total_bounds
+    fit_degrees = left >= -181 and right <= 361 and max(-bottom, top) <= 90.1
+    if shapes.crs is None and fit_degrees:  # a shapefile that has lost its .prj
+        shapes = shapes.set_crs(4326)
     crs = shapes.crs
     # GeoJSON claims longitude and latitude even when it holds something else.
-    if crs is None or not (
-        crs.is_projected or (crs.is_geographic and abs(shapes.total_bounds).max() <= 360)
-    ):
+    if crs is None or not (crs.is_projected or (crs.is_geographic and fit_degrees)):
         return shapes.set_crs(None, allow_override=True)
     corners = shapes.to_crs(4326).bounds
     direction = np.exp(1j * np.radians(corners[["minx", "maxx"]].to_numpy())).mean()
@@ -118,6 +121,10 @@ def _from_features(features: Iterable[Mapping[str, Any]]) -> Outlines:
         polygons = [parts] if geometry["type"] == "Polygon" else parts
         points = [point[:2] for rings in polygons for ring in rings for point in (*ring, gap)]
         areas[about["key"]] = Outline(
-            about["name"], np.array(points, np.float32), (about["x"], about["y"]), about["room"]
+            about["name"],
+            np.array(points, np.float32),
+            (about["x"], about["y"]),
+            about["room"],
+            about.get("is_backdrop", True),
         )
     return Outlines(areas)

@@ -55,7 +55,8 @@ def test_islands_across_the_date_line_stay_together():
 def test_rows_with_one_key_are_joined_and_holes_are_kept():
     ring = shapely.box(0, 0, 10, 10).difference(shapely.box(4, 4, 6, 6))
     shapes = [ring, shapely.box(20, 0, 21, 1), shapely.box(4, 4, 6, 6)]
-    drawn = from_geodata(frame(shapes, ["a", "a", "b"], crs=None), "code").areas
+    in_metres = frame(shapes, ["a", "a", "b"], crs=None).translate(500_000, 200_000)
+    drawn = from_geodata(frame(in_metres, ["a", "a", "b"], crs=None), "code").areas
     assert {key: area(outline) for key, outline in drawn.items()} == {"a": 97, "b": 4}
 
 
