@@ -1,11 +1,12 @@
-"""Text tables as people save them: any separator, and with other lines above or below."""
+"""Text tables as people save them: any encoding and separator, with other lines round them."""
 
 import csv
 import io
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 import pandas as pd
@@ -13,33 +14,77 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from mrp_core.errors import InputError, listed
-from mrp_data.files.labels import as_number, is_blank
+from mrp_data.files.codebook import Codebook
+from mrp_data.files.content import text_encoding
+from mrp_data.files.layout import Row, block_labels, count_footer, filled, find_header, is_setting
 from mrp_data.files.limits import check_shape
-from mrp_data.files.table import Codebook, Table, distinct_names
+from mrp_data.files.table import Table, distinct_names
 
 _HEAD_ROWS = 100
+_FOOT_BYTES = 50_000
+_LONGEST_ROW = 2**22
+_EUROSTAT_TSV = re.compile(rb"(\w+,)+\w+\\\w+\t")
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_ROW))
 
 
 def read_delimited(name: str, content: bytes) -> Table:
-    shapes = {separator: _usual_shape(content, separator) for separator in ",;\t|"}
-    separator = max(shapes, key=shapes.__getitem__)
-    width = shapes[separator][1]
-    check_shape(name, content.count(b"\n"), width)
+    if (encoding := text_encoding(content)) not in ("ascii", "utf-8"):
+        content = content.decode(encoding).encode()
+    if _EUROSTAT_TSV.match(content):
+        # Its first column is several, joined by commas, and a flag follows a value: "812 p".
+        content = re.sub(rb"\\\w+|(?<=[\d:]) [a-z]+(?=[\t\r\n]|$)", b"", content)
+        content = content.replace(b",", b"\t")
+    # The comma comes last so that it loses a tie: it is the likeliest to be inside a value.
+    separator = max("\t;|,", key=lambda separator: _evenness(content, separator))
     if f'{separator} "'.encode() in content[:100_000]:
         # Arrow would take a quote after a space for part of the value.
         content = csv_bytes(_records(content, separator), separator)
+    return read_separated(name, content, separator)
+
+
+def read_separated(name: str, content: bytes, separator: str) -> Table:
+    """A table from UTF-8 text whose separator is known."""
     reader = _records(content, separator)
-    head = [(row, reader.line_num) for row in islice(reader, _HEAD_ROWS)]
-    header, questions, last_row = _layout(name, [row for row, _ in head], width)
-    names = distinct_names(header)
-    body = _Body(name, content, separator, names, head[last_row][1])
-    table = Table.from_reader(body.read, names, name)
+    numbered = [(_stripped(row), reader.line_num) for row in islice(reader, _HEAD_ROWS)]
+    head, line_ends = [row for row, _ in numbered], [0, *(line for _, line in numbered)]
+    widths = Counter(len(row) for row in head if any(row[1:]) and not is_setting(row))
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    # Only an estimate, to refuse a huge file early. The rows are counted once they are read.
+    check_shape(name, content.count(b"\n") * len(head) // (2 * line_ends[-1] or 1), width)
+    header = find_header(name, head, width)
+
+    lines = [line.encode() for line in islice(_lines(content), line_ends[header.rows.stop])]
+    above = sum(map(len, lines[: line_ends[header.rows.start]]))
+    header_text = b"".join(lines)[above:]
+    # A long table may come in blocks, each under the same header.
+    repeats = re.compile(re.escape(header_text)).finditer(content, above + len(header_text))
+    starts = [above, *(r.start() for r in repeats if width > 1 and content[r.start() - 1] < 14)]
+    blocks, loose = [], [head[: header.rows.start]]
+    for start, end in zip(starts, [*starts[1:], len(content)], strict=True):
+        block = memoryview(content)[start + len(header_text) : end]
+        ending = dict(islice(_last_records(block, separator), _HEAD_ROWS))
+        rows = list(ending.values())
+        count = count_footer(rows, loose[0], head[header.rows.stop :], end < len(content))
+        blocks.append(block[: [len(block), *ending][count]])
+        loose.append(rows[:count][::-1])
+
+    labels = block_labels(loose[:-1])
+    names = distinct_names([*header.names, *labels])
+    labels = dict(zip(names[width:], labels.values(), strict=True))
+    body = _Body(name, blocks, separator, names[:width], labels)
+    unnamed = [column for column, given in zip(names, header.names, strict=False) if not given]
+    if unnamed and not header.has_flags:
+        unnamed = [c for c, values in body.read(unnamed).items() if (values == "").all()]
+    table = Table.from_reader(body.read, [c for c in names if c not in unnamed], name)
     table.decimal_comma_is_likely = separator == ";"
-    table.codebooks = dict(zip(names, map(Codebook, questions), strict=False))
-    if questions:
-        table.notes.append(f"{name}: the text under the header is read as column descriptions.")
-    if body.remarks:
-        table.notes.append(f"{name}: lines of loose text skipped: {listed(body.remarks, 2)}.")
+    table.codebooks = dict(zip(names, map(Codebook, header.descriptions), strict=False))
+    if len(header.rows) > 1:
+        table.notes.append(f"{name}: its header is read from {len(header.rows)} rows.")
+    if len(blocks) > 1:
+        apart = f", told apart by {listed(labels)}" if labels else ""
+        table.notes.append(f"{name}: {len(blocks)} blocks under one header are joined{apart}.")
+    if remarks := [*body.remarks, *(filled(row)[0] for row in loose[-1] if any(row))]:
+        table.notes.append(f"{name}: lines of loose text skipped: {listed(remarks, 2)}.")
     return table
 
 
@@ -48,23 +93,39 @@ class _Body:
     """The rows below the header."""
 
     name: str
-    content: bytes
+    blocks: list[memoryview]
     separator: str
     names: list[str]
-    lines_above: int
+    labels: dict[str, list[str]]  # further columns, with a value for each block
     remarks: list[str] = field(default_factory=list)
     ragged: list[Any] = field(default_factory=list)
 
     def read(self, columns: list[str]) -> pd.DataFrame:
         self.remarks.clear()
+        written = [column for column in columns if column not in self.labels] or self.names[:1]
+        tables = {i: self._parse(block, written) for i, block in enumerate(self.blocks) if block}
+        if not tables:
+            raise InputError(f"{self.name} has no rows of data.")
+        frame = pa.concat_tables(tables.values()).to_pandas()
+        for column, values in self.labels.items():
+            sizes = [len(table) for table in tables.values()]
+            frame[column] = pd.Categorical(values)[list(tables)].repeat(sizes)
+        # A quote left open in the last column takes in the rows below it, and upsets no count.
+        last = frame[self.names[-1]].cat.categories if self.names[-1] in frame else pd.Index([])
+        for value in last[last.astype(str).str.contains("\n")] if len(self.names) > 1 else ():
+            widths = [line.count(self.separator) + 1 for line in value.splitlines()[1:3]]
+            if widths == [len(self.names)] * 2:
+                raise InputError(f"{self.name}: a quote is left open at {listed([value])}.")
+        return frame[columns]
+
+    def _parse(self, block: memoryview, columns: list[str]) -> pa.Table:
         text = dict.fromkeys(columns, pa.dictionary(pa.int32(), pa.string()))
         try:
-            frame = arrow_csv.read_csv(
-                pa.py_buffer(self.content),
+            return arrow_csv.read_csv(
+                pa.py_buffer(block),
                 arrow_csv.ReadOptions(
                     column_names=self.names,
-                    skip_rows=self.lines_above,
-                    block_size=2**22,
+                    block_size=_LONGEST_ROW,
                     use_threads=False,  # threads parse far ahead, and hold twice the file in memory
                 ),
                 arrow_csv.ParseOptions(
@@ -73,87 +134,65 @@ class _Body:
                     invalid_row_handler=self._irregular,
                 ),
                 arrow_csv.ConvertOptions(column_types=text, include_columns=columns),
-            ).to_pandas(self_destruct=True)
+            )
         except pa.ArrowInvalid:
-            self.content.decode("utf-8")
             if not self.ragged:
                 raise
             raise InputError(
                 f"{self.name}: the row {listed([self.ragged[0].text])} has "
                 f"{self.ragged[0].actual_columns} values, and the others have {len(self.names)}."
             ) from None
-        # A quote left open in the last column takes in the rows below it, and upsets no count.
-        last = frame[self.names[-1]].cat.categories if self.names[-1] in frame else pd.Index([""])
-        for value in last[last.str.contains("\n")] if len(self.names) > 1 else ():
-            lines = value.splitlines()[1:3]
-            if len(lines) > 1 and {line.count(self.separator) + 1 for line in lines} == {
-                len(self.names)
-            }:
-                raise InputError(f"{self.name}: a quote is left open at {listed([value])}.")
-        return frame
 
     def _irregular(self, row: Any) -> str:
         """Skip an empty line or a footnote, and stop at any other row of the wrong length."""
-        filled = [value for value in row.text.split(self.separator) if value.strip()]
-        if filled and (row.actual_columns > 1 or "\n" in row.text.strip()):
+        values = filled(_stripped(row.text.split(self.separator)))
+        if values and (row.actual_columns > 1 or "\n" in row.text.strip()):
             self.ragged.append(row)
             return "error"
-        self.remarks.extend(filled[:1])
+        self.remarks.extend(values[:1])
         return "skip"
 
 
+def _lines(content: bytes) -> Iterable[str]:
+    return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
+
+
 def _records(content: bytes, separator: str) -> Any:
-    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
-    return csv.reader(text, delimiter=separator, skipinitialspace=True)
+    return csv.reader(_lines(content), delimiter=separator, skipinitialspace=True)
 
 
-def _usual_shape(content: bytes, separator: str) -> tuple[int, int]:
-    """How many of the first rows a separator splits alike, and into how many values."""
+def _stripped(row: Row) -> Row:
+    return [value.strip() for value in row]
+
+
+def _last_records(block: memoryview, separator: str) -> Iterator[tuple[int, Row]]:
+    """A block's last rows from the end up, each with the place where it starts."""
+    lines = bytes(block[-_FOOT_BYTES:]).splitlines(keepends=True)
+    start, record = len(block), b""
+    for line in reversed(lines if len(block) <= _FOOT_BYTES else lines[1:]):
+        start, record = start - len(line), line + record
+        if record.count(b'"') % 2 == 0:  # otherwise the line begins inside a quoted value
+            rows = list(_records(record, separator))
+            if len(rows) > 1:
+                return
+            yield start, _stripped(rows[0])
+            record = b""
+
+
+def _evenness(content: bytes, separator: str) -> float:
+    """The longest run of the first rows that a separator splits into as many values."""
+    reader = csv.reader(_lines(content), delimiter=separator)
     try:
-        widths = Counter(map(len, islice(_records(content, separator), _HEAD_ROWS)))
+        rows = [row for row in islice(reader, _HEAD_ROWS) if row]
     except csv.Error:  # one long line, which another separator may split
-        return 0, 0
-    return max(((rows, width) for width, rows in widths.items() if width > 1), default=(0, 1))
+        return 0
 
+    def weight(row: Row) -> float:
+        """A comma before a space is more often a sentence's."""
+        return 0.25 if separator == "," and all(v.startswith(" ") for v in row[1:]) else 1
 
-def _layout(name: str, head: list[list[str]], width: int) -> tuple[list[str], list[str], int]:
-    """The column names, any descriptions under them, and the last row that is not data."""
-    filled = [sum(bool(value.strip()) for value in row) for row in head]
-    rows = [index for index, count in enumerate(filled) if count]
-    if len(rows) < 2:
-        raise InputError(f"{name} has no rows of data.")
-    usual = min(sorted(filled[index] for index in rows)[len(rows) * 3 // 4], width)
-
-    # A title, or a row of group names, fills fewer columns. A header may leave its first blank.
-    def is_header(index: int) -> bool:
-        row = head[index]
-        named = filled[index] + (len(row) == width - 1 or not row[0].strip())
-        return named >= 0.8 * usual and filled[index] >= min(2, usual)
-
-    last = next(filter(is_header, rows))
-    header, below = head[last], [index for index in rows if index > last]
-    if len(header) == width - 1 and any(head[index][-1].strip() for index in below):
-        header = ["", *header]  # R writes no name above its row names
-    header = (header + [""] * width)[:width]
-    questions: list[str] = []
-    # Survey tools write the wording, and sometimes a row of their own ids, under the names.
-    for index in below[:2]:
-        if not _describes(head[index], [head[other] for other in below[2:]]):
-            break
-        questions, last = questions or head[index], index
-    return header, questions, last
-
-
-def _describes(row: list[str], data: list[list[str]]) -> bool:
-    """Whether a row has only words of its own, even above columns of numbers."""
-    columns = zip(*(other for other in data if len(other) == len(row)), strict=True)
-    above_numbers = False
-    for value, column in zip(row, columns, strict=False):
-        if value.strip() and (as_number(value) is not None or value in column):
-            return False
-        numeric = sum(as_number(other) is not None for other in column) > len(column) / 2
-        above_numbers |= numeric and (value.strip() == "-" or not is_blank(value))
-    return above_numbers
+    runs = [list(run) for width, run in groupby(rows, len) if width > 1]
+    return max((sum(map(weight, run)) for run in runs if len(run) > 1), default=0)
 
 
 def csv_bytes(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:

@@ -14,7 +14,6 @@ LIMITS = {
     "cells": 5_000_000,
     "outlines": 20_000,
 }
-MOST_BYTES = LIMITS["megabytes unpacked"] * 10**6
 
 
 def check_limit(what: str, amount: float, unit: str) -> None:

@@ -1,17 +1,33 @@
-"""Outline files: GeoJSON, GeoPackage and zipped shapefiles."""
+"""Outline files: GeoJSON, GeoPackages and zipped shapefiles.
+
+GDAL goes by content, and some of its formats point at other files or addresses. So it is shown
+only what is verifiably one of these three.
+"""
 
 import io
 import json
+import warnings
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
 from mrp_core.errors import InputError
-from mrp_data.files.limits import check_limit
-from mrp_data.files.reading import open_zip, reading
+from mrp_data.files.content import (
+    find_part,
+    open_zip,
+    reading,
+    split_part,
+    text_encoding,
+    zip_members,
+)
+from mrp_data.files.limits import LIMITS, check_limit
 
-OUTLINE_ENDINGS = (".geojson", ".json", ".gpkg", ".zip")
+Layers = dict[str, Callable[[], Any]]  # each reads a GeoDataFrame
+# GDAL objects that a GeoPackage in memory has no name.
+warnings.filterwarnings("ignore", ".*non conformant file extension", RuntimeWarning)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,56 +35,92 @@ class Shapes:
     """An outline file as it was read, before it is matched to any areas."""
 
     name: str
-    frame: Any  # a GeoDataFrame
+    layers: dict[str, Any]  # GeoDataFrames
 
 
 def open_shapes(name: str, content: bytes) -> Shapes:
-    """Read GeoJSON, a GeoPackage or a zipped shapefile.
+    """Every layer of outlines in a file, or the one in a name such as `map.gpkg#wards`."""
+    file, part = split_part(name)
+    with reading(name):
+        layers = _layers(file, content)
+        frames = {t: layers[t]() for t in ([find_part(file, part, layers)] if part else layers)}
+    if not frames:
+        raise InputError(f"{name} holds no outlines of areas.")
+    check_limit(name, min(map(len, frames.values())), "outlines")
+    whole = {title: frame for title, frame in frames.items() if len(frame) <= LIMITS["outlines"]}
+    return Shapes(name, whole)
 
-    GDAL goes by content, and some of its formats point at other files or addresses. So it is
-    shown only what is verifiably one of these three.
-    """
+
+def list_layers(name: str, content: bytes) -> list[str]:
+    with reading(name):
+        return list(_layers(name, content))
+
+
+def _layers(name: str, content: bytes) -> Layers:
+    if (ending := PurePosixPath(name).suffix.lower()) not in _FORMATS:
+        raise InputError(f"Outlines must be GeoJSON, a GeoPackage or a zipped shapefile: {name}.")
+    return _FORMATS[ending](name, content)
+
+
+def _geojson(name: str, content: bytes) -> Layers:
+    def read() -> Any:
+        import geopandas
+
+        collection = json.loads(content.decode(text_encoding(content)))
+        if "features" not in collection:
+            raise InputError(f"{name} is not a GeoJSON collection of features.")
+        crs = (collection.get("crs") or {}).get("properties", {}).get("name", "EPSG:4326")
+        frame = geopandas.GeoDataFrame.from_features(collection["features"], crs)
+        frame["feature id"] = [feature.get("id") for feature in collection["features"]]
+        return frame
+
+    return {name: read}
+
+
+def _geopackage(name: str, content: bytes) -> Layers:
     import geopandas
 
-    ending = PurePosixPath(name).suffix.lower()
-    if ending not in OUTLINE_ENDINGS:
-        raise InputError(f"Outlines must be GeoJSON, a GeoPackage or a zipped shapefile: {name}.")
-    with reading(name):
-        if ending == ".zip":
-            frame = geopandas.read_file(_shapefile(name, content))
-        elif ending == ".gpkg":
-            if not content.startswith(b"SQLite format 3\0"):
-                raise InputError(f"{name} is not a GeoPackage.")
-            layers = geopandas.list_layers(io.BytesIO(content)).dropna()
-            is_polygon = layers["geometry_type"].str.contains("Polygon")
-            layer = layers["name"].iloc[is_polygon.argmax()]
-            frame = geopandas.read_file(io.BytesIO(content), layer=layer)
-        else:
-            collection = json.loads(content)
-            if "features" not in collection:
-                raise InputError(f"{name} is not a GeoJSON collection of features.")
-            crs = (collection.get("crs") or {}).get("properties", {}).get("name", "EPSG:4326")
-            frame = geopandas.GeoDataFrame.from_features(collection["features"], crs)
-            frame["feature id"] = [feature.get("id") for feature in collection["features"]]
-    check_limit(name, len(frame), "outlines")
-    return Shapes(name, frame)
+    if not content.startswith(b"SQLite format 3\0"):
+        raise InputError(f"{name} is not a GeoPackage.")
+    layers = geopandas.list_layers(io.BytesIO(content)).dropna()
+    titles = layers["name"][~layers["geometry_type"].str.contains("Point|Line")]
+    return {title: partial(_read_layer, content, layer=title) for title in titles}
 
 
-def _shapefile(name: str, content: bytes) -> io.BytesIO:
-    """A new archive with only the parts of the one shapefile, from whatever folder they are in."""
+def _shapefiles(name: str, content: bytes) -> Layers:
     archive = open_zip(name, content)
-    members = {PurePosixPath(m.lower()): m for m in archive.namelist() if "__MACOSX" not in m}
-    found = [path for path in members if path.suffix == ".shp"]
-    if len(found) != 1:
-        raise InputError(f"{name} must hold one shapefile (.shp), and it holds {len(found)}.")
-    if not archive.open(members[found[0]]).read(4) == (9994).to_bytes(4):
+    return {
+        title[: -len(".shp")]: partial(_shapefile, name, archive, path)
+        for title, path in zip_members(archive, [".shp"]).items()
+    }
+
+
+def _shapefile(name: str, archive: zipfile.ZipFile, path: str) -> Any:
+    """GDAL gets a new archive, with only the parts of this one shapefile."""
+    members = {member.lower(): member for member in archive.namelist()}
+    parts = {}
+    for ending in (".shp", ".shx", ".dbf", ".prj", ".cpg"):
+        if member := members.get(path.lower().removesuffix(".shp") + ending):
+            parts[ending] = archive.read(member)
+        elif ending in (".shx", ".dbf"):
+            raise InputError(f"{name} lacks the shapefile's {ending} file.")
+    if not parts[".shp"].startswith((9994).to_bytes(4)):
         raise InputError(f"The .shp file in {name} is not a shapefile.")
     repacked = io.BytesIO()
-    with zipfile.ZipFile(repacked, "w") as parts:
-        for ending in (".shp", ".shx", ".dbf", ".prj", ".cpg"):
-            if member := members.get(found[0].with_suffix(ending)):
-                parts.writestr(f"outlines{ending}", archive.read(member))
-            elif ending in (".shx", ".dbf"):
-                raise InputError(f"{name} lacks the shapefile's {ending} file.")
-    repacked.seek(0)
-    return repacked
+    with zipfile.ZipFile(repacked, "w") as copy:
+        for ending, part in parts.items():
+            copy.writestr(f"outlines{ending}", part)
+    # A .cpg file names the encoding. The text follows a header whose length is in bytes 8 and 9.
+    records = parts[".dbf"][int.from_bytes(parts[".dbf"][8:10], "little") : -1]
+    encoding = None if ".cpg" in parts else text_encoding(records.replace(b"\0", b" "))
+    return _read_layer(repacked.getvalue(), encoding=encoding)
+
+
+def _read_layer(content: bytes, **options: Any) -> Any:
+    import geopandas
+
+    return geopandas.read_file(io.BytesIO(content), rows=LIMITS["outlines"] + 1, **options)
+
+
+_FORMATS = {".geojson": _geojson, ".json": _geojson, ".gpkg": _geopackage, ".zip": _shapefiles}
+OUTLINE_ENDINGS = tuple(_FORMATS)

@@ -11,24 +11,12 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
+from mrp_data.files.codebook import Codebook
 from mrp_data.files.labels import is_blank, is_total, label_key, natural_order, parse_numbers, tidy
 from mrp_data.files.limits import LIMITS, check_limit, check_shape
+from mrp_data.files.values import are_codes, are_dotted_codes, as_dates, choose_numbers
 
 _FIRST_COLUMNS = 40
-
-
-@dataclass(frozen=True)
-class Codebook:
-    """What an SPSS or Stata file says of one column."""
-
-    question: str = ""
-    value_labels: Mapping[Any, str] = field(default_factory=dict)
-    missing_ranges: tuple[tuple[Any, Any], ...] = ()
-
-    def is_missing(self, code: Any) -> bool:
-        if isinstance(code, str):
-            return (code, code) in self.missing_ranges
-        return any(not isinstance(lo, str) and lo <= code <= hi for lo, hi in self.missing_ranges)
 
 
 @dataclass(eq=False, repr=False)
@@ -40,6 +28,7 @@ class Table:
     codebooks: Mapping[str, Codebook] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # what was skipped in reading it
     decimal_comma_is_likely: bool = False
+    _codes: dict[str, dict[str, str]] = field(default_factory=dict)
     _raw: dict[str, pd.Categorical] = field(default_factory=dict)
     _labels: dict[str, pd.Categorical] = field(default_factory=dict)
     _readings: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
@@ -47,8 +36,9 @@ class Table:
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str) -> "Table":
         """Wrap a DataFrame, less its empty rows and a total row at its foot."""
-        check_shape(name, *frame.shape)
+        check_limit(name, frame.shape[1], "columns")
         frame = frame.set_axis(distinct_names(frame.columns), axis=1).reset_index(drop=True)
+        about, frame.attrs = frame.attrs, {}  # pandas would copy them with every column
         notes = []
         if len(empty := _empty_rows(frame)):
             frame = frame.drop(index=empty).reset_index(drop=True)
@@ -58,8 +48,15 @@ class Table:
         if any(_ends_in_total(column) for _, column in frame.items()):
             frame = frame.iloc[:-1]
             notes.append(f"{name}: the total row at its foot is left out.")
+        check_shape(name, *frame.shape)
         return cls(
-            name, list(frame), len(frame), lambda names: {n: frame[n] for n in names}, notes=notes
+            name,
+            list(frame),
+            len(frame),
+            lambda columns: {column: frame[column] for column in columns},
+            {column: Codebook(text) for column, text in about.get("questions", {}).items()},
+            notes,
+            _codes=about.get("codes", {}),
         )
 
     @classmethod
@@ -71,6 +68,7 @@ class Table:
         if frame.shape[1] < len(columns) and len(_empty_rows(frame)):
             frame = read(columns)  # only all of its columns can show that a row is empty
         first = cls.from_frame(frame, name)
+        check_shape(name, first.rows, len(columns))
 
         def fetch(wanted: list[str]) -> dict[str, Any]:
             unread = [column for column in wanted if column not in frame]
@@ -106,6 +104,15 @@ class Table:
             self._labels[column] = self._as_labels(column)
         return self._labels[column]
 
+    def codes(self, column: str) -> dict[str, str]:
+        """The code behind each label, where the file labels a column's codes."""
+        book = self.codebook(column)
+        values = self._stored(column).categories if book.value_labels else []
+        kept = [value for value in values if not book.is_missing(value)]
+        if not any(code in book.value_labels for code in kept):
+            return self._codes.get(column, {})
+        return dict(zip(book.texts(kept), map(tidy, kept), strict=True))
+
     def positions(self, column: str) -> np.ndarray:
         """Each row's place among the column's distinct values: -1 for a blank."""
         return self._stored(column).codes.astype(np.int32)
@@ -122,7 +129,7 @@ class Table:
         """The keys of the labels that the file itself declares to be missing."""
         book = self.codebook(column)
         values = self._stored(column).categories if book.missing_ranges else []
-        return {label_key(tidy(book.value_labels.get(v, v))) for v in values if book.is_missing(v)}
+        return set(map(label_key, book.texts([v for v in values if book.is_missing(v)])))
 
     def numbers(self, column: str, *, are_counts: bool = False) -> np.ndarray:
         """A column as numbers, with NaN for a blank or a missing code."""
@@ -130,7 +137,13 @@ class Table:
         if pd.api.types.is_numeric_dtype(values):
             numbers = values.to_numpy(dtype=float)
         else:
-            numbers = self._parsed(column, values.astype(str), are_counts)
+            numbers = choose_numbers(
+                f"{self.name}: {column!r}",
+                values.astype(str),
+                self._as_numbers(column),
+                are_counts=are_counts,
+                decimal_comma_is_likely=self.decimal_comma_is_likely,
+            )
         if np.isinf(numbers).any():
             raise InputError(f"{self.name}: {column!r} holds a number that is infinite.")
         if (book := self.codebook(column)).missing_ranges:
@@ -149,17 +162,19 @@ class Table:
         return bool(rows[is_number].sum() > rows[~is_number][is_word].sum())
 
     def to_frame(self) -> pd.DataFrame:
-        """Every column, as numbers or as a Categorical of labels; missing codes become blanks."""
+        """Every column, as numbers, dates or a Categorical; missing codes become blanks."""
         self.load(self.columns)
         frame = pd.DataFrame({column: self._typed(column) for column in self.columns})
         frame.attrs["questions"] = {c: b.question for c, b in self.codebooks.items() if b.question}
+        frame.attrs["codes"] = {c: codes for c in self.columns if (codes := self.codes(c))}
         return frame
 
     def _as_labels(self, column: str) -> pd.Categorical:
         positions, stored = self.positions(column), self._stored(column)
-        named = self.codebook(column).value_labels
-        texts = [tidy(named.get(value, value)) for value in stored.categories]
-        keys = [label_key(text) for text in texts]
+        texts = self.codebook(column).texts(stored.categories)
+        keys = (
+            texts if are_dotted_codes(pd.Index(texts, dtype=str)) else list(map(label_key, texts))
+        )
         spelling: dict[str, str] = {}
         for commonest in np.argsort(-np.bincount(positions + 1)[1:], kind="stable"):
             spelling.setdefault(keys[commonest], texts[commonest])
@@ -169,11 +184,12 @@ class Table:
         codes = np.append(index.get_indexer(texts), -1)[positions]
         return pd.Categorical.from_codes(codes, index, ordered=stored.ordered)
 
-    def _typed(self, column: str) -> np.ndarray | pd.Categorical:
-        book, values = self.codebook(column), self._stored(column).categories
-        named = any(code in values and not book.is_missing(code) for code in book.value_labels)
-        padded = values.dtype == "str" and values.str.match(r"\s*0\d").any()
-        if not named and not padded and self.is_numeric(column):
+    def _typed(self, column: str) -> Any:
+        values = self._stored(column).categories
+        is_text = values.dtype == "str"
+        if is_text and (dates := as_dates(values)) is not None:
+            return dates.array.take(self.positions(column), allow_fill=True)
+        if not (self.codes(column) or (is_text and are_codes(values))) and self.is_numeric(column):
             with suppress(InputError):  # a column with any words in it keeps them all, as labels
                 numbers = self.numbers(column)
                 whole = (numbers == np.round(numbers)).all() and np.abs(numbers).max() < 2**53
@@ -190,40 +206,26 @@ class Table:
         raw = pd.Series(values)
         if isinstance(raw.dtype, pd.CategoricalDtype):
             return raw.array.remove_unused_categories()
-        labelled = bool(self.codebook(column).value_labels)
-        raw = raw.astype(str) if raw.dtype == object else raw
-        positions, distinct = pd.factorize(raw, sort=labelled)
-        return pd.Categorical.from_codes(positions, distinct, ordered=labelled)
+        is_coded = bool(self.codebook(column).value_labels)
+        raw = raw.astype(str) if raw.dtype == object or raw.dtype.kind == "M" else raw
+        positions, distinct = pd.factorize(raw, sort=is_coded)
+        # Only numbers give an order: codes that are letters are merely in the alphabet's.
+        is_ordered = is_coded and pd.api.types.is_numeric_dtype(distinct)
+        return pd.Categorical.from_codes(positions, distinct, ordered=is_ordered)
 
     def _as_numbers(self, column: str) -> tuple[np.ndarray, np.ndarray]:
         if column not in self._readings:
             self._readings[column] = parse_numbers(self._stored(column).categories.astype(str))
         return self._readings[column]
 
-    def _parsed(self, column: str, texts: pd.Index, are_counts: bool) -> np.ndarray:
-        point, comma = self._as_numbers(column)
-        unread = []
-        for numbers in (point, comma):
-            others = (texts[place] for place in np.flatnonzero(np.isnan(numbers)))
-            unread.append(next((text for text in others if not is_blank(text)), None))
-        if None not in unread:
-            neither = (t for t in texts[np.isnan(point) & np.isnan(comma)] if not is_blank(t))
-            culprit = listed([next(neither, unread[0])])
-            raise InputError(f"{self.name}: {column!r} holds {culprit}, which is not a number.")
-        differ = np.abs(point - comma) > 0
-        if unread != [None, None] or not differ.any():
-            return point if unread[0] is None else comma
-        # Every separator has three digits after it, so it may mark decimals or thousands.
-        is_mixed = are_counts and (point[~differ] > 0).any()
-        keeps_zeros = texts[differ].str.endswith("0").any()
-        if are_counts and (keeps_zeros if is_mixed else self.decimal_comma_is_likely):
-            return np.fmax(point, comma)
-        if self.decimal_comma_is_likely or (is_mixed and (comma > point).any()):
-            raise InputError(
-                f"{self.name}: {listed(texts[differ][:1])} in {column!r} could be a decimal or "
-                "thousands. Save the file without thousands separators, or round the numbers."
-            )
-        return point
+
+@dataclass(frozen=True)
+class Part:
+    """One of the tables in a file that can hold several, not yet read."""
+
+    read: Callable[[str], Table]  # under a name
+    size: Callable[[], int]
+    is_hidden: bool = False
 
 
 def find_name(name: str, names: Iterable[str]) -> str | None:

@@ -1,64 +1,116 @@
 """Finding an outline for each area: in an uploaded file, or among US states and counties."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_data.files.labels import tidy
+from mrp_data.files.labels import label_key, tidy
 from mrp_data.files.shapes import OUTLINE_ENDINGS, Shapes, open_shapes  # noqa: F401
 from mrp_data.geography.outlines import Outlines, from_geodata, us_counties, us_states
 from mrp_data.matching.levels import are_states, same_labels
 
 
+class MatchedOutlines(NamedTuple):
+    outlines: Outlines | None  # under the areas' own labels
+    notes: list[str]  # sentences on what did not match
+    undrawn: Sequence[str] = ()  # areas with no outline
+    spare: Sequence[str] = ()  # outlines with no area
+
+
 def match_outlines(
-    areas: Sequence[str], variable: str, shapes: Shapes | None
-) -> tuple[Outlines | None, list[str]]:
-    """Any outlines, under the areas' own labels, and sentences on what did not match."""
+    areas: Sequence[str],
+    variable: str,
+    shapes: Shapes | None,
+    chosen: Mapping[str, str] | None = None,
+) -> MatchedOutlines:
+    """Outlines for the areas. `chosen` gives an area's outline where their names differ.
+
+    Outlines that cannot be used cost only the map, so the cause is a note and not an error.
+    """
+    names = {area: area for area in areas}
+    for typed, area in same_labels(list(chosen or {}), areas, variable).items():
+        names[area] = (chosen or {})[typed]
+    wanted = list(names.values())
     if shapes is not None:
-        outlines = _uploaded(shapes, areas, variable)
-    elif are_states(areas, variable):
-        outlines = us_states()
-    elif _are_counties(areas):
-        outlines = us_counties()
+        try:
+            outlines = _uploaded(shapes, wanted, variable)
+        except InputError as error:
+            return MatchedOutlines(None, [str(error)])
+        source = shapes.name
+    elif are_states(wanted, variable):
+        outlines, source = us_states(), "the map of US states"
+    elif _are_counties(wanted, variable):
+        outlines, source = us_counties(), "the map of US counties (2017 to 2023)"
+        # The Census Bureau's tables put a prefix before the code: 0500000US01001.
+        names = {area: name.rpartition("US")[2] for area, name in names.items()}
     else:
-        return None, []
-    same = same_labels(list(outlines.areas), areas, variable)
-    drawn, notes = set(same.values()), []
-    if undrawn := [area for area in areas if area not in drawn]:
-        notes.append(
-            f"Estimated, but not on the map for want of an outline: {listed(undrawn, 30)}."
+        return MatchedOutlines(None, [])
+
+    same = same_labels(list(outlines.areas), list(names.values()), variable)
+    keys = {name: key for key, name in same.items()}
+    drawn = {area: outlines.areas[keys[name]] for area, name in names.items() if name in keys}
+    undrawn = [area for area in areas if area not in drawn]
+    spare = [key for key in outlines.areas if key not in same]
+    if not drawn:
+        note = (
+            f"There is no map: nothing in {source} names the areas, such as {listed(areas, 3)}. "
+            f"Its outlines have names such as {listed(spare, 3)}."
         )
-    if shapes is not None and (spare := [key for key in outlines.areas if key not in same]):
-        notes.append(f"Outlines in {shapes.name} that match no area: {listed(spare, 30)}.")
-    # DC is drawn as a dot, which makes no sense as a backdrop.
-    kept = [key for key in outlines.areas if key in same or key != "DC"]
-    return Outlines({same.get(key, key): outlines.areas[key] for key in kept}), notes
+        return MatchedOutlines(None, [note], undrawn, spare)
+    notes = []
+    if undrawn:
+        notes.append(f"Estimated, but with no outline in {source}: {listed(undrawn, 30)}.")
+    if shapes is not None and spare:
+        notes.append(f"Outlines in {source} that match no area: {listed(spare, 30)}.")
+    backdrop = {key: outlines.areas[key] for key in spare if outlines.areas[key].is_backdrop}
+    backdrop = {key: outline for key, outline in backdrop.items() if key not in names}
+    return MatchedOutlines(Outlines(backdrop | drawn), notes, undrawn, spare)
 
 
-def _are_counties(areas: Sequence[str]) -> bool:
-    if not any(area.isdigit() and len(area) in (4, 5) for area in areas):
+def _are_counties(areas: Sequence[str], variable: str) -> bool:
+    codes = [re.fullmatch(r"(?:05\d{5}US)?(\d{4,5})", area) for area in areas]
+    if not any(codes):
         return False
-    return sum(area.zfill(5) in us_counties().areas for area in areas) > 0.8 * len(areas)
+    known = sum(code[1].zfill(5) in us_counties().areas for code in codes if code)
+    # Other five-digit codes, such as ZIP codes, are a county's now and then by chance.
+    return known > 0.8 * len(areas) or "fips" in label_key(variable)
 
 
 def _uploaded(shapes: Shapes, areas: Sequence[str], variable: str) -> Outlines:
-    """The file's outlines, keyed by whichever of its columns names the most areas."""
-    attributes = pd.DataFrame(shapes.frame.drop(columns=shapes.frame.geometry.name))
-    keys = attributes.astype(str).fillna("unnamed").map(tidy)
-    matched = {c: len(same_labels(list(keys[c].unique()), areas, variable)) for c in keys}
+    """The file's outlines, keyed by whichever column of whichever layer names the most areas."""
+    columns = {
+        (layer, column): values.astype(str).fillna("unnamed").map(tidy)
+        for layer, frame in shapes.layers.items()
+        for column, values in frame.drop(columns=frame.geometry.name).items()
+    }
+    if not columns:
+        raise InputError(f"There is no map: the outlines in {shapes.name} have no names.")
+    matched = {
+        key: len(same_labels(list(names.unique()), areas, variable))
+        for key, names in columns.items()
+    }
     if not any(matched.values()):
-        raise InputError(
-            f"No column of {shapes.name} names the areas, such as {listed(areas, 3)}; its first "
-            f"outline has {listed(keys.iloc[0] if len(keys) else [], 6) or 'no names'}."
-        )
+        # For the user to match by hand: the most distinct names, and words rather than codes.
+        layer, column = max(columns, key=lambda key: _readable_count(columns[key]))
+        return from_geodata(shapes.layers[layer].assign(key=columns[layer, column]), "key")
+
+    # A finer layer may name the areas too, as a column of each ward's district does.
+    layer = max(matched, key=lambda key: (matched[key], -len(columns[key])))[0]
+    counts = {column: count for (own, column), count in matched.items() if own == layer and count}
     # Numbered areas also match a column of row numbers, so a column of the same name comes first.
-    named = [c for c in matched if matched[c] and c.lower() == variable.lower()]
-    best = named or [c for c in matched if matched[c] == max(matched.values())]
-    usable = [c for c in best if c != "feature id" and keys[c].str.isdigit().all()]
-    if len(usable) > 1 and keys[usable].astype(int).nunique(axis=1).max() > 1:
+    named = [column for column in counts if column.lower() == variable.lower()]
+    best = named or [column for column in counts if counts[column] == max(counts.values())]
+    numbered = [c for c in best if c != "feature id" and columns[layer, c].str.isdigit().all()]
+    if len({tuple(map(int, columns[layer, column])) for column in numbered}) > 1:
         raise InputError(
-            f"In {shapes.name}, any of {listed(usable)} could number the areas. Name the "
-            "population's area column after the right one."
+            f"There is no map: in {shapes.name}, any of {listed(numbered)} could number the "
+            "areas. Name the population's area column after the right one."
         )
-    return from_geodata(shapes.frame.assign(key=keys[best[0]]), "key")
+    return from_geodata(shapes.layers[layer].assign(key=columns[layer, best[0]]), "key")
+
+
+def _readable_count(names: pd.Series) -> tuple[int, int]:
+    return names[~names.str.contains(r"\d")].nunique(), names.nunique()

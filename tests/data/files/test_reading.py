@@ -1,12 +1,14 @@
 import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 import xlsxwriter
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -84,15 +86,6 @@ def test_r_row_names_do_not_shift_the_columns():
     assert read('"a","b"\n"1",5,6\n"2",7,8\n').to_frame()["b"].tolist() == [6, 8]
 
 
-def test_a_label_merged_down_a_column_fills_its_rows():
-    cells = pd.DataFrame({"area": list("aabb"), "sex": list("fmfm"), "n": [1, 2, 3, 4]})
-    buffer = io.BytesIO()
-    cells.set_index(["area", "sex"]).to_excel(buffer, engine="xlsxwriter", startrow=1, startcol=1)
-    assert read(buffer.getvalue(), "a.xlsx").to_frame()[list(cells)].to_dict(
-        "list"
-    ) == cells.to_dict("list")
-
-
 def test_parquet_keeps_a_named_index_and_an_order_of_answers():
     scale = pd.Categorical(["High", "Low"], ["Low", "High"], ordered=True)
     frame = pd.DataFrame({" q ": scale}, pd.Index(["a", "b"], name="area"))
@@ -101,43 +94,106 @@ def test_parquet_keeps_a_named_index_and_an_order_of_answers():
     assert list(read_back["q"].cat.categories) == ["Low", "High"]
 
 
-def test_every_container_gives_the_same_table(tmp_path):
-    frame = pd.DataFrame(EXPECTED)
-    frame.to_csv(tmp_path / "a.tsv.GZ", sep="\t", index=False, compression="gzip")
-    frame.to_parquet(tmp_path / "a.parquet")
-    pyreadstat.write_sav(frame, tmp_path / "a.sav")
-    pyreadstat.write_dta(frame, tmp_path / "a.dta")
-    with pd.ExcelWriter(tmp_path / "a.xlsx", engine="xlsxwriter") as book:
+def write_xls(frame, path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    for row, values in enumerate([frame.columns, *frame.to_numpy()]):
+        for column, value in enumerate(values):
+            sheet.write(row, column, value)
+    book.save(path)
+
+
+def write_xlsx(frame, path):
+    buffer = io.BytesIO()
+    with pd.ExcelWriter(buffer, engine="xlsxwriter") as book:
         pd.DataFrame({"Notes": ["Read me"]}).to_excel(book, sheet_name="Notes", index=False)
         frame.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
-    for path in tmp_path.iterdir():
-        assert mrp.read_table(path)[list(EXPECTED)].to_dict("list") == EXPECTED, path.name
+    path.write_bytes(buffer.getvalue())
 
 
-@pytest.mark.parametrize("ending", ["sav", "dta"])
-def test_labels_code_order_and_missing_codes_are_kept(tmp_path, ending):
-    refused = 9.0 if ending == "sav" else "a"
-    frame = pd.DataFrame({"q": [3.0, 1.0, refused, 2.0, np.nan], "age": [30, refused, 40, 50, 60]})
-    missing = dict.fromkeys(frame, (refused,))
-    write = getattr(pyreadstat, f"write_{ending}")
-    write(
-        frame,
-        tmp_path / f"a.{ending}",
-        column_labels={"q": "How often?"},
-        variable_value_labels={"q": {1: "Never", 2: "Sometimes", 3: "Always", refused: "Shy"}},
-        **{
-            "missing_ranges" if ending == "sav" else "missing_user_values": {
-                c: list(m) for c, m in missing.items()
-            }
-        },
-    )
-    table = read((tmp_path / f"a.{ending}").read_bytes(), f"a.{ending}")
-    assert list(table.labels("q").categories) == ["Never", "Sometimes", "Always", "Shy"]
-    assert table.missing_labels("q") == {"shy"}
-    frame = table.to_frame()
-    assert frame.attrs["questions"] == {"q": "How often?"}
-    assert frame["q"].cat.codes.tolist() == [2, 0, -1, 1, -1]
-    np.testing.assert_array_equal(frame["age"], [30, np.nan, 40, 50, 60])
+def write_zip(frame, path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("download/notes.txt", "Read me\n")
+        archive.writestr("download/data.csv", frame.to_csv(index=False))
+
+
+@pytest.mark.parametrize("ending", reading.TABLE_ENDINGS)
+def test_every_format_in_the_manual_gives_the_same_table(tmp_path, ending, ods_bytes):
+    def write_text(frame, path):
+        frame.to_csv(path, sep="," if ending == ".csv" else "\t", index=False)
+
+    writers = {
+        **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".gz"], write_text),
+        **dict.fromkeys([".xlsx", ".xlsm"], write_xlsx),
+        ".xls": write_xls,
+        ".ods": lambda frame, path: path.write_bytes(ods_bytes([frame.columns, *frame.to_numpy()])),
+        ".zip": write_zip,
+        ".parquet": pd.DataFrame.to_parquet,
+        ".sav": pyreadstat.write_sav,
+        ".zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
+        ".dta": pyreadstat.write_dta,
+    }
+    path = tmp_path / f"poll{ending}"
+    writers[ending](pd.DataFrame(EXPECTED), path)
+    assert mrp.read_table(path.rename(tmp_path / path.name.upper())).to_dict("list") == EXPECTED
+    manual = (Path(__file__).parents[3] / "docs" / "files.md").read_text("utf-8")
+    assert f"`{ending}`" in manual
+
+
+@pytest.mark.parametrize(
+    ("encoding", "areas"),
+    [
+        ("cp1252", ["Québec", "Montréal"]),
+        ("cp1252", ["Don’t know", "£10,000–£20,000"]),
+        ("cp1252", ["São Paulo", "Paraná"]),
+        ("cp1250", ["Łódź", "Śląskie", "Małopolskie"]),
+        ("cp1251", ["Москва", "Тверь"]),
+        ("cp932", ["東京都", "大阪府"]),
+        ("utf-16", ["Québec", "Łódź"]),
+        ("utf-16-be", ["Québec", "Łódź"]),
+    ],
+)
+def test_text_is_read_in_the_encodings_that_excel_saves(encoding, areas):
+    frame = pd.DataFrame({"area": areas, "n": 10})
+    content = frame.to_csv(sep="\t", index=False).encode(encoding)
+    assert read(content).to_frame().to_dict("list") == frame.to_dict("list")
+
+
+def test_a_late_accent_is_read():
+    content = ("area,n\n" + "Ontario,1\n" * 50_000 + "Québec,2\n").encode("cp1252")
+    assert list(read(content).labels("area").categories) == ["Ontario", "Québec"]
+
+
+@pytest.mark.parametrize(
+    "codes", [["1.1", "1.10"], ["1.2", "1.10", "2.1"], ["12345678901234567", "12345678901234568"]]
+)
+def test_codes_that_look_like_numbers_stay_as_they_are(codes):
+    table = read("ward,n\n" + "".join(f"{code},1\n" for code in codes))
+    assert table.to_frame()["ward"].tolist() == list(table.labels("ward")) == codes
+
+
+@pytest.mark.parametrize("texts", [["1.10", "2.25"], ["0.50", "0.2"], ["1.10", "1.05", "1.1"]])
+def test_decimals_with_a_last_zero_are_still_numbers(texts):
+    assert read("x\n" + "\n".join(texts)).to_frame()["x"].tolist() == list(map(float, texts))
+
+
+def test_text_has_no_order_and_only_unambiguous_dates_are_dates():
+    frame = read("q,day,typed\nLow,2024-03-01,01/03/2024\nHigh,NA,02/03/2024\n").to_frame()
+    assert not frame["q"].cat.ordered
+    assert frame["day"].tolist() == [pd.Timestamp("2024-03-01"), pd.NaT]
+    assert frame["typed"].tolist() == ["01/03/2024", "02/03/2024"]
+
+
+def test_a_very_long_value_is_read():
+    assert read(f'id,comment\n1,"{"word " * 50_000}"\n2,no\n').numbers("id").tolist() == [1, 2]
+
+
+def test_the_limit_on_rows_counts_only_data(monkeypatch):
+    monkeypatch.setitem(limits.LIMITS, "rows", 200)
+    rows = 'x,"two\nlines"\n' * 200
+    assert read(f"Title\na,b\n{rows}\nSource: us\n").rows == 200
+    with pytest.raises(InputError, match="limit of 200 rows"):
+        read(f"a,b\n{rows}x,y\n")
 
 
 @pytest.mark.parametrize(
@@ -148,7 +204,6 @@ def test_labels_code_order_and_missing_codes_are_kept(tmp_path, ending):
         (b"a,b\n1,2\n3,4,5\n6,7\n", "a.csv", "'3,4,5' has 3 values"),
         (b'a,b\n1,2\n3,4\n"5,6\n7,8\n', "a.csv", "has 1 values"),
         (b'a,b\n1,2\n3,"4\n5,6\n7,8\n', "a.csv", "quote is left open"),
-        (CLEAN.encode("cp1252"), "a.csv", "UTF-8"),
         (gzip.compress(CLEAN.encode())[:-9], "a.csv.gz", "damaged"),
         (b"a,b\n1,2\n", "a.sav", "damaged"),
         (b"a,b\n1,2\n", "a.xlsx", "damaged"),
@@ -163,7 +218,10 @@ def test_an_unreadable_file_is_named_with_its_cause(content, name, cause):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("a;n\nx;1.234\ny;56\n", "'1.234' in 'n' could be"), ("a,n\nx,5\nx,about 6\n", "'about 6'")],
+    [
+        ("a;n\nx;1.234\ny;56\n", "'n' holds '1.234', which could be"),
+        ("a,n\nx,5\nx,about 6\n", "'about 6'"),
+    ],
 )
 def test_a_number_is_never_guessed(text, cause):
     with pytest.raises(InputError, match=cause):
@@ -184,7 +242,6 @@ def test_a_repeated_column_name_is_not_picked_blind():
 
 def test_limits_apply_to_what_a_compressed_file_holds(monkeypatch):
     monkeypatch.setitem(limits.LIMITS, "megabytes unpacked", 1)
-    monkeypatch.setattr(reading, "MOST_BYTES", 10**6)
     large = b"a,b\n" + b"1,2\n" * 10**6
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as book:

@@ -1,0 +1,120 @@
+"""Excel and OpenDocument workbooks. A sheet is then read as if it had been saved as text."""
+
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import Any
+from xml.etree import ElementTree
+
+from mrp_data.files.content import open_zip
+from mrp_data.files.delimited import csv_bytes, read_separated
+from mrp_data.files.labels import as_number
+from mrp_data.files.limits import LIMITS, check_limit
+from mrp_data.files.table import Part, Table
+
+Merge = tuple[int, int, int]  # a column, and the first and last of its rows that are one cell
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+def sheets(name: str, content: bytes) -> dict[str, Part]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    ods = None
+    if content.startswith(b"PK"):
+        archive = open_zip(name, content)
+        _check_grids(name, archive)
+        ods = archive.read("content.xml") if "content.xml" in archive.namelist() else None
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    load = cache(partial(book.get_sheet_by_name, load_merged_cells=ods is None))
+
+    def size(title: str) -> int:
+        return load(title).height * load(title).width
+
+    def read(title: str, name: str) -> Table:
+        rows = load(title).to_python(skip_empty_area=False)
+        if ods is None:
+            ranges = load(title).merged_cell_ranges
+            merges = [(left, top, bottom) for (top, left), (bottom, _) in ranges if bottom > top]
+        else:
+            merges = list(_ods_merges(ods, title))
+        _fill_merged_labels(rows, merges)
+        return read_separated(name, csv_bytes(rows), ",")
+
+    return {
+        sheet.name: Part(
+            partial(read, sheet.name),
+            partial(size, sheet.name),
+            is_hidden=sheet.visible != SheetVisibleEnum.Visible,
+        )
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet
+    }
+
+
+def _check_grids(name: str, archive: zipfile.ZipFile) -> None:
+    """A sheet is held as a full grid, so one stray value in a far corner can fill the memory."""
+
+    def cells(corners: list[tuple[bytes, bytes]]) -> int:
+        letters = max((column for column, _ in corners), key=lambda c: (len(c), c), default=b"")
+        columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+        return columns * max((int(row) for _, row in corners), default=0)
+
+    for member in archive.namelist():
+        stated = re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', archive.open(member).read(4096))
+        if cells(stated) > LIMITS["spreadsheet cells"]:
+            # The stated size includes cells that hold only a format.
+            used = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>(?!</c>)', archive.read(member))
+            check_limit(name, cells(used), "spreadsheet cells")
+
+
+def _fill_merged_labels(rows: list[list[Any]], merges: list[Merge]) -> None:
+    """A label merged down a column belongs to each of its rows, but a count is not repeated.
+
+    Numbers are labels, as years and area codes are, where most of their column is merged and no
+    unmerged cell stands to their left.
+    """
+    merges = [(c, top, end) for c, top, end in merges if top < len(rows) and c < len(rows[0])]
+    merged_in = Counter(column for column, _, _ in merges)
+
+    @cache
+    def is_mostly_merged(column: int) -> bool:
+        return 2 * merged_in[column] >= sum(_is_number(row[column]) for row in rows)
+
+    filled = []
+    for column, top, bottom in merges:
+        value = rows[top][column]
+        for row in rows[top + 1 : bottom + 1]:
+            is_label = not _is_number(value) or (is_mostly_merged(column) and _empty(row[:column]))
+            if is_label and not _empty(row):
+                filled.append((row, column, value))
+    for row, column, value in filled:
+        row[column] = value
+
+
+def _is_number(value: Any) -> bool:
+    return as_number(str(value).replace(",", "")) is not None
+
+
+def _empty(cells: list[Any]) -> bool:
+    return all(cell == "" for cell in cells)
+
+
+def _ods_merges(content: bytes, title: str) -> Iterator[Merge]:
+    """Calamine does not report the merged cells of an OpenDocument sheet."""
+    if b"number-rows-spanned" not in content:
+        return
+    sheet, row, column = None, 0, 0
+    for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
+        tag = element.tag.removeprefix(_ODS)
+        if (event, tag) == ("start", "table"):
+            sheet, row = element.get(f"{_ODS}name"), 0
+        elif event == "end" and tag == "table-row":
+            row, column = row + int(element.get(f"{_ODS}number-rows-repeated", 1)), 0
+            element.clear()
+        elif event == "end" and tag.endswith("table-cell"):
+            if sheet == title and (span := int(element.get(f"{_ODS}number-rows-spanned", 1))) > 1:
+                yield column, row, row + span - 1
+            column += int(element.get(f"{_ODS}number-columns-repeated", 1))
