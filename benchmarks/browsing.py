@@ -1,4 +1,4 @@
-"""Start the dashboard on loopback and drive it in Chromium, for benchmarks and browser tests."""
+"""Start the dashboard on loopback and drive it in a browser, for benchmarks and tests."""
 
 import os
 import shutil
@@ -97,6 +97,15 @@ def launch_chromium(playwright: Playwright) -> Browser:
     )
 
 
+def firefox_path() -> str | None:
+    return shutil.which("firefox") or shutil.which("firefox-esr")
+
+
+def launch_firefox(playwright: Playwright) -> Browser:
+    """The system's Firefox, which Playwright drives by WebDriver BiDi."""
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=firefox_path())
+
+
 class Visitor:
     """One person's browser. Requests to anywhere but loopback are stopped and recorded."""
 
@@ -107,9 +116,10 @@ class Visitor:
         width: int = 1280,
         height: int = 720,
         theme: Literal["light", "dark"] = "light",
+        touch: bool = False,
     ) -> None:
         context = browser.new_context(
-            viewport={"width": width, "height": height}, color_scheme=theme
+            viewport={"width": width, "height": height}, color_scheme=theme, has_touch=touch
         )
         context.set_default_timeout(90_000)
         self.outside_requests: list[str] = []
@@ -142,7 +152,8 @@ class Visitor:
 
     def go(self, title: str) -> Self:
         """Go to a page by the navigation, opening each of its menus until the link shows."""
-        link = self.page.get_by_role("link", name=title, exact=True).filter(visible=True)
+        links = self.page.locator("a[data-testid*=Nav]").filter(visible=True)
+        link = links.get_by_text(title, exact=True)
         for menu in self.page.get_by_test_id("stTopNavSection").filter(visible=True).all():
             if link.count():
                 break

@@ -1,19 +1,25 @@
-"""A real dashboard server on loopback, and Chromium to visit it."""
+"""A real dashboard server on loopback, and a browser to visit it.
+
+The browser is Chromium, or with `MRP_TEST_BROWSER=firefox`, the system's Firefox.
+"""
+
+import os
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from benchmarks.browsing import Visitor, chromium_path, launch_chromium, serve
+from benchmarks.browsing import Visitor, chromium_path, launch_chromium, launch_firefox, serve
 
 
 @pytest.fixture(scope="session")
 def browser():
+    name = os.environ.get("MRP_TEST_BROWSER", "chromium")
     with sync_playwright() as playwright:
-        if chromium_path(playwright) is None:
+        if name == "chromium" and chromium_path(playwright) is None:
             pytest.skip("needs Chromium: install it, or run `playwright install chromium`")
-        chromium = launch_chromium(playwright)
-        yield chromium
-        chromium.close()
+        launched = {"chromium": launch_chromium, "firefox": launch_firefox}[name](playwright)
+        yield launched
+        launched.close()
 
 
 @pytest.fixture(scope="session")
