@@ -1,82 +1,136 @@
-"""Running a recipe: prepare, fit, poststratify and calibrate, with the direct estimates beside."""
+"""The one result: prepared tables, the model fitted to them, and its estimates for any groups."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
-from mrp_analysis.direct import with_direct_estimates
+from mrp_analysis.direct import direct_base, mean_answers
 from mrp_analysis.preparation.inputs import Inputs, Source, open_inputs
 from mrp_analysis.preparation.prepare import Prepared, prepare
-from mrp_analysis.preparation.sample import COUNT, LINKS, TRIALS, WEIGHT
+from mrp_analysis.preparation.sample import LINKS, TRIALS, WEIGHT
 from mrp_analysis.preparation.terms import join_terms, split_terms
 from mrp_analysis.preparation.totals import known_totals
 from mrp_analysis.recipe import Recipe
 from mrp_core.chain import Chain, fit_chain
 from mrp_core.errors import InputError
 from mrp_core.estimates import Estimates
-from mrp_core.estimates.population import by_columns
+from mrp_core.estimates.population import By, by_columns
 from mrp_core.fitting import Fit, fit
 from mrp_core.model.description import Progress
 from mrp_data.files.reading import file_bytes
+from mrp_data.files.shapes import Shapes
 from mrp_data.geography.outlines import Outlines
-from mrp_data.matching.outlines import Shapes, match_outlines
+from mrp_data.matching.outlines import match_outlines
+
+_TABLES_KEPT = 4
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Analysis:
     """A fitted recipe. `recipe` has every default filled in, and is the one to save."""
 
-    recipe: Recipe
-    wording: str  # the question's label in the file, or else its column
     prepared: Prepared
-    fits: Sequence[Fit]  # one, or the three of a chain
-    _model: Fit | Chain
-    _options: dict[str, Any]
-    _shapes: Shapes | None
-    _estimates: dict[tuple[str, ...], Estimates] = field(default_factory=dict)
+    wording: str  # the question's label in the file, or else its column
+    model: Fit | Chain
+    seconds: float  # taken to fit it
+    options: dict[str, Any]  # of the model's `poststratify`
+    refit: Callable[[list[str], Progress | None], Any]  # the same analysis, by other groups
+    shapes: Shapes | None = None
+    _tables: dict[tuple, pd.DataFrame] = field(default_factory=dict, init=False)
 
     @property
+    def recipe(self) -> Recipe:
+        return self.prepared.recipe
+
+    @property
+    def fits(self) -> Sequence[Fit]:
+        """One, or the three of a chain."""
+        return self.model.fits if isinstance(self.model, Chain) else [self.model]
+
+    @property
+    def fit(self) -> Fit:
+        return self.fits[-1]
+
+    @cached_property
     def estimates(self) -> Estimates:
-        return self.poststratify(self.recipe.by)
-
-    @property
-    def is_calibrated(self) -> bool:
-        return "calibrate" in self._options
+        return self._poststratify(by_columns(self.recipe.by))
 
     @cached_property
     def outlines(self) -> tuple[Outlines | None, list[str]]:
         """The areas' outlines if there are any, and sentences on those that did not match."""
         if (area := self.prepared.area) is None:
             return None, []
-        return match_outlines(
-            list(self.prepared.population[area].cat.categories), area, self._shapes
-        )
+        areas = list(self.prepared.population[area].cat.categories)
+        try:
+            return match_outlines(areas, area, self.shapes)
+        except InputError as error:  # everything but the map still stands
+            return None, [str(error)]
 
-    def poststratify(self, by: Sequence[str] | None) -> Estimates:
-        """Estimates for any crossing of `prepared.groups`, or with none for everyone."""
-        key = tuple(by_columns(by))
-        if (estimates := self._estimates.get(key)) is None:
-            estimates = self._model.poststratify(
-                self.prepared.population, count=COUNT, by=list(key) or None, **self._options
-            )
-            # A crossing's draws can be large, so only the latest few are kept.
-            self._estimates = dict([*self._estimates.items(), (key, estimates)][-4:])
-        return estimates
+    def including(self, by: By, progress: Progress | None = None) -> Self:
+        """This analysis if it has the variables `by`, or else one that is fitted with them."""
+        by = by_columns(by)
+        has_them = set(by) <= {*self.prepared.groups, *by_columns(self.recipe.by)}
+        return self if has_them else self.refit(by, progress)
 
-    def table(self, by: Sequence[str] | None = None) -> pd.DataFrame:
-        """The estimates, with the survey's `raw` mean and, given weights, its `weighted` one."""
-        estimates = self.estimates if by is None else self.poststratify(by)
-        return with_direct_estimates(estimates.table(), list(estimates.by), self.prepared)
+    def poststratify(self, by: By) -> Estimates:
+        """Estimates for any crossing of the population's variables, or with none for everyone."""
+        analysis, by = self.including(by), by_columns(by)
+        if analysis is not self or by == by_columns(self.recipe.by):
+            return analysis.estimates
+        return self._poststratify(by)
+
+    def table(self, by: By = None, level: float = 0.9, answers: Sequence[str] = ()) -> pd.DataFrame:
+        """The estimates, with the survey's `raw` mean and, given weights, its `weighted` one.
+
+        `answers` are added up into one share, in place of a line for each.
+        """
+        by = by_columns(self.recipe.by if by is None else by)
+        if (analysis := self.including(by)) is not self:
+            return analysis.table(None, level, answers)
+        if (table := self._tables.get(key := (tuple(by), level, tuple(answers)))) is None:
+            estimates = self.poststratify(by)
+            table = (estimates.combine(answers) if answers else estimates).table(level)
+            table = table.assign(**self._comparisons(table, by, answers))
+            self._tables = dict([*self._tables.items(), (key, table)][-_TABLES_KEPT:])
+        return table.copy()
 
     def draws(self) -> pd.DataFrame:
         """A row a draw, and a column for each row of the table."""
         draws = self.estimates.draws
         names = [" / ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in draws]
         return draws.set_axis(names, axis=1)
+
+    def _poststratify(self, by: list[str]) -> Estimates:
+        population = self._with_area_columns(self.prepared.population, by)
+        return self.model.poststratify(population, self.prepared.count, by, **self.options)
+
+    def _comparisons(self, table: pd.DataFrame, by: list[str], answers: Sequence[str]) -> dict:
+        """The columns to set beside a table of estimates."""
+        survey, base = self.prepared.survey, direct_base(self.prepared)
+        weights = {"raw": 1.0} | ({"weighted": survey[WEIGHT]} if WEIGHT in survey else {})
+        return {
+            name: self._means(table, by, survey, answers, weight, base)
+            for name, weight in weights.items()
+        }
+
+    def _means(
+        self, table: pd.DataFrame, by: list[str], rows: pd.DataFrame, answers: Sequence, *how: Any
+    ) -> Any:
+        said = rows[self.recipe.question.column]
+        rows = self._with_area_columns(rows, by)
+        return mean_answers(table, by, rows, said.isin(answers) if answers else said, *how)
+
+    def _with_area_columns(self, rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+        """Rows with any grouping of `by`, such as region, that only the table of areas holds."""
+        areas, area = self.prepared.areas, self.prepared.area
+        if areas is None or not (lacking := [c for c in by if c in areas and c not in rows]):
+            return rows
+        return rows.join(areas.set_index(area)[lacking], on=area)
 
 
 def run_recipe(
@@ -118,29 +172,34 @@ def analyse(inputs: Inputs, recipe: Recipe, progress: Progress | None = None) ->
     if inputs.survey is None:
         raise InputError("Give a survey first.")
     prepared = prepare(inputs.survey, inputs.read_population(recipe), recipe)
-    recipe = prepared.recipe.changed(files=inputs.names())
     totals, notes = known_totals(inputs.totals, prepared)
-    prepared = replace(prepared, notes=prepared.notes + notes)
-    poststratifying: dict[str, Any] = {} if totals is None else {"calibrate": totals}
-    fitting: dict[str, Any] = {
-        "areas": prepared.areas,
-        "engine": recipe.engine,
-        "seed": recipe.seed,
-        "weights": WEIGHT if recipe.weights and recipe.weights_in_model else None,
-        "progress": progress,
-    }
-    formula = str(recipe.formula)
+    filled_in = prepared.recipe.changed(files=inputs.names())
+    prepared = replace(prepared, recipe=filled_in, notes=prepared.notes + notes)
+    options: dict[str, Any] = {} if totals is None else {"calibrate": totals}
+    if recipe.chain:
+        options["among"] = recipe.chain.among
+    column = str(filled_in.question.column)
+    return Analysis(
+        prepared,
+        inputs.survey.codebook(column).question or column,
+        *fit_prepared(prepared, progress=progress),
+        options,
+        lambda by, progress: analyse(inputs, recipe.changed(by=by), progress),
+        inputs.outlines,
+    )
+
+
+def fit_prepared(prepared: Prepared, **options: Any) -> tuple[Fit | Chain, float]:
+    """The model that the tables' recipe describes, and the seconds that it took to fit."""
+    recipe, start = prepared.recipe, time.perf_counter()
+    formula, question = str(recipe.formula), recipe.question
+    weights = WEIGHT if recipe.weights and recipe.weights_in_model else None
+    options.update(areas=prepared.areas, engine=recipe.engine, seed=recipe.seed, weights=weights)
     model: Fit | Chain
     if recipe.chain:
         links = [join_terms(link, split_terms(formula)) for link in LINKS]
-        model = fit_chain([*links, formula], prepared.survey, skip_blanks=True, **fitting)
-        poststratifying["among"] = recipe.chain.among
+        model = fit_chain([*links, formula], prepared.survey, skip_blanks=True, **options)
     else:
-        trials = TRIALS if recipe.question.trials else None
-        model = fit(
-            formula, prepared.survey, family=recipe.question.family, trials=trials, **fitting
-        )
-    fits = model.fits if isinstance(model, Chain) else [model]
-    column = str(recipe.question.column)
-    wording = inputs.survey.codebook(column).question or column
-    return Analysis(recipe, wording, prepared, fits, model, poststratifying, inputs.outlines)
+        trials = TRIALS if question.trials else None
+        model = fit(formula, prepared.survey, family=question.family, trials=trials, **options)
+    return model, time.perf_counter() - start

@@ -1,43 +1,49 @@
-"""The survey's own means, raw and weighted, to set beside the MRP estimates."""
+"""The one raw mean: a survey's own answers, averaged for each line of a table of estimates."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from mrp_analysis.preparation.prepare import Prepared
-from mrp_analysis.preparation.sample import LINKS, WEIGHT, respondents
+from mrp_analysis.preparation.sample import LINKS, respondents
 
 
-def with_direct_estimates(table: pd.DataFrame, by: list[str], prepared: Prepared) -> pd.DataFrame:
-    """Add `raw`, and `weighted` if there are weights, to a table of estimates."""
-    survey = prepared.survey
-    if not set(by) <= set(survey):
-        return table.assign(raw=np.nan)
-    group_of_row, group_of_line = np.zeros(len(survey), int), np.zeros(len(table), int)
+def mean_answers(
+    lines: pd.DataFrame,
+    by: Sequence[str],
+    rows: pd.DataFrame,
+    answers: pd.Series,
+    weights: np.ndarray | float = 1.0,
+    base: np.ndarray | float = 1.0,
+) -> np.ndarray:
+    """For each line, the share of its group's `rows` that said yes, or gave its `category`.
+
+    `base` is how many respondents each row adds to the denominator. A group with none has NaN.
+    """
+    by = list(by)
+    if not set(by) <= set(rows):
+        return np.full(len(lines), np.nan)
+    group_of_row, group_of_line = np.zeros(len(rows), int), np.zeros(len(lines), int)
     if by:
-        groups = pd.MultiIndex.from_frame(table[by]).unique()
-        group_of_row = groups.get_indexer(pd.MultiIndex.from_frame(survey[by]))
-        group_of_line = groups.get_indexer(pd.MultiIndex.from_frame(table[by]))
+        groups = pd.MultiIndex.from_frame(lines[by]).unique()
+        group_of_row = groups.get_indexer(pd.MultiIndex.from_frame(rows[by]))
+        group_of_line = groups.get_indexer(pd.MultiIndex.from_frame(lines[by]))
 
-    def sums(values: np.ndarray) -> np.ndarray:
-        return np.bincount(group_of_row + 1, values, len(table) + 1)[group_of_line + 1]
+    def sums(values: pd.Series | np.ndarray) -> np.ndarray:
+        return np.bincount(group_of_row + 1, weights * values, len(lines) + 1)[group_of_line + 1]
 
-    question = prepared.recipe.question
-    answers, base = survey[question.column], _base(prepared)
-    weights = {"raw": np.ones(len(survey))}
-    if WEIGHT in survey:
-        weights["weighted"] = survey[WEIGHT].to_numpy()
-    for name, weight in weights.items():
-        if question.family == "binary":
-            said = sums(weight * answers.fillna(0))
-        else:
-            lines = [table["category"] == answer for answer in question.order]
-            said = np.select(lines, [sums(weight * (answers == a)) for a in question.order])
-        asked = sums(weight * base)
-        table[name] = said / np.where(asked > 0, asked, np.nan)
-    return table
+    if isinstance(answers.dtype, pd.CategoricalDtype):
+        given = answers.cat.categories
+        is_line = [lines["category"] == answer for answer in given]
+        said = np.select(is_line, [sums(answers == answer) for answer in given])
+    else:
+        said = sums(answers.fillna(0))
+    asked = sums(base * np.ones(len(rows)))
+    return said / np.where(asked > 0, asked, np.nan)
 
 
-def _base(prepared: Prepared) -> np.ndarray:
+def direct_base(prepared: Prepared) -> np.ndarray:
     """How many respondents each row adds to the denominator."""
     survey, chain = prepared.survey, prepared.recipe.chain
     if chain is None:

@@ -1,13 +1,16 @@
 """What a trial tries to recover: one question's respondents, population and true shares."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 
+from mrp_analysis.direct import mean_answers
 from mrp_core.errors import InputError, listed
+from mrp_core.model.formula import parse_formula
+from mrp_core.model.variants import variant_formula
 from mrp_data.dataset import CELL_VARIABLES, Dataset, count_cells
 
 ALL_POLLS = "all"
@@ -54,21 +57,30 @@ class Target:
             self._populations[variables] = count_cells(self.respondents, variables)
         return self._populations[variables]
 
-    def shares(self, respondents: pd.DataFrame, by: list[str]) -> pd.Series:
-        """Raw shares by group, and by category if the question has categories."""
-        if of_state := [name for name in by if name not in respondents]:
-            respondents = respondents.join(self.data.areas.set_index("state")[of_state], on="state")
-        answers = respondents.groupby(by, observed=True)[self.question.name]
-        if self.question.family == "binary":
-            return answers.mean()
-        return answers.value_counts(normalize=True, sort=False).rename_axis([*by, "category"])
+    def formula(self, variant: str, by: Collection[str]) -> str:
+        """A variant's formula, with an effect for each cell variable of `by` that it lacks."""
+        name = self.question.name
+        formula = variant_formula(variant, self.data, name)
+        if self.poll == ALL_POLLS:
+            formula += " + (1|poll)"
+        columns = parse_formula(formula).columns
+        for group in self.data.cell_variables:
+            if group in by and not tells_apart(columns, group):
+                if group == self.question.same_as:
+                    raise InputError(
+                        f"{name!r} is made from {group}, so it cannot be broken down by {group}."
+                    )
+                formula += f" + (1|{group})"
+        return formula
 
     @cached_property
     def truth(self) -> pd.Series:
-        """Each state's mean answer, or its election result."""
-        if self.data.survey_is_population:
-            return self.shares(self.respondents, ["state"])
-        return self.data.areas.set_index("state")["result"]
+        """Each state's mean answer to a yes/no question, or its election result."""
+        if not self.data.survey_is_population:
+            return self.data.areas.set_index("state")["result"]
+        states, people = self.population([])[["state"]], self.respondents
+        means = mean_answers(states, ["state"], people, people[self.question.name])
+        return pd.Series(means, states["state"])
 
     @cached_property
     def truth_noise(self) -> float:
@@ -87,7 +99,12 @@ _recent_targets = lru_cache(maxsize=32)(Target)
 
 
 def find_target(data: Dataset, question: str, poll: str | None = None) -> Target:
-    return _recent_targets(data, question, poll)
+    return (Target if data.is_private else _recent_targets)(data, question, poll)
+
+
+def tells_apart(columns: Collection[str], variable: str) -> bool:
+    """Whether a model of these columns has a cell variable. The 1988 model has two as 0 and 1."""
+    return variable in columns or {"sex": "female", "race": "black"}.get(variable) in columns
 
 
 def polls(data: Dataset) -> list[str]:

@@ -1,27 +1,37 @@
 """A survey, its population and its areas, under the column names that the variants expect."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
+from mrp_core.model.answers import FamilyName
 from mrp_core.model.variants import DEMOGRAPHICS, RANKS
 
 CELL_VARIABLES = (*DEMOGRAPHICS, "income", "religion", "party")
+AGE_BANDS = ["18-29", "30-39", "40-49", "50-59", "60-69", "70+"]
 NOT_STATED = "Not stated"
 
 
 @dataclass(frozen=True)
-class Question:
+class SurveyQuestion:
     name: str
     title: str
     topic: str
-    family: Literal["binary", "ordered"] = "binary"
+    family: FamilyName = "binary"
     # The cell variable that holds the same answers, and so cannot be used to predict them.
     same_as: str | None = None
+
+    def modelled_as(self, family: FamilyName | None) -> FamilyName:
+        """The family asked for, if it suits the answers. Only a scale has a choice of them."""
+        if family not in (None, self.family) and (self.family != "ordered" or family == "binary"):
+            raise InputError(f"{self.name} is {self.family}, not {family}.")
+        return family or self.family
+
+
+Question = SurveyQuestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +44,10 @@ class Dataset:
     population: pd.DataFrame = field(repr=False)
     areas: pd.DataFrame = field(repr=False)
     predictors: Mapping[str, str] = field(repr=False)
-    questions: Mapping[str, Question] = field(repr=False)
+    questions: Mapping[str, SurveyQuestion] = field(repr=False)
     survey_is_population: bool = True
     notes: tuple[str, ...] = ()
+    is_private: bool = False  # a visitor's upload, which no shared cache may hold
 
     @property
     def cell_variables(self) -> list[str]:
@@ -50,9 +61,19 @@ class Dataset:
 
     @property
     def binary_questions(self) -> list[str]:
-        return [name for name, asked in self.questions.items() if asked.family == "binary"]
+        """The questions with two answers, whether or not one of them means yes."""
+        return [name for name, asked in self.questions.items() if asked.family != "ordered"]
 
-    def question(self, name: str) -> Question:
+    def as_yes_or_no(self) -> "Dataset":
+        """With each question of two answers as 0 and 1. A study scores either answer the same."""
+        if not (pairs := [name for name, q in self.questions.items() if q.family == "unordered"]):
+            return self
+        codes = {name: self.survey[name].cat.codes.replace(-1, np.nan) for name in pairs}
+        asked = {name: replace(self.questions[name], family="binary") for name in pairs}
+        survey = self.survey.assign(**codes)
+        return replace(self, survey=survey, questions={**self.questions, **asked})
+
+    def question(self, name: str) -> SurveyQuestion:
         if not self.questions:
             raise InputError(f"{self.name} is not a survey, so it has no questions.")
         if name not in self.questions:
@@ -64,8 +85,7 @@ class Dataset:
 
 def age_bands(years: pd.Series) -> pd.Series:
     """Ages in years as the six bands of Lax and Phillips."""
-    labels = ["18-29", "30-39", "40-49", "50-59", "60-69", "70+"]
-    return pd.cut(years, [18, 30, 40, 50, 60, 70, np.inf], right=False, labels=labels)
+    return pd.cut(years, [18, 30, 40, 50, 60, 70, np.inf], right=False, labels=AGE_BANDS)
 
 
 def label_codes(codes: pd.Series, labels: Iterable[str], first: int = 1) -> pd.Series:

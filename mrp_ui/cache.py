@@ -1,7 +1,7 @@
 """A bounded cache that all visitors share, for results that take long enough to show progress.
 
 Streamlit's own caches replay or forbid what a cached function draws, which rules out a live
-progress bar. Results of an upload belong in the visitor's session state, never here.
+progress bar. A page that may show an upload keeps its results in the visitor's session instead.
 """
 
 import threading
@@ -10,9 +10,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeVar
 
+import streamlit as st
+
 from mrp_core.model.description import Progress
+from mrp_ui.address import address
 
 Result = TypeVar("Result")
+PRIVATE = "cache.private"
+_PRIVATE_RESULTS = 12
 
 
 @dataclass
@@ -31,7 +36,10 @@ class SharedCache:
         self, key: Hashable, compute: Callable[[], Result], progress: Progress | None = None
     ) -> Result:
         """The result for a key, computed once even if a whole class asks at the same moment."""
-        slot = self._slot(key)
+        cache = self
+        if address().private:
+            cache = st.session_state.setdefault(PRIVATE, SharedCache(_PRIVATE_RESULTS))
+        slot = cache._slot((self, key))
         while not slot.lock.acquire(timeout=0.2):
             if progress:
                 progress(0, "Waiting for the same result, already under way")

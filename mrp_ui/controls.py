@@ -6,16 +6,19 @@ from contextlib import AbstractContextManager
 import streamlit as st
 
 import mrp_core as mrp
+from mrp_analysis.study.design import supported_variants
+from mrp_analysis.upload import AS_PREPARED, Upload
 from mrp_core.errors import InputError
 from mrp_core.fitting import Engine
+from mrp_core.model.answers import FamilyName
 from mrp_core.model.description import Progress
 from mrp_core.model.variants import PARTS, STATE_PREDICTORS, split_variant
-from mrp_data.dataset import Dataset
+from mrp_data.dataset import Dataset, SurveyQuestion
 from mrp_ui import text, url
-from mrp_ui.cache import SharedCache
+from mrp_ui.cache import PRIVATE, SharedCache
 from mrp_ui.progress import progress_bar
 
-EMBEDDED = "cces-2016"
+EMBEDDED, UPLOAD = "cces-2016", "upload"
 ENGINES: dict[Engine, str] = {"fast": "Fast", "pymc": "PyMC"}
 SIZES = (100, 250, 500, 1000, 2000, 5000, 10_000)
 _DATASETS = SharedCache(len(mrp.DATASETS))
@@ -28,16 +31,33 @@ def load_dataset(name: str) -> Dataset:
         return _DATASETS.get(name, lambda: mrp.load_dataset(name, progress), progress)
 
 
+def offer_upload(upload: Upload | None) -> None:
+    """Put a prepared upload in this visitor's menu of data sets, or with None take it out."""
+    if upload is not st.session_state.get(UPLOAD):
+        st.session_state[UPLOAD] = upload
+        st.session_state.pop(PRIVATE, None)
+
+
 def choose_dataset() -> Dataset:
-    """One of the surveys that are large enough to stand in for their population."""
+    """A survey that is large enough to stand in for its population."""
+    data = choose_data()
+    return data.as_population if isinstance(data, Upload) else data
+
+
+def choose_data() -> Dataset | Upload:
     entries = {name: entry for name, entry in mrp.DATASETS.items() if entry.survey_is_population}
+    upload = st.session_state.get(UPLOAD)
     name = url.choose(
         st.sidebar.selectbox,
         "Data set",
         "dataset",
-        {name: entry.title for name, entry in entries.items()},
+        {name: entry.title for name, entry in entries.items()}
+        | ({UPLOAD: f"Your data: {upload.name}"} if upload else {}),
         help="\n\n".join(f"**{entry.title}.** {entry.description}" for entry in entries.values()),
     )
+    if upload and name == UPLOAD:
+        url.keep_private()
+        return upload
     try:
         return load_dataset(name)
     except InputError as error:
@@ -46,39 +66,59 @@ def choose_dataset() -> Dataset:
         st.stop()
 
 
-def choose_question(data: Dataset) -> str:
+def choose_question(data: Dataset | Upload) -> str:
     titles = {name: question.title for name, question in data.questions.items()}
     return url.choose(st.sidebar.selectbox, "Question", "question", titles)
 
 
-def choose_variant(data: Dataset) -> str:
+def choose_family(question: SurveyQuestion) -> FamilyName | None:
+    """How to model more than two answers, or None for the question's own way."""
+    if question.family == "binary":
+        return None
+    kinds: dict[FamilyName, str] = {"ordered": "Ordered", "unordered": "Unordered"}
+    kind = url.choose(
+        st.sidebar.segmented_control,
+        "Treat the answers as",
+        "family",
+        kinds,
+        question.family,
+        required=True,
+        help="Ordered answers are steps on one scale. Unordered ones are separate choices.",
+    )
+    return None if kind == question.family else kind
+
+
+def choose_variant(data: Dataset | Upload) -> str:
     """A variant's full name, from a first part, further parts and state predictors."""
     _unpack_variant_name(data)
+    parts = {name: PARTS[name].title for name in supported_variants(data, PARTS)}
     first = url.choose(
         st.sidebar.selectbox,
         "Variant",
         "variant",
-        {name: part.title for name, part in PARTS.items()},
+        {AS_PREPARED: variant_title(AS_PREPARED)} | parts if isinstance(data, Upload) else parts,
         help="Which terms the model has.\n\n"
         + "\n".join(f"- **{part.title}.** {part.description}" for part in PARTS.values()),
     )
+    if first == AS_PREPARED:
+        return first
     predictors = url.choose_many(
         st.sidebar.pills,
         "State predictors",
         "predictors",
-        {name: predictor_title(name) for name in data.predictors},
+        {name: text.markdown(predictor_title(name)) for name in data.predictors},
         default=list(data.predictors) if first == "recommended" else [],
         selection_mode="multi",
         help="Facts about each state that tell the model which states are alike. DPSP, the "
         "demographically purged state predictor, is the lean that a state shows across many "
         "other questions once demographics are allowed for.\n\n"
-        + "\n".join(f"- {label}" for label in data.predictors.values()),
+        + "\n".join(f"- {text.markdown(label)}" for label in data.predictors.values()),
     )
     further = url.choose_many(
         st.sidebar.multiselect,
         "Further terms",
         "terms",
-        {name: part.title for name, part in PARTS.items() if name not in _STARTING_POINTS},
+        {name: title for name, title in parts.items() if name not in _STARTING_POINTS},
         placeholder="None",
         select_all=False,
     )
@@ -138,13 +178,15 @@ def predictor_title(name: str) -> str:
 
 def variant_title(variant: str) -> str:
     """`baseline+dpsp` is Baseline + DPSP."""
+    if variant == AS_PREPARED:
+        return "Your model"
     names = split_variant(variant)
     return " + ".join(PARTS[n].title if n in PARTS else predictor_title(n) for n in names)
 
 
-def _unpack_variant_name(data: Dataset) -> None:
+def _unpack_variant_name(data: Dataset | Upload) -> None:
     """Let a typed link give a whole name, `variant=baseline+dpsp`, as the command line does."""
-    names = st.query_params.get("variant", "").replace("+", " ").split()
+    names = (url.read("variant") or "").replace("+", " ").split()
     if len(names) > 1:
         parts = [name for name in names if name in PARTS] or ["baseline"]
         predictors: Sequence[str] = [name for name in names if name in data.predictors]

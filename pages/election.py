@@ -5,12 +5,14 @@ from dataclasses import replace
 import streamlit as st
 
 from mrp_analysis.target import ALL_POLLS, polls
-from mrp_ui import controls, trials, url
+from mrp_ui import controls, url
+from mrp_ui.choices import Choices
+from mrp_ui.figures.estimates import SHARES
 from mrp_ui.page import page
 from mrp_ui.show import show_table
-from mrp_ui.views import election, model, truth
+from mrp_ui.views import election, model
 from mrp_ui.views.code import group_lines, show_code
-from mrp_ui.views.groups import show_groups
+from mrp_ui.views.groups import choose_groups, show_groups
 
 INTRODUCTION = (
     "Bush's share of the two-party vote in each state, from national CBS News/New York Times "
@@ -42,15 +44,15 @@ with page("Election 1988", INTRODUCTION):
             "poll its own effect, and estimates opinion at the time of the last.",
         )
         engine = controls.choose_engine()
-    settings = trials.Settings(data, "bush", "paper", size=None, poll=poll, engine=engine)
-    paper = trials.run(settings)
-    table = election.pooling_table(paper, trials.run(replace(settings, variant="complete_pooling")))
+    chosen = Choices(data, "bush", "paper", size=None, poll=poll, engine=engine)
+    paper = chosen.run()
+    table = election.pooling_table(paper, replace(chosen, variant="complete_pooling").run())
     election.show_errors(table)
 
-    lines = []
+    lines = ["table = analysis.table()"]
     match url.view(VIEWS, "election_view"):
         case "maps":
-            election.show_maps(table, paper)
+            election.show_maps(table)
         case "scatters":
             election.show_scatters(table)
         case "unpolled":
@@ -58,16 +60,16 @@ with page("Election 1988", INTRODUCTION):
         case "won":
             election.show_states_won(table, paper)
         case "model":
-            model.show_coefficients(paper.trial.fit)
-            model.show_formula(paper.trial.fit)
-            model.show_diagnostics(paper.trial.fit)
-            lines = ["table = trial.fit.coefficients()", "group_sds = trial.fit.group_sds()"]
+            model.show_coefficients(paper.fit)
+            model.show_formula(paper.fit)
+            model.show_diagnostics(paper.fit)
+            lines = ["table = analysis.fit.coefficients()", "group_sds = analysis.fit.group_sds()"]
         case "effects":
-            model.show_effects(paper.trial.fit, "state", data.areas)
-            lines = ['table = trial.fit.effects("state", total=True)']
+            model.show_effects(paper.fit, "state", data.areas)
+            lines = ['table = analysis.fit.effects("state", total=True)']
         case "groups":
-            shown = show_groups(paper.poststratify, paper.groups, "state", paper.outlines)
+            shown = show_groups(paper, choose_groups(data.cell_variables))
             lines = group_lines(*shown)
         case "table":
-            show_table(table, "election-1988", (*truth.SHARES, "complete_pooling"))
-    show_code(settings.code(*lines))
+            show_table(table, "election-1988", (*SHARES, "complete_pooling"))
+    show_code(chosen.code(), *lines)

@@ -1,45 +1,25 @@
-"""One sample, one model, and how close it gets to the truth."""
+"""One question and one model: the estimates, and how close they get to any truth."""
 
 import streamlit as st
 
-from mrp_ui import trials, url
+from mrp_analysis.trial import Trial
+from mrp_ui import choices, url
 from mrp_ui.page import headline, page
-from mrp_ui.show import show_table
+from mrp_ui.report import summary
 from mrp_ui.views import truth
 from mrp_ui.views.code import show_code
-from mrp_ui.views.estimates import choose_answers, share_of, show_all_answers, show_ranking
-from mrp_ui.views.model import show_formula
-from mrp_ui.views.trust import show_trust
+from mrp_ui.views.estimates import choose_answers, show_downloads, show_view, views_of
 
 with page("Explore", heading=False):
-    settings = trials.choose_settings()
-    headline(settings.title)
-    result = trials.run(settings)
-    trial, categories = result.trial, result.trial.fit.categories
-    averaged = " The measures are averaged over the answers." if categories else ""
-    st.markdown(result.describe() + averaged)
-    truth.show_metrics(trial.metrics, majority=not categories)
-
-    views = {"maps": "Maps", "errors": "Errors", "ranking": "Ranking"}
-    views |= {"answers": "All answers"} if categories else {}
-    views |= {"trust": "How far can I trust this?", "formula": "Formula", "table": "Table"}
-    view = url.view(views)
-    if view == "answers":
-        show_all_answers(trial.estimates, result.outlines, ordered=trial.fit.family == "ordered")
-    elif view == "trust":
-        show_trust(share_of(trial.estimates, choose_answers(categories)), result.outlines)
-    elif view == "formula":
-        show_formula(trial.fit)
-        st.page_link("pages/model.py", label="See the fitted model →")
-    elif view == "table":
-        show_table(result.table, f"{settings.question}-by-state", truth.SHARES)
-    else:
-        answers = choose_answers(categories)
-        table = truth.share_table(result, answers)
-        if view == "maps":
-            truth.show_maps(table, result.outlines)
-        elif view == "errors":
-            truth.show_errors(table, result.outlines)
-        else:
-            show_ranking(table, "state", {"truth": "Truth"})
-    show_code(settings.code())
+    chosen = choices.choose()
+    headline(chosen.title)
+    analysis = chosen.run()
+    introduction = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    introduction.markdown(summary.source(analysis), width="stretch")
+    answers = choose_answers(analysis.fit.categories)
+    with introduction:
+        show_downloads(analysis)
+    if isinstance(analysis, Trial):
+        truth.show_metrics(analysis.metrics, majority=not answers)
+    show_view(analysis, url.view(views_of(analysis)), answers)
+    show_code(chosen.code(), f"table = analysis.table(answers={answers})")

@@ -1,16 +1,18 @@
 """The same fit, poststratified to groups within states."""
 
-from mrp_ui import trials
+from mrp_ui import choices
 from mrp_ui.page import headline, page
 from mrp_ui.views.code import group_lines, show_code
-from mrp_ui.views.groups import show_groups
+from mrp_ui.views.groups import choose_groups, show_groups
 
 with page("Groups", heading=False):
-    settings = trials.choose_settings()
+    chosen = choices.choose()
     headline(
-        f"{settings.title}, by group",
+        f"{chosen.title}, by group",
         "One fit gives an estimate for any group, even where the sample has nobody from it.",
     )
-    result = trials.run(settings)
-    by, answers = show_groups(result.poststratify, result.groups, "state", result.outlines)
-    show_code(settings.code(*group_lines(by, answers)))
+    same_as = chosen.data.question(chosen.question).same_as
+    by = choose_groups([name for name in chosen.data.cell_variables if name != same_as])
+    chosen = chosen.including(by)
+    shown = show_groups(chosen.run(), by)
+    show_code(chosen.code(), *group_lines(*shown))

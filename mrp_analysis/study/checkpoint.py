@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from mrp_analysis.study.design import Settings
+from mrp_analysis.study.design import StudyOptions
 from mrp_core.errors import InputError
 from mrp_data.dataset import Dataset
 
@@ -19,9 +19,9 @@ Row = dict[str, Any]
 
 
 class Checkpoint:
-    def __init__(self, path: Path, data: Dataset, settings: Settings) -> None:
+    def __init__(self, path: Path, data: Dataset, options: StudyOptions) -> None:
         self.path = path
-        self.header = {"format": 1, "data": _digest(data), **asdict(settings)}
+        self.header = {"format": 1, "data": _digest(data), **asdict(options)}
 
     def resume(self) -> list[Row]:
         """The runs finished so far. A line that a kill cut short is removed."""

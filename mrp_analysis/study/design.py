@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mrp_core.errors import InputError, listed
 from mrp_core.fitting import Engine
-from mrp_core.model.variants import split_variant, variant_formula, variant_terms
+from mrp_core.model.variants import Variables, split_variant, variant_formula, variant_terms
 from mrp_data.dataset import Dataset
 
 YARDSTICKS = ("disaggregation", "national_mean")
@@ -53,7 +53,7 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Settings:
+class StudyOptions:
     """What decides a run's result, beside the data and the run itself."""
 
     seed: int = 1
@@ -62,12 +62,17 @@ class Settings:
     groups: str | None = None
 
 
-def supported_variants(data: Dataset, variants: Iterable[str] = STANDARD_VARIANTS) -> list[str]:
-    """Those of `variants` for which the data set has the variables."""
+Settings = StudyOptions
+
+
+def supported_variants(
+    data: Variables, variants: Iterable[str] = STANDARD_VARIANTS, question: str | None = None
+) -> list[str]:
+    """Those of `variants` for which the data set has the variables, and any `question` allows."""
 
     def is_supported(variant: str) -> bool:
         try:
-            variant_terms(variant, data)
+            variant_formula(variant, data, question) if question else variant_terms(variant, data)
         except InputError:
             return False
         return True
@@ -87,7 +92,7 @@ def plan_runs(
         raise InputError(f"A study needs a large survey as its population, and {data.name} is not.")
     asked = list(dict.fromkeys(data.binary_questions if questions is None else questions))
     for name in asked:
-        if data.question(name).family != "binary":
+        if data.question(name).family == "ordered":
             raise InputError(f"A study takes yes/no questions, and {listed([name])} is a scale.")
     named = supported_variants(data) if variants is None else variants
     models = ["+".join(split_variant(name)) for name in named if name not in YARDSTICKS]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from mrp_analysis.study.checkpoint import Row
-from mrp_analysis.study.design import Run, Settings
+from mrp_analysis.study.design import Run, StudyOptions
 from mrp_core.errors import InputError, listed
 from mrp_data.dataset import Dataset
 from mrp_data.files.reading import open_table, reading
@@ -19,15 +19,15 @@ TEXT = ["question", "variant", "status", "problem", "topic", "dataset", "engine"
 GROUP_ERROR = "error: "
 
 
-def results_table(rows: Sequence[Row], data: Dataset, settings: Settings) -> pd.DataFrame:
+def results_table(rows: Sequence[Row], data: Dataset, options: StudyOptions) -> pd.DataFrame:
     first = [*KEYS, *METRICS, "status", "problem"]
     others = sorted({column for row in rows for column in row} - {*first})
     runs = pd.DataFrame(rows, columns=[*first, *others])
     return runs.assign(
         topic=runs["question"].map({name: asked.topic for name, asked in data.questions.items()}),
         dataset=data.name,
-        seed=settings.seed,
-        engine=settings.engine,
+        seed=options.seed,
+        engine=options.engine,
         format=FORMAT,
     )
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from mrp_analysis.study import workers as places
 from mrp_analysis.study.checkpoint import Checkpoint, Row
-from mrp_analysis.study.design import Run, Settings, plan_runs
+from mrp_analysis.study.design import Run, StudyOptions, plan_runs
 from mrp_analysis.study.results import results_table
 from mrp_core.errors import InputError, listed
 from mrp_core.fitting import Engine, check_engine_and_seed
@@ -27,15 +27,15 @@ class Study:
 
     data: Dataset
     plan: list[Run]
-    settings: Settings
+    options: StudyOptions
     finished: dict[Run, Row] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        groups = self.settings.groups
+        self.data, groups = self.data.as_yes_or_no(), self.options.groups
         if groups is not None and groups not in self.data.cell_variables:
             choices = ", ".join(self.data.cell_variables)
             raise InputError(f"Cannot group by {listed([groups])}; choose from {choices}.")
-        check_engine_and_seed(self.settings.engine, self.settings.seed)
+        check_engine_and_seed(self.options.engine, self.options.seed)
 
     @property
     def remaining(self) -> list[Run]:
@@ -44,7 +44,7 @@ class Study:
     def table(self) -> pd.DataFrame:
         """The finished runs, in the plan's order."""
         rows = [self.finished[run] for run in self.plan if run in self.finished]
-        return results_table(rows, self.data, self.settings)
+        return results_table(rows, self.data, self.options)
 
     def run(
         self,
@@ -58,7 +58,7 @@ class Study:
         """Make the remaining runs. `background` gives even one worker a process of its own."""
         if workers is not None and workers < 1:
             raise InputError(f"A study needs at least one worker, not {workers}.")
-        saved = Checkpoint(Path(checkpoint), self.data, self.settings) if checkpoint else None
+        saved = Checkpoint(Path(checkpoint), self.data, self.options) if checkpoint else None
         self._keep(saved.resume() if saved else [])
         remaining = self.remaining
         total, done = len(self.plan), len(self.plan) - len(remaining)
@@ -80,19 +80,19 @@ class Study:
     def _start(
         self, runs: list[Run], workers: int | None, scheduler: str | None, background: bool
     ) -> places.Results:
-        if self.settings.engine == "pymc":
+        if self.options.engine == "pymc":
             batches = [[run] for run in runs]
         else:
             by_sample = groupby(runs, lambda run: (run.question, run.size, run.sample))
             batches = [list(batch) for _, batch in by_sample]
         if scheduler:
-            return places.on_cluster(self.data, batches, self.settings, scheduler)
+            return places.on_cluster(self.data, batches, self.options, scheduler)
         if workers is None:
-            quick = not self.settings.intervals and len(runs) < _WORTH_WORKERS
+            quick = not self.options.intervals and len(runs) < _WORTH_WORKERS
             workers = 1 if quick else available_cores()
         if workers == 1 and not background:
-            return places.in_this_process(self.data, batches, self.settings)
-        return places.in_processes(self.data, batches, self.settings, min(workers, len(batches)))
+            return places.in_this_process(self.data, batches, self.options)
+        return places.in_processes(self.data, batches, self.options, min(workers, len(batches)))
 
 
 def available_cores() -> int:
@@ -133,6 +133,6 @@ def run_study(
     6
     """
     plan = plan_runs(data, questions, variants, sizes, samples)
-    study = Study(data, plan, Settings(seed, engine, intervals or engine == "pymc", groups))
+    study = Study(data, plan, StudyOptions(seed, engine, intervals or engine == "pymc", groups))
     study.run(workers=workers, scheduler=scheduler, checkpoint=checkpoint, progress=progress)
     return study.table()

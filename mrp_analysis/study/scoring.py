@@ -1,11 +1,14 @@
 """Carry out runs, and turn each into a row of results."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from mrp_analysis.direct import mean_answers
 from mrp_analysis.study.checkpoint import Row
-from mrp_analysis.study.design import YARDSTICKS, Run, Settings
+from mrp_analysis.study.design import YARDSTICKS, Run, StudyOptions
 from mrp_analysis.study.results import GROUP_ERROR
 from mrp_analysis.target import Target, find_target
 from mrp_analysis.trial import Trial, fit_sample
@@ -20,32 +23,33 @@ from mrp_data.dataset import Dataset
 SMALLEST_GROUP = 30
 
 
-def score_runs(data: Dataset, runs: list[Run], settings: Settings) -> list[Row]:
+def score_runs(data: Dataset, runs: list[Run], options: StudyOptions) -> list[Row]:
     """A row for each of the runs, which share one sample. A run that fails still gets its row."""
     question, _, size, number = runs[0]
     target = find_target(data, question)
     try:
-        sample = target.draw(None if size == len(data.survey) else size, number, settings.seed)
+        sample = target.draw(None if size == len(data.survey) else size, number, options.seed)
     except InputError as error:
         return [run._asdict() | {"status": "unsupported", "problem": str(error)} for run in runs]
-    scorer = _Scorer(target, sample, settings)
+    scorer = _Scorer(target, sample, options)
     return [run._asdict() | scorer.outcome(run) for run in runs]
 
 
 def _expected_shares(trial: Trial, by: list[str]) -> Estimates:
     """The paper's estimate. Counting the sampled answers would flatter a model as samples grow."""
-    return trial.fit.poststratify(trial.target.population(trial.fit.formula.columns), by=by)
+    return trial.fit.poststratify(trial.population, by=by)
 
 
 class _Scorer:
     """What the variants fitted to one sample have in common."""
 
-    def __init__(self, target: Target, sample: pd.DataFrame, settings: Settings) -> None:
-        self.target, self.sample, self.settings = target, sample, settings
+    def __init__(self, target: Target, sample: pd.DataFrame, options: StudyOptions) -> None:
+        self.target, self.sample, self.options = target, sample, options
         self.states = target.truth.index.tolist()
         self.truth = target.truth.to_numpy(float)
-        self.raw = target.shares(sample, ["state"]).reindex(target.truth.index).to_numpy(float)
-        self.national = float(sample[target.question.name].mean())
+        self.answers = sample[target.question.name]
+        self.raw = mean_answers(target.truth.index.to_frame(), ["state"], sample, self.answers)
+        self.national = float(self.answers.mean())
 
     def outcome(self, run: Run) -> Row:
         try:
@@ -63,20 +67,20 @@ class _Scorer:
     def _yardstick(self, run: Run) -> Row:
         raw = run.variant == "disaggregation"
         scores = self._accuracy(self.raw if raw else np.full_like(self.raw, self.national))
-        if groups := self.settings.groups:
-            means = self.target.shares(self.sample, ["state", groups] if raw else [groups])
-            scores |= self._group_errors(means, groups)
+        if groups := self.options.groups:
+            by = ["state", groups] if raw else [groups]
+            scores |= self._group_errors(mean_answers(self.cells, by, self.sample, self.answers))
         return scores
 
     def _model(self, run: Run) -> Row:
-        settings = self.settings
+        options = self.options
         trial = fit_sample(
             self.target,
             self.sample,
             run.variant,
             seed=run.sample,
-            engine=settings.engine,
-            mean_only=not settings.intervals,
+            engine=options.engine,
+            mean_only=not options.intervals,
         )
         expected = _expected_shares(trial, ["state"])
         place = {state: at for at, state in enumerate(expected.groups["state"])}
@@ -85,14 +89,14 @@ class _Scorer:
         if not np.isfinite(estimate).all():
             raise ArithmeticError("the estimates are not all numbers")
         scores = self._accuracy(estimate)
-        if settings.intervals:
+        if options.intervals:
             scores |= self._calibration(trial, order, estimate) | self._fit_measures(
                 trial, estimate
             )
-        if settings.groups and settings.groups != self.target.question.same_as:
-            by = ["state", settings.groups]
-            means = _expected_shares(trial.including(by), by).table().set_index(by)["estimate"]
-            scores |= self._group_errors(means, settings.groups)
+        if options.groups and options.groups != self.target.question.same_as:
+            by = ["state", options.groups]
+            table = _expected_shares(trial.including(by), by).table()
+            scores |= self._group_errors(self.cells[by].merge(table, "left")["estimate"].to_numpy())
         return scores
 
     def _accuracy(self, estimate: np.ndarray) -> Row:
@@ -100,7 +104,7 @@ class _Scorer:
 
     def _calibration(self, trial: Trial, order: list[int], estimate: np.ndarray) -> Row:
         """The whole survey has none: its truth is no longer unknown."""
-        if not trial.finite:
+        if not trial.options["finite"]:
             return {}
         lower, upper = trial.estimates.table()[["lower", "upper"]].to_numpy()[order].T
         truths = trial.estimates.values[order, 0].T
@@ -124,11 +128,14 @@ class _Scorer:
             "effective_parameters": score.effective_parameters,
         }
 
-    def _group_errors(self, estimates: pd.Series, groups: str) -> Row:
-        answers = self.target.respondents.groupby(["state", groups], observed=True)
-        cells = answers[self.target.question.name].agg(["mean", "size"])
-        truth = cells.loc[cells["size"] >= SMALLEST_GROUP, "mean"]
-        keys = truth.index if estimates.index.nlevels > 1 else truth.index.get_level_values(groups)
-        errors = (truth - estimates.reindex(keys).to_numpy()).abs()
-        by_group = errors.groupby(level=groups, observed=True).mean()
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """The groups within states that are large enough to have a truth."""
+        by, people = ["state", str(self.options.groups)], self.target.respondents
+        cells = self.target.population(by).query(f"n >= {SMALLEST_GROUP}")
+        return cells.assign(truth=mean_answers(cells, by, people, people[self.answers.name]))
+
+    def _group_errors(self, estimates: np.ndarray) -> Row:
+        errors = (self.cells["truth"] - estimates).abs()
+        by_group = errors.groupby(self.cells[self.options.groups], observed=True).mean()
         return {f"{GROUP_ERROR}{group}": float(error) for group, error in by_group.items()}

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, wait
 from itertools import islice
 
 from mrp_analysis.study.checkpoint import Row
-from mrp_analysis.study.design import Run, Settings
+from mrp_analysis.study.design import Run, StudyOptions
 from mrp_analysis.study.scoring import score_runs
 from mrp_core.errors import InputError
 from mrp_data.dataset import Dataset
@@ -20,12 +20,12 @@ _IDLE_SECONDS = 10
 _worker_data: Dataset
 
 
-def in_this_process(data: Dataset, batches: Batches, settings: Settings) -> Results:
+def in_this_process(data: Dataset, batches: Batches, options: StudyOptions) -> Results:
     for batch in batches:
-        yield score_runs(data, batch, settings)
+        yield score_runs(data, batch, options)
 
 
-def in_processes(data: Dataset, batches: Batches, settings: Settings, workers: int) -> Results:
+def in_processes(data: Dataset, batches: Batches, options: StudyOptions, workers: int) -> Results:
     """Workers run at low priority, so that a study leaves a dashboard or a laptop usable.
 
     loky starts them without importing the caller's script, which needs no `__main__` guard.
@@ -40,7 +40,7 @@ def in_processes(data: Dataset, batches: Batches, settings: Settings, workers: i
     try:
         while True:
             more = islice(waiting, 3 * workers - len(running))
-            running |= {pool.submit(_score_in_worker, batch, settings) for batch in more}
+            running |= {pool.submit(_score_in_worker, batch, options) for batch in more}
             if not running:
                 return
             finished, running = wait(running, return_when=FIRST_COMPLETED)
@@ -61,11 +61,11 @@ def _start_worker(data: Dataset) -> None:
         os.nice(10)
 
 
-def _score_in_worker(batch: list[Run], settings: Settings) -> list[Row]:
-    return score_runs(_worker_data, batch, settings)
+def _score_in_worker(batch: list[Run], options: StudyOptions) -> list[Row]:
+    return score_runs(_worker_data, batch, options)
 
 
-def on_cluster(data: Dataset, batches: Batches, settings: Settings, scheduler: str) -> Results:
+def on_cluster(data: Dataset, batches: Batches, options: StudyOptions, scheduler: str) -> Results:
     """Each worker needs this package, but not the data, which is sent once."""
     try:
         from distributed import Client, as_completed
@@ -79,7 +79,7 @@ def on_cluster(data: Dataset, batches: Batches, settings: Settings, scheduler: s
         # A task, unlike scattered data, can be repeated if the worker that holds it is lost.
         shared = client.submit(_Parcel(data), pure=False)
         futures = [
-            client.submit(score_runs, shared, batch, settings, pure=False) for batch in batches
+            client.submit(score_runs, shared, batch, options, pure=False) for batch in batches
         ]
         for future in as_completed(futures, loop=client.loop):
             yield future.result()

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 import mrp_core as mrp
 from mrp_core.errors import InputError
@@ -46,19 +47,16 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _fit_dataset(arguments: argparse.Namespace) -> None:
-    from mrp_ui.export import check_destination, write_table
+    from mrp_ui import export
+    from mrp_ui.report.deliver import result_bytes
 
-    check_destination(arguments.out)
+    export.check_destination(arguments.out, (*export.ENDINGS, ".html"))
     if arguments.question is None:
         raise InputError(f"Choose a --question; 'mrp data list {arguments.dataset}' shows them.")
     columns = ("state" if arguments.by is None else arguments.by).split(",")
     by = [name.strip() for name in columns if name.strip()]
     with progress_bar() as progress:
         data = mrp.load_dataset(arguments.dataset, progress)
-        own_family = data.question(arguments.question).family
-        as_choices = (own_family, arguments.family) == ("ordered", "unordered")
-        if arguments.family not in (None, own_family) and not as_choices:
-            raise InputError(f"{arguments.question} is {own_family}, not {arguments.family}.")
         trial = mrp.run_trial(
             data,
             arguments.question,
@@ -66,9 +64,10 @@ def _fit_dataset(arguments: argparse.Namespace) -> None:
             arguments.sample,
             sample=1 if arguments.seed is None else arguments.seed,
             poll=arguments.poll,
-            family="unordered" if as_choices else None,
+            by=by,
+            family=arguments.family,
             engine=arguments.engine or "fast",
             progress=progress,
         )
-    write_table(trial.table(by) if by else trial.poststratify(None).table(), arguments.out)
+    export.write_bytes(result_bytes(trial, Path(arguments.out).suffix), arguments.out)
     print(repr(trial.fit), f"Wrote {arguments.out}.", sep="\n", file=sys.stderr)

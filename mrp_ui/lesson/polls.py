@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mrp_analysis.direct import mean_answers
 from mrp_analysis.target import find_target
 from mrp_analysis.trial import Trial, fit_sample
 from mrp_core.model.description import Progress
@@ -34,8 +35,7 @@ class SkewedPoll:
 
     def code(self) -> str:
         """The Python that repeats `run`."""
-        return f"""import mrp_core as mrp
-import numpy as np
+        return f"""import numpy as np
 from mrp_analysis.target import find_target
 from mrp_analysis.trial import fit_sample
 
@@ -43,24 +43,21 @@ target = find_target(mrp.load_dataset("{self.data.name}"), "{QUESTION}")
 people = target.respondents
 chances = np.where(people["{self.column}"].isin({list(self.keen)}), {self.odds}, 1)
 poll = people.sample({self.size}, weights=chances, random_state={self.sample})
-table = fit_sample(target, poll, "{VARIANT}").table()"""
+analysis = fit_sample(target, poll, "{VARIANT}")
+table = analysis.table()"""
 
 
-def weighted_means(
-    poll: pd.DataFrame, people: pd.DataFrame, column: str
-) -> tuple[float, pd.Series]:
-    """The national and state means, once the poll is weighted to match the people on a column."""
+def weighted_means(trial: Trial, column: str, by: list[str]) -> np.ndarray:
+    """The poll's means, once it is weighted to match the people on a column."""
+    poll, people = trial.sample, trial.target.respondents
     ratios = people[column].value_counts(normalize=True) / poll[column].value_counts(normalize=True)
     weights = ratios.reindex(poll[column]).to_numpy()
-    sums = pd.DataFrame({"yes": weights * poll[QUESTION], "all": weights})
-    by_state = sums.groupby(poll["state"], observed=True).sum()
-    return float(sums["yes"].sum() / sums["all"].sum()), by_state["yes"] / by_state["all"]
+    return mean_answers(trial.table(by), by, poll, poll[QUESTION], weights)
 
 
 def cells_of_state(trial: Trial, state: str, variables: list[str]) -> pd.DataFrame:
     """One state's cells: `population`, the model's `estimate`, and their product, `yes`."""
-    cells = trial.target.population([*trial.fit.formula.columns, *variables])
-    table = trial.fit.poststratify(cells, count="n", by=["state", *variables]).table()
+    table = trial.fit.poststratify(trial.population, by=["state", *variables]).table()
     table = table.loc[
         table["state"] == state, [*variables, "respondents", "population", "estimate"]
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import pandas as pd
 import streamlit as st
@@ -11,13 +12,14 @@ from mrp_analysis.target import find_target
 from mrp_analysis.trial import Trial
 from mrp_data.dataset import Dataset
 from mrp_data.geography.states import STATE_NAMES
-from mrp_ui import controls, text, trials, url
+from mrp_ui import controls, text, url
 from mrp_ui.cache import SharedCache
+from mrp_ui.choices import Choices
 from mrp_ui.figures import teaching, theme
+from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.scatters import against_truth
 from mrp_ui.lesson.polls import QUESTION, SkewedPoll, cells_of_state, weighted_means
 from mrp_ui.show import show_figure, show_numbers
-from mrp_ui.views.estimates import row_labels
 from mrp_ui.views.truth import metric_numbers
 
 _SKEWED = SharedCache(24)
@@ -50,6 +52,10 @@ def _sample() -> int:
     return number
 
 
+def _run(chosen: Choices) -> Trial:
+    return cast(Trial, chosen.run())
+
+
 def _run_skewed(poll: SkewedPoll) -> Trial:
     with controls.fitting(poll, "fast") as progress:
         return _SKEWED.get(poll, lambda: poll.run(progress), progress)
@@ -61,24 +67,24 @@ def _steady_span(table: pd.DataFrame) -> list[float]:
 
 
 def raw_means(data: Dataset, figure_column: DeltaGenerator) -> str:
-    settings = trials.Settings(data, QUESTION, "no_demographics", _size(data), _sample())
-    following = str(settings.sample % 9999 + 1)
+    chosen = Choices(data, QUESTION, "no_demographics", _size(data), _sample())
+    following = str(chosen.sample % 9999 + 1)
     st.button(
         "Draw a new poll",
         type="primary",
         on_click=url.write,
         args=("poll_number", following),
-        disabled=settings.size is None,
+        disabled=chosen.size is None,
     )
-    result = trials.run(settings)
-    table = result.table
+    trial = _run(chosen)
+    table = trial.table()
     wyoming = table.set_index("state").loc["WY"]
     show_numbers(
         {
-            "Polled in Wyoming": (f"{wyoming['respondents']:,.0f}", f"In poll {settings.sample}."),
+            "Polled in Wyoming": (f"{wyoming['respondents']:,.0f}", f"In poll {chosen.sample}."),
             "States with nobody": (f"{table['raw'].isna().sum()}", "They have no raw mean."),
         }
-        | metric_numbers(result.trial.metrics, "raw_error")
+        | metric_numbers(trial.metrics, "raw_error")
     )
     figure = against_truth(
         table,
@@ -98,7 +104,7 @@ def raw_means(data: Dataset, figure_column: DeltaGenerator) -> str:
             "A state on the dashed line is exactly right; larger dots have more respondents.",
             table[["state", "respondents", "raw", "truth"]],
         )
-    return settings.code()
+    return chosen.code()
 
 
 def skewed_sample(data: Dataset, figure_column: DeltaGenerator) -> str:
@@ -110,14 +116,13 @@ def skewed_sample(data: Dataset, figure_column: DeltaGenerator) -> str:
     times = url.choose(st.select_slider, "How much more", "odds", odds, default=4)
     poll = SkewedPoll(data, column, SKEWS[column][1], times, 2000, _sample())
     trial = _run_skewed(poll)
-    people, table = trial.target.respondents, trial.table().set_index("state")
-    weighted, weighted_by_state = weighted_means(trial.sample, people, column)
-    modelled = (table["estimate"] * table["population"]).sum() / table["population"].sum()
+    nation, table = trial.table([]).iloc[0], trial.table().set_index("state")
+    weighted, weighted_by_state = (weighted_means(trial, column, by) for by in ([], ["state"]))
     national = {
-        "Truth": (people[QUESTION].mean(), "Trump's national share among everyone."),
-        "Raw mean": (trial.sample[QUESTION].mean(), "The national share in the skewed poll."),
-        "Weighted": (weighted, f"The same, weighted to the population's mix by {column}."),
-        "MRP": (modelled, "The model's predictions, added up over the population."),
+        "Truth": (nation["truth"], "Trump's national share among everyone."),
+        "Raw mean": (nation["raw"], "The national share in the skewed poll."),
+        "Weighted": (weighted[0], f"The same, weighted to the population's mix by {column}."),
+        "MRP": (nation["estimate"], "The model's predictions, added up over the population."),
     }
     show_numbers({name: (text.percent(share), hint) for name, (share, hint) in national.items()})
     methods = {"Raw mean": table["raw"], "Weighted": weighted_by_state, "MRP": table["estimate"]}
@@ -134,31 +139,31 @@ def skewed_sample(data: Dataset, figure_column: DeltaGenerator) -> str:
 
 
 def partial_pooling(data: Dataset, figure_column: DeltaGenerator) -> str:
-    settings = trials.Settings(data, QUESTION, "no_demographics", _size(data), _sample())
-    result = trials.run(settings)
-    table = result.table
+    chosen = Choices(data, QUESTION, "no_demographics", _size(data), _sample())
+    trial = _run(chosen)
+    table = trial.table()
     moved = (table["estimate"] - table["raw"]).abs().mean()
     show_numbers(
         {"Average arrow": (text.points(moved), "How far the model moves a raw mean.")}
-        | metric_numbers(result.trial.metrics, "raw_error", "mean_error")
+        | metric_numbers(trial.metrics, "raw_error", "mean_error")
     )
     with figure_column:
         show_figure(
-            teaching.pooling_arrows(table, result.trial.sample[QUESTION].mean()),
+            teaching.pooling_arrows(table, trial.sample[QUESTION].mean()),
             "From raw mean to estimate",
             "Each arrow is a state, pulled towards the dashed national mean.",
             table,
         )
-    return settings.code()
+    return chosen.code()
 
 
 def by_hand(data: Dataset, figure_column: DeltaGenerator) -> str:
     states = {state: STATE_NAMES[state] for state in data.areas["state"]}
     states = dict(sorted(states.items(), key=lambda pair: pair[1]))
     state = url.choose(st.selectbox, "State", "state", states, default="GA")
-    settings = trials.Settings(data, QUESTION, "baseline+pres_vote", 1000, _sample())
+    chosen = Choices(data, QUESTION, "baseline+pres_vote", 1000, _sample())
     variables = ["race", "education"]
-    cells = cells_of_state(trials.run(settings).trial, state, variables)
+    cells = cells_of_state(_run(chosen), state, variables)
     cells = cells.assign(label=row_labels(cells, variables))
     people, yes = cells["population"].sum(), cells["yes"].sum()
     truth = find_target(data, QUESTION, None).truth[state]
@@ -185,11 +190,10 @@ def by_hand(data: Dataset, figure_column: DeltaGenerator) -> str:
             "= for Trump": cells["yes"].map("{:,.1f}".format),
         }
         st.table(pd.DataFrame(worked), hide_index=True, border="horizontal")
-    return settings.code(
-        f'cells = trial.fit.poststratify(trial.population, count="n", by={["state", *variables]})',
-        f"table = cells.table().query(\"state == '{state}'\")",
-        'share = (table["population"] * table["estimate"]).sum() / table["population"].sum()',
-    )
+    return f"""{chosen.code()}
+cells = analysis.fit.poststratify(analysis.population, by={["state", *variables]})
+table = cells.table().query("state == '{state}'")
+share = (table["population"] * table["estimate"]).sum() / table["population"].sum()"""
 
 
 def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> str:
@@ -204,17 +208,17 @@ def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> str:
         help="\n".join(f"- {label}" for label in data.predictors.values()),
     )
     variant = "baseline" if predictor == "none" else f"baseline+{predictor}"
-    settings = trials.Settings(data, QUESTION, variant, 1000, _sample())
-    result = trials.run(settings)
-    show_numbers(metric_numbers(result.trial.metrics, "shrinkage", "correlation", "mean_error"))
+    chosen = Choices(data, QUESTION, variant, 1000, _sample())
+    trial = _run(chosen)
+    show_numbers(metric_numbers(trial.metrics, "shrinkage", "correlation", "mean_error"))
     with figure_column:
         show_figure(
-            against_truth(result.table, span=_steady_span(result.table), height=teaching.HEIGHT),
+            against_truth(trial.table(), span=_steady_span(trial.table()), height=teaching.HEIGHT),
             "Estimate against truth",
             "A cloud flatter than the dashed line has been shrunk too far.",
-            result.table,
+            trial.table(),
         )
-    return settings.code()
+    return chosen.code()
 
 
 def hidden_bias(data: Dataset, figure_column: DeltaGenerator) -> str:
@@ -226,12 +230,11 @@ def hidden_bias(data: Dataset, figure_column: DeltaGenerator) -> str:
     size = url.choose(st.select_slider, "Sample size", "polled", sizes, default=2000)
     poll = SkewedPoll(data, QUESTION, (1,), shy, size, _sample())
     trial = _run_skewed(poll)
-    nation = trial.poststratify(None).table().iloc[0]
+    nation = trial.table([]).iloc[0]
     interval = f"{text.percent(nation['lower'])} to {text.percent(nation['upper'])}"
-    truth = trial.target.respondents[QUESTION].mean()
     show_numbers(
         {
-            "Truth": (text.percent(truth), "Trump's national share among everyone."),
+            "Truth": (text.percent(nation["truth"]), "Trump's national share among everyone."),
             "MRP's 90% interval": (interval, "For the same national share."),
         }
         | metric_numbers(trial.metrics, "coverage")

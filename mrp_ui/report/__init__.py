@@ -1,1 +1,1 @@
-"""An analysis of a user's survey, in words and as files."""
+"""An analysis, in words and as files."""

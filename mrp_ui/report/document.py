@@ -5,20 +5,16 @@ from typing import Any
 
 import jinja2
 import pandas as pd
-import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from mrp_analysis.analysis import Analysis
+from mrp_analysis.trial import Trial
 from mrp_core.model.priors import describe_priors
 from mrp_ui import text
-from mrp_ui.figures import scales, theme
-from mrp_ui.figures.distributions import stacked_shares
-from mrp_ui.figures.intervals import dot_plot
-from mrp_ui.figures.maps import area_map
+from mrp_ui.figures import theme
+from mrp_ui.figures.estimates import SHARES, Exhibit, estimate_map, every_answer, ranking, width_map
 from mrp_ui.report import summary
 
-DIRECT = {"raw": ("Raw mean", theme.RAW), "weighted": ("Weighted mean", theme.WEIGHTED)}
-_SHARES = ("estimate", "sd", "lower", "upper", "raw", "weighted")
 _MOST_ROWS = 20_000
 _MOST_GROUPS = 30
 
@@ -28,7 +24,8 @@ def report_html(analysis: Analysis) -> str:
     groups = [
         analysis.table([name]).rename(columns={name: "group"}).assign(variable=name)
         for name in prepared.groups
-        if name != prepared.area and prepared.population[name].nunique() <= _MOST_GROUPS
+        if name != prepared.area
+        and prepared.survey.get(name, pd.Series()).nunique() <= _MOST_GROUPS
     ]
     figures = [
         (
@@ -36,7 +33,7 @@ def report_html(analysis: Analysis) -> str:
             how,
             figure.to_html(theme.CONFIG, include_plotlyjs=False, full_html=False, validate=False),
         )
-        for title, how, figure in _figures(analysis, table)
+        for figure, title, how, _ in _exhibits(analysis)
     ]
     steps = summary.LINKS if analysis.recipe.chain else ("",)
     fits = [
@@ -52,62 +49,35 @@ def report_html(analysis: Analysis) -> str:
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     return templates.get_template("report.html").render(
         title=summary.title(analysis),
-        plotly=get_plotlyjs(),
-        overall=_cells(analysis.table([]), _SHARES),
+        scripts=[get_plotlyjs(), theme.SCRIPT],
+        overall=_cells(analysis.table([]), SHARES),
         figures=figures,
         map_notes=analysis.outlines[1],
-        estimates=_cells(table, _SHARES),
-        groups=None if by_group is None else _cells(by_group, _SHARES),
+        estimates=_cells(table, SHARES),
+        groups=None if by_group is None else _cells(by_group, SHARES),
         prepared=prepared,
         left_out=_cells(prepared.left_out_table()),
         balance=_cells(prepared.balance(), ("sample", "weighted", "population")),
         fits=fits,
         methods=summary.methods(analysis),
         priors=describe_priors(),
-        recipe=analysis.recipe.to_json(),
+        recipe=None if isinstance(analysis, Trial) else analysis.recipe.to_json(),
     )
 
 
-def _figures(analysis: Analysis, table: pd.DataFrame) -> Iterator[tuple[str, str, go.Figure]]:
-    area, outlines, answers = (
-        analysis.prepared.area,
-        analysis.outlines[0],
-        analysis.estimates.categories,
-    )
+def _exhibits(analysis: Analysis) -> Iterator[Exhibit]:
+    area, outlines, table = analysis.prepared.area, analysis.outlines[0], analysis.table()
+    by, categories = analysis.estimates.by, analysis.fit.categories
     if area and outlines:
-        by_area = analysis.table([area]).set_index(area)
-        for answer in answers or [None]:
-            shown = by_area if answer is None else by_area[by_area["category"] == answer]
-            low, high = (shown[end].map(text.percent) for end in ("lower", "upper"))
-            scale = scales.share_scale(shown["estimate"])
-            notes = "90% interval " + low + " to " + high
-            yield (
-                "MRP estimate" + (f": {answer}" if answers else ""),
-                "Darker means a larger share; point at an area for its interval.",
-                area_map(outlines, shown["estimate"], scale, notes=notes, labels=True, height=460),
-            )
-        if not answers:
-            widths = by_area["upper"] - by_area["lower"]
-            yield (
-                "Width of the 90% interval, in points",
-                "Darker areas are less certain.",
-                area_map(outlines, widths, scales.width_scale(widths), labels=True, height=460),
-            )
-    by = list(analysis.estimates.by)
-    if not by or len(table) > _MOST_ROWS:
-        return
-    table = table.assign(label=[" · ".join(map(str, row)) for row in table[by].to_numpy()])
-    if answers:
-        how = "Each row adds up to 100%."
-        colours = scales.answer_colours(len(answers), ordered=analysis.fits[-1].family == "ordered")
-        yield "Every answer's share", how, stacked_shares(table, "label", answers, colours)
-    else:
-        marks = {column: mark for column, mark in DIRECT.items() if column in table}
-        yield (
-            "Ranked, with 90% intervals",
-            "Where two lines overlap a lot, the survey cannot say which of the two is higher.",
-            dot_plot(table.sort_values("estimate", ascending=False), "label", marks=marks),
-        )
+        by_area = analysis.table([area])
+        for answer in categories:
+            exhibit = estimate_map(by_area[by_area["category"] == answer], area, outlines)
+            yield exhibit._replace(title=f"{exhibit.title}: {answer}")
+        if not categories:
+            yield from (build(by_area, area, outlines) for build in (estimate_map, width_map))
+    if by and len(table) <= _MOST_ROWS:
+        ordered = analysis.fit.family == "ordered"
+        yield every_answer(table, by, ordered=ordered) if categories else ranking(table, by)
 
 
 def _cells(table: pd.DataFrame, shares: tuple[str, ...] = ()) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from mrp_analysis.analysis import Analysis
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.preparation.question import describe
 from mrp_analysis.preparation.sample import respondents
+from mrp_analysis.trial import Trial
 from mrp_core.errors import listed
 from mrp_ui import text
 
@@ -20,12 +21,27 @@ def title(analysis: Analysis) -> str:
     question, chain = analysis.recipe.question, analysis.recipe.chain
     answers = f": {' or '.join(question.yes)}" if question.yes not in ((), ("1",)) else ""
     among = f", of {AMONG[chain.among]}" if chain else ""
-    return f"{analysis.wording}{answers}{among}" + " (calibrated)" * analysis.is_calibrated
+    return f"{analysis.wording}{answers}{among}" + (
+        " (calibrated)" if "calibrate" in analysis.options else ""
+    )
+
+
+def source(analysis: Analysis) -> str:
+    """One Markdown sentence on where the result comes from."""
+    people = text.count(respondents(analysis.prepared.survey).sum(), "respondent")
+    sentence = f"Multilevel regression and poststratification (MRP) on {people} of "
+    sentence += f"{analysis.recipe.files.survey}."
+    if isinstance(analysis, Trial):
+        sentence += (
+            f" The truth is what all {len(analysis.target.respondents):,} who answered said."
+        )
+    return text.markdown(sentence)
 
 
 def lines(analysis: Analysis) -> list[str]:
     """The question, the model, and what became of every row."""
-    model = f"Model: {analysis.recipe.formula}" + ", calibrated" * analysis.is_calibrated
+    calibrated = ", calibrated" if "calibrate" in analysis.options else ""
+    model = f"Model: {analysis.recipe.formula}{calibrated}"
     verdicts = [fit.diagnostic.verdict for fit in analysis.fits]
     return [*_questions(analysis), model, *rows(analysis.prepared), *verdicts]
 
@@ -49,7 +65,7 @@ def methods(analysis: Analysis) -> str:
         "left out.",
         *_questions(analysis),
         f"The model is a Bayesian multilevel {model}, {recipe.formula}, with weakly informative "
-        f"priors (method: {analysis.fits[-1].diagnostic.method}; seed {recipe.seed}).",
+        f"priors (method: {analysis.fit.diagnostic.method}; seed {recipe.seed}).",
     ]
     if recipe.chain:
         sentences.append(
@@ -72,7 +88,12 @@ def methods(analysis: Analysis) -> str:
             f"the survey and raked to the area margins in {files.margins}; the intervals take "
             "that split as known."
         )
-    if analysis.is_calibrated:
+    if analysis.options.get("finite"):
+        sentences.append(
+            "Each estimate is of its group's own mean: the sampled answers, and simulated ones "
+            "for everyone else."
+        )
+    if "calibrate" in analysis.options:
         known = files.totals or f"an overall share of {text.percent(recipe.total or 0)}"
         sentences.append(f"Each draw was calibrated to {known} by a shift on the logit scale.")
     return " ".join([*sentences, "Estimates are posterior means, with central 90% intervals."])

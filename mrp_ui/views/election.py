@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from mrp_analysis.analysis import Analysis
+from mrp_data.geography.outlines import us_states
 from mrp_data.geography.states import STATE_NAMES
 from mrp_ui import text
 from mrp_ui.figures import theme
@@ -13,7 +15,6 @@ from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import vote_scale
 from mrp_ui.figures.scatters import against_truth
 from mrp_ui.show import show_figure, show_numbers
-from mrp_ui.trials import Result
 
 # A column, with its name, colour and meaning.
 POOLING = {
@@ -23,9 +24,9 @@ POOLING = {
 }
 
 
-def pooling_table(paper: Result, complete: Result) -> pd.DataFrame:
-    demographic = complete.table.set_index("state")["estimate"].rename("complete_pooling")
-    return paper.table.join(demographic, on="state")
+def pooling_table(paper: Analysis, complete: Analysis) -> pd.DataFrame:
+    demographic = complete.table().set_index("state")["estimate"].rename("complete_pooling")
+    return paper.table().join(demographic, on="state")
 
 
 def show_errors(table: pd.DataFrame) -> None:
@@ -37,7 +38,7 @@ def show_errors(table: pd.DataFrame) -> None:
     show_numbers(numbers)
 
 
-def show_maps(table: pd.DataFrame, paper: Result) -> None:
+def show_maps(table: pd.DataFrame) -> None:
     maps = {column: (name, meaning) for column, (name, _, meaning) in POOLING.items()}
     maps["truth"] = ("Result", "The election itself")
     places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium")]
@@ -45,7 +46,7 @@ def show_maps(table: pd.DataFrame, paper: Result) -> None:
         values = table.set_index("state")[column]
         with place:
             show_figure(
-                area_map(paper.outlines, values, vote_scale(), height=280),
+                area_map(us_states(), values, vote_scale(), height=280),
                 name,
                 f"{meaning}; red is a Bush majority and blue is Dukakis.",
                 values.reset_index(),
@@ -89,8 +90,8 @@ def show_unpolled(table: pd.DataFrame) -> None:
     )
 
 
-def show_states_won(table: pd.DataFrame, paper: Result) -> None:
-    won = (np.asarray(paper.trial.estimates.draws) > 0.5).sum(axis=1)
+def show_states_won(table: pd.DataFrame, paper: Analysis) -> None:
+    won = (np.asarray(paper.estimates.draws) > 0.5).sum(axis=1)
     actual = int((table["truth"] > 0.5).sum())
     low, middle, high = np.quantile(won, [0.05, 0.5, 0.95], method="nearest")
     show_figure(

@@ -1,20 +1,25 @@
-"""Estimates by area: which answers to show, the map, the ranking, and the leading answer."""
+"""The views of an analysis's estimates, whether or not it knows the truth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
+from mrp_analysis.analysis import Analysis
+from mrp_analysis.trial import Trial
 from mrp_core.estimates import Estimates
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url
-from mrp_ui.figures import scales, theme
-from mrp_ui.figures.distributions import stacked_shares
-from mrp_ui.figures.intervals import dot_plot
+from mrp_ui.export import table_bytes
+from mrp_ui.figures import scales
+from mrp_ui.figures.estimates import SHARES, estimate_map, every_answer, ranking
 from mrp_ui.figures.maps import area_map
-from mrp_ui.show import show_figure
-
-MARK_COLOURS = {"Truth": theme.TRUTH, "Raw mean": theme.RAW}
+from mrp_ui.report.deliver import result_bytes
+from mrp_ui.show import show_figure, show_table
+from mrp_ui.views import truth
+from mrp_ui.views.model import show_formula
+from mrp_ui.views.trust import show_trust
 
 
 def choose_answers(categories: Sequence[str]) -> list[str]:
@@ -39,110 +44,82 @@ def share_of(estimates: Estimates, answers: Sequence) -> Estimates:
     return estimates.combine(answers) if answers else estimates
 
 
-def row_labels(table: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
-    """One label for each row of a crossing."""
-    rows = zip(*(table[column] for column in columns), strict=True)
-    return pd.Series([" · ".join(map(str, row)) for row in rows] or "Everyone", table.index)
+def outlines_of(analysis: Analysis) -> Outlines | None:
+    """The outlines on which its estimates can be drawn, if they are for areas."""
+    return analysis.outlines[0] if analysis.estimates.by == (analysis.prepared.area,) else None
 
 
-def interval_notes(table: pd.DataFrame, area: str) -> dict[str, str]:
-    """What a map's hover adds to each area's estimate."""
-    return {
-        key: f"90% interval {text.percent(lower)} to {text.percent(upper)}, "
-        + text.count(respondents, "respondent")
-        for key, lower, upper, respondents in zip(
-            table[area], table["lower"], table["upper"], table["respondents"], strict=True
-        )
-    }
-
-
-def show_estimates(
-    estimates: Estimates,
-    outlines: Outlines | None,
-    marks: Mapping[str, pd.Series] | None = None,
-    *,
-    ordered: bool = False,
-) -> None:
-    """Everything about one set of estimates. `marks` are other values by area, for the ranking."""
-    if estimates.categories:
-        views = {"share": "Share of an answer", "answers": "All answers and the leader"}
-        if url.view(views, "answers_view") == "answers":
-            show_all_answers(estimates, outlines, ordered=ordered)
-            return
-    answers = choose_answers(estimates.categories)
-    table = share_of(estimates, answers).table()
-    table = table.assign(area=row_labels(table, estimates.by)) if len(estimates.by) != 1 else table
-    area = estimates.by[0] if len(estimates.by) == 1 else "area"
-    for name, values in (marks or {}).items():
-        if answers and values.index.nlevels > 1:
-            values = values[values.index.isin(answers, level=-1)].groupby(level=0).sum(min_count=1)
-        table[name] = values.reindex(table[area]).to_numpy()
-    if outlines is not None and len(estimates.by) == 1:
-        show_estimate_map(table, area, outlines, scales.share_scale(table["estimate"]))
-    show_ranking(table, area, {name: name for name in marks or {}})
-
-
-def show_estimate_map(
-    table: pd.DataFrame, area: str, outlines: Outlines, scale: scales.Scale, height: int = 420
-) -> None:
-    figure = area_map(
-        outlines,
-        table.set_index(area)["estimate"],
-        scale,
-        notes=interval_notes(table, area),
-        labels=True,
-        height=height,
+def views_of(analysis: Analysis) -> dict[str, str]:
+    views = {"maps": "Maps"} if outlines_of(analysis) else {}
+    views |= {"errors": "Errors"} if isinstance(analysis, Trial) else {}
+    views |= {"ranking": "Ranking"} | (
+        {"answers": "All answers"} if analysis.fit.categories else {}
     )
-    how = "Darker means a larger share; point at an area for its interval."
-    show_figure(figure, "MRP estimate", how, table)
+    return views | {"trust": "How far can I trust this?", "formula": "Formula", "table": "Table"}
 
 
-def show_ranking(table: pd.DataFrame, area: str, marks: Mapping[str, str]) -> None:
-    """Areas from highest to lowest. `marks` maps other columns to their names."""
-    ranked = table.sort_values("estimate", ascending=False)
-    coloured = {
-        column: (name, MARK_COLOURS.get(name, theme.WEIGHTED)) for column, name in marks.items()
-    }
-    show_figure(
-        dot_plot(ranked, area, marks=coloured, title="Share"),
-        "Ranked, with 90% intervals",
-        "Where two lines overlap a lot, the survey cannot say which of the two is higher.",
-        ranked,
-    )
+def show_view(analysis: Analysis, view: str, answers: Sequence[str]) -> None:
+    """One of `views_of`, for a yes/no question or for the total of some answers."""
+    table, by = analysis.table(answers=answers), analysis.estimates.by
+    outlines = outlines_of(analysis)
+    match view:
+        case "maps" if outlines and isinstance(analysis, Trial):
+            truth.show_maps(table, outlines)
+        case "maps" if outlines:
+            show_figure(*estimate_map(table, by[0], outlines))
+        case "errors" if outlines:
+            truth.show_errors(table, outlines)
+        case "ranking":
+            show_figure(*ranking(table, by))
+        case "answers":
+            ordered = analysis.fit.family == "ordered"
+            if outlines:
+                _show_leaders(analysis.estimates, outlines, ordered=ordered)
+            show_figure(*every_answer(analysis.table(), by, ordered=ordered))
+        case "trust":
+            show_trust(share_of(analysis.estimates, answers), outlines)
+        case "formula":
+            show_formula(analysis.fit)
+            st.page_link("pages/model.py", label="See the fitted model →")
+        case "table":
+            show_table(table, "estimates", SHARES)
+            if answers:
+                st.markdown("**Every answer**")
+                show_table(analysis.table(), "every-answer", SHARES)
 
 
-def show_all_answers(estimates: Estimates, outlines: Outlines | None, *, ordered: bool) -> None:
-    """The leading answer with its probability, and every answer's share."""
-    leaders, table = estimates.leaders(), estimates.table()
+def show_downloads(analysis: Analysis) -> None:
+    """Each file is built only when its button is clicked."""
+    button = partial(st.download_button, on_click="ignore")
+    report = partial(result_bytes, analysis, ".html")
+    button("Download the report", report, "report.html", type="primary")
+    with st.popover("Other files"):
+        button("Estimates (CSV)", partial(result_bytes, analysis, ".csv"), "estimates.csv")
+        button("Estimates (Excel)", partial(result_bytes, analysis, ".xlsx"), "estimates.xlsx")
+        button("Draws (CSV)", lambda: table_bytes(analysis.draws(), ".csv"), "draws.csv")
+        if not isinstance(analysis, Trial):
+            button("Recipe", analysis.recipe.to_json, "recipe.json")
+            st.caption("The recipe holds your choices, to repeat them on the next wave.")
+
+
+def _show_leaders(estimates: Estimates, outlines: Outlines, *, ordered: bool) -> None:
+    """Maps of the leading answer and of its probability."""
+    leaders = estimates.leaders()
     colours = scales.answer_colours(len(estimates.categories), ordered=ordered)
     colour_of = dict(zip(estimates.categories, colours, strict=True))
-    if outlines is not None and len(estimates.by) == 1:
-        by_area = leaders.set_index(estimates.by[0])
-        leading = [answer for answer in estimates.categories if answer in set(leaders["leader"])]
-        classes = pd.Series(pd.Index(leading).get_indexer(by_area["leader"]), by_area.index)
-        chances = by_area["probability"]
-        left, right = st.columns(2, gap="medium")
-        with left:
-            scale = scales.named_scale(leading, [colour_of[answer] for answer in leading])
-            notes = "Chance that it leads: " + chances.map(text.chance)
-            show_figure(
-                area_map(outlines, classes, scale, notes=notes, labels=True),
-                "Leading answer",
-                "The answer most likely to be the commonest in each area.",
-                leaders,
-            )
-        with right:
-            notes = "Leader: " + by_area["leader"].astype(str)
-            show_figure(
-                area_map(outlines, chances, scales.chance_scale(), notes=notes, labels=True),
-                "Chance that it leads",
-                "The darker an area, the closer the race.",
-                leaders,
-            )
-    labelled = table.assign(label=row_labels(table, estimates.by))
-    show_figure(
-        stacked_shares(labelled, "label", estimates.categories, colours),
-        "Every answer's share",
-        "Each row adds up to 100%, so a boundary between colours is a cumulative share.",
-        table,
-    )
+    by_area = leaders.set_index(estimates.by[0])
+    leading = [answer for answer in estimates.categories if answer in set(leaders["leader"])]
+    classes = pd.Series(pd.Index(leading).get_indexer(by_area["leader"]), by_area.index)
+    chances = by_area["probability"]
+    left, right = st.columns(2, gap="medium")
+    with left:
+        scale = scales.named_scale(leading, [colour_of[answer] for answer in leading])
+        notes = "Chance that it leads: " + chances.map(text.chance)
+        figure = area_map(outlines, classes, scale, notes=notes, labels=True)
+        how = "The answer most likely to be the commonest in each area."
+        show_figure(figure, "Leading answer", how, leaders)
+    with right:
+        notes = "Leader: " + by_area["leader"].astype(str)
+        figure = area_map(outlines, chances, scales.chance_scale(), notes=notes, labels=True)
+        how = "The darker an area, the closer the race."
+        show_figure(figure, "Chance that it leads", how, leaders)

@@ -6,44 +6,49 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from mrp_analysis.analysis import Analysis
 from mrp_core.estimates import Estimates
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url
+from mrp_ui.cache import SharedCache
 from mrp_ui.figures.distributions import histogram
+from mrp_ui.figures.estimates import SHARES, interval_notes, row_labels
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import share_scale
 from mrp_ui.show import show_figure, show_numbers, show_table
-from mrp_ui.views.estimates import choose_answers, interval_notes, row_labels, share_of
+from mrp_ui.views.estimates import choose_answers, share_of
+from mrp_ui.views.model import area_of
 
-Poststratify = Callable[[list[str] | None], Estimates]
+_SMALL_CROSSINGS, _LARGE_CROSSINGS = SharedCache(32), SharedCache(2)
 MAPS_AT_ONCE = 6
 MOST_SERIES = 6
 OVERALL = "All together"
 
 
-def show_groups(
-    poststratify: Poststratify, variables: Sequence[str], area: str, outlines: Outlines | None
-) -> tuple[list[str], list]:
-    """Let the visitor cross any of `variables`. Gives the columns and answers that are shown."""
-    overall = poststratify(None)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        by = url.choose_many(
-            st.multiselect,
-            "Split by",
-            "by",
-            list(variables),
-            default=["race"] if "race" in variables else variables[:1],
-            placeholder="Nothing: everyone together",
-            select_all=False,
-            help="Choose several to cross them. These are the variables that the model has.",
-        )
-    with right:
-        answers = choose_answers(overall.categories)
+def choose_groups(variables: Sequence[str]) -> list[str]:
+    return url.choose_many(
+        st.multiselect,
+        "Split by",
+        "by",
+        list(variables),
+        default=["race"] if "race" in variables else variables[:1],
+        placeholder="Nothing: everyone together",
+        select_all=False,
+        help="Choose several to cross them.",
+    )
+
+
+def show_groups(analysis: Analysis, by: list[str]) -> tuple[list[str], list]:
+    """Every view of a crossing. Gives the columns and answers that are shown."""
+    area, outlines = area_of(analysis), analysis.outlines[0]
+    answers = choose_answers(analysis.fit.categories)
 
     def estimates(columns: list[str]) -> Estimates:
-        return share_of(poststratify(columns) if columns else overall, answers)
+        cache = _LARGE_CROSSINGS if len(columns) > 2 else _SMALL_CROSSINGS
+        with st.spinner("Adding up the cells"):
+            crossing = cache.get((analysis, *columns), lambda: analysis.poststratify(columns))
+        return share_of(crossing, answers)
 
     noun = text.markdown(area)
     views = {"maps": f"Maps by {noun}"} if outlines is not None else {}
@@ -64,7 +69,7 @@ def show_groups(
     elif view == "difference":
         return _show_difference(estimates, area, by), answers
     else:
-        show_table(estimates([area, *by]).table(), "groups", ("estimate", "sd", "lower", "upper"))
+        show_table(estimates([area, *by]).table(), "groups", SHARES)
     return [area, *by], answers
 
 

@@ -6,6 +6,8 @@ import pandas as pd
 import streamlit as st
 
 import mrp_core as mrp
+from mrp_analysis.analysis import Analysis
+from mrp_core.errors import InputError
 from mrp_core.fitting import Fit
 from mrp_core.model.priors import describe_priors
 from mrp_ui import text, url
@@ -13,6 +15,7 @@ from mrp_ui.controls import predictor_title
 from mrp_ui.figures import theme
 from mrp_ui.figures.effects import effects_plot
 from mrp_ui.figures.intervals import dot_plot
+from mrp_ui.report.summary import LINKS
 from mrp_ui.show import show_figure, show_numbers
 
 _TERMS = {
@@ -22,14 +25,24 @@ _TERMS = {
 }
 
 
+def area_of(analysis: Analysis) -> str:
+    """The analysis's areas, or failing those its first groups."""
+    if not (area := analysis.prepared.area or next(iter(analysis.prepared.groups), None)):
+        raise InputError("This needs a model with areas or groups.")
+    return area
+
+
 def show_model(
-    fit: Fit,
-    area: str,
-    groups: Sequence[str],
-    areas: pd.DataFrame | None,
-    more: Mapping[str, tuple[str, Callable[[], None]]] | None = None,
+    analysis: Analysis, more: Mapping[str, tuple[str, Callable[[], None]]] | None = None
 ) -> None:
     """Every view of a fit. `more` adds tabs: name -> (label, function that draws it)."""
+    fit, area, areas = analysis.fit, area_of(analysis), analysis.prepared.areas
+    if analysis.recipe.chain:
+        steps = dict(enumerate(LINKS))
+        fit = analysis.fits[
+            url.choose(st.selectbox, "Step of the chain", "link", steps, 2, width=300)
+        ]
+    groups = [name for name in (area, *analysis.prepared.groups) if name in fit.formula.columns]
     show_diagnostics(fit)
     views: dict[str, tuple[str, Callable[[], None]]] = {
         "coefficients": ("Coefficients", lambda: show_coefficients(fit)),
@@ -37,8 +50,9 @@ def show_model(
             f"{text.markdown(area.capitalize())} effects",
             lambda: show_effects(fit, area, areas),
         ),
-        "check": ("Predictive check", lambda: show_predictive_check(fit, [area, *groups])),
+        "check": ("Predictive check", lambda: show_predictive_check(fit, groups or [area])),
         **(more or {}),
+        "formula": ("Formula", lambda: show_formula(fit)),
     }
     if area not in fit.formula.columns:
         del views["effects"]

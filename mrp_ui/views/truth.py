@@ -1,6 +1,6 @@
 """A trial beside its truth: metrics, maps on one scale, and errors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import pandas as pd
 import streamlit as st
@@ -8,13 +8,11 @@ import streamlit as st
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text
 from mrp_ui.figures import scales
+from mrp_ui.figures.estimates import estimate_map, width_map
 from mrp_ui.figures.maps import Panel, area_map, stacked_maps
 from mrp_ui.figures.scatters import against_truth
 from mrp_ui.show import show_figure, show_numbers
-from mrp_ui.trials import Result
-from mrp_ui.views.estimates import show_estimate_map
 
-SHARES = ("estimate", "sd", "lower", "upper", "raw", "truth")
 METRICS = {
     "mean_error": ("Mean error", text.points, "The average distance of a state from its truth."),
     "median_error": ("Median error", text.points, "Half the states are closer than this."),
@@ -57,15 +55,6 @@ def show_metrics(metrics: Mapping[str, float], *, majority: bool) -> None:
     show_numbers(metric_numbers(metrics, *names))
 
 
-def share_table(result: Result, answers: Sequence) -> pd.DataFrame:
-    """A row a state, for a yes/no question or for the total of some answers."""
-    if not answers:
-        return result.table
-    chosen = result.table[result.table["category"].isin(answers)]
-    totals = chosen.groupby("state", observed=True)[["raw", "truth"]].sum(min_count=1)
-    return result.trial.estimates.combine(answers).table().join(totals, on="state")
-
-
 def show_maps(table: pd.DataFrame, outlines: Outlines) -> None:
     """The estimate, the raw mean and the truth."""
     by_state = table.set_index("state")
@@ -73,7 +62,7 @@ def show_maps(table: pd.DataFrame, outlines: Outlines) -> None:
     scale = scales.share_scale(table["estimate"], table["truth"])
     large, small = st.columns([8, 5], gap="medium")
     with large:
-        show_estimate_map(table, "state", outlines, scale, height=400)
+        show_figure(*estimate_map(table, "state", outlines, scale))
     with small:
         notes = by_state["respondents"].map(lambda number: text.count(number, "respondent"))
         panels = [
@@ -90,9 +79,7 @@ def show_maps(table: pd.DataFrame, outlines: Outlines) -> None:
 
 def show_errors(table: pd.DataFrame, outlines: Outlines) -> None:
     """Estimates against the truth, and maps of the error and the interval's width."""
-    table = table.assign(
-        error=table["estimate"] - table["truth"], width=table["upper"] - table["lower"]
-    )
+    table = table.assign(error=table["estimate"] - table["truth"])
     by_state = table.set_index("state")
     notes = by_state["respondents"].map(lambda number: text.count(number, "respondent"))
     large, small = st.columns([8, 5], gap="medium")
@@ -105,16 +92,11 @@ def show_errors(table: pd.DataFrame, outlines: Outlines) -> None:
             table,
         )
     with small:
-        errors, widths = by_state["error"], by_state["width"]
+        errors = by_state["error"]
         show_figure(
             area_map(outlines, errors, scales.error_scale(errors), notes=notes, height=220),
             "Error, points",
             "Purple states are estimated too high, orange too low.",
             table[["state", "error"]],
         )
-        show_figure(
-            area_map(outlines, widths, scales.width_scale(widths), notes=notes, height=220),
-            "Width of the 90% interval, points",
-            "The model is least sure of the darkest states.",
-            table[["state", "width"]],
-        )
+        show_figure(*width_map(table, "state", outlines, height=220))

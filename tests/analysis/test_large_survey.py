@@ -15,7 +15,7 @@ def survey():
             "gender": random.choice(["F", "M"], 2000),
             "years": random.integers(18, 90, 2000),
             "faminc": random.choice([1, 2, 3, np.nan], 2000),
-            "tax cut": random.choice(["against", "for", "NA"], 2000),
+            "tax cut": random.choice(["no", "yes", "NA"], 2000),
             "weight": random.random(2000),
         }
     )
@@ -27,7 +27,7 @@ def test_roles_questions_and_every_change_are_reported(survey):
     data = mrp.survey_dataset(survey, columns={"age": "years"}, areas=areas)
     kept = survey[survey["State"].isin(["Ohio", "Texas", "Utah"])]
     assert list(data.questions) == ["tax cut"] and list(data.predictors) == ["vote"]
-    assert data.survey["tax cut"].sum() == (kept["tax cut"] == "for").sum()
+    assert data.survey["tax cut"].sum() == (kept["tax cut"] == "yes").sum()
     assert data.survey["tax cut"].isna().sum() == (kept["tax cut"] == "NA").sum()
     assert data.survey["age"].nunique() == 6 and data.population["n"].sum() == len(kept)
     notes = " ".join(data.notes)
@@ -35,6 +35,31 @@ def test_roles_questions_and_every_change_are_reported(survey):
     assert f"faminc: {kept['faminc'].isna().sum()} blanks" in notes
     runs = mrp.run_study(data, variants=["income+linear+region+vote"], sizes=[300], samples=1)
     assert (runs["status"] == "ok").all()
+
+
+@pytest.mark.parametrize(
+    "answers", [("Approve", "Disapprove"), ("Support", "Oppose"), ("Yes", "No"), (1, 2), (1, 0)]
+)
+def test_two_answers_count_as_they_do_in_a_recipe(survey, answers):
+    """The first answer has 42%, and comes first in the file's order of codes."""
+    said = np.where(np.arange(2000) % 100 < 42, *answers)
+    survey = survey[["State", "gender"]].assign(q=pd.Categorical(said, answers, ordered=True))
+    data = mrp.survey_dataset(survey)
+    trial = mrp.run_trial(data, "q", "baseline", None).table([])
+    cells = survey.value_counts(["State", "gender"]).reset_index(name="n")
+    recipe = mrp.Recipe(question={"column": "q"})
+    prepared = mrp.run_recipe(recipe, survey=survey, population=cells).table([])
+    for table in (trial, prepared):
+        line = table[table["category"] == str(answers[0])] if "category" in table else table
+        assert line["estimate"].item() == pytest.approx(0.42, abs=0.01)
+    assert ("category" in trial) == ("category" in prepared)
+
+    def scores(data):
+        runs = mrp.run_study(data, variants=["baseline"], sizes=[300], samples=1)
+        return runs["mean_error"].to_numpy()
+
+    coded = mrp.survey_dataset(survey.assign(q=(said == answers[0]).astype(int)))
+    np.testing.assert_allclose(scores(data), scores(coded), atol=0.003)
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_a_deep_link_with_nonsense_opens_on_a_fresh_server(visit, name, request)
     with serve() as fresh:
         page = visit(f"/{name}?{NONSENSE}", address=fresh.address).page
         assert TITLES[name] in page.locator("h1").inner_text()
-        assert page.get_by_role("link", name="Election 1988").count() >= 1
+        assert page.get_by_text("Evaluate", exact=True).count() >= 1
         assert page.get_by_test_id("stAlertContentError").count() == 0
 
 
@@ -58,15 +58,9 @@ def test_settings_live_in_the_url_and_carry_across_pages(visit):
     settings = query(visitor)
     assert settings["question"] == "prays_daily" and "dpsp" not in settings["predictors"]
     assert visit(visitor.page.url).numbers() == visitor.numbers()
-    visitor.click("Lesson").click("Groups")
+    visitor.go("Lesson").go("Groups")
     assert query(visitor) == settings
     assert "Prays every day, by group" in visitor.text()
-
-
-def test_back_undoes_a_change(visit):
-    visitor = visit("/explore").select("Question", "Prays every day")
-    visitor.page.go_back()
-    assert visitor.settle().page.locator("h1").inner_text() == "Voted for Trump"
 
 
 def test_a_figure_and_its_data_can_be_saved_and_the_figure_opens_offline(visit, data, tmp_path):

@@ -1,0 +1,127 @@
+"""A prepared survey as a data set: any of its questions, under any named variant."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, cast
+
+import pandas as pd
+
+from mrp_analysis.analysis import Analysis, analyse
+from mrp_analysis.large_survey import default_question, find_roles, survey_dataset
+from mrp_analysis.preparation.inputs import Inputs
+from mrp_analysis.preparation.question import non_answers, outcome
+from mrp_analysis.preparation.sample import relabelled
+from mrp_analysis.preparation.terms import describing_areas, join_terms, shared_variables
+from mrp_analysis.recipe import Question, Recipe
+from mrp_core.errors import InputError
+from mrp_core.model.description import Progress
+from mrp_core.model.formula import quote
+from mrp_core.model.variants import split_variant, variant_terms
+from mrp_data.dataset import Dataset, SurveyQuestion
+from mrp_data.files.table import Table
+from mrp_data.matching.choices import Match
+from mrp_data.matching.levels import find_column, match_levels
+
+AS_PREPARED = "prepared"  # the variant that is the recipe's own model
+# With fewer respondents than this, an area's mean answer is too noisy to serve as its truth.
+SMALLEST_POPULATION = 5000
+
+
+class Upload:
+    """Files, a recipe and its `analysis`. A variant's `state` is their area, whatever its name."""
+
+    survey_is_population = False
+
+    def __init__(self, inputs: Inputs, recipe: Recipe, progress: Progress | None = None) -> None:
+        self.inputs, self.recipe, self.analysis = inputs, recipe, analyse(inputs, recipe, progress)
+        self._survey, self._people = cast(Table, inputs.survey), inputs.read_population(recipe)
+        self.name = self.title = self._survey.name
+        numeric, groupings = describing_areas(self._people)
+        shared = shared_variables(self._survey, self._people, self.analysis.recipe)
+        self.cell_variables = [name for name in shared if name != self._people.area]
+        self.predictors = {name: name for name in numeric}
+        self._roles = find_roles(self.cell_variables, {"state": self._people.area})
+        if groupings:
+            self._roles["region"] = "region" if "region" in groupings else groupings[0]
+        # Variants ask only which columns these have.
+        self.population = self.areas = pd.DataFrame(columns=list(self._roles))
+
+    @cached_property
+    def questions(self) -> dict[str, SurveyQuestion]:
+        """The recipe's question, then every other column of answers that no model uses."""
+        survey, first = self._survey, self.analysis.recipe.question
+        survey.load(survey.columns)
+        taken = {first.column, self.recipe.weights, *map(self._column, self._people.variables)}
+        others = [] if first.trials else [name for name in survey.columns if name not in taken]
+        titles = {name: survey.codebook(name).question or name for name in survey.columns}
+        return {
+            name: SurveyQuestion(name, titles[name], "Questions", asked.family or "binary")
+            for name in (str(first.column), *others)
+            if (asked := first if name == first.column else default_question(survey, name))
+        }
+
+    def question(self, name: str) -> SurveyQuestion:
+        return self.questions[name]
+
+    def run(
+        self,
+        question: str,
+        variant: str = AS_PREPARED,
+        by: Sequence[str] | None = None,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> Analysis:
+        """The recipe with another question, variant, `by`, `family` or `engine`."""
+        inputs, recipe, asked = self.inputs, self.recipe, self.analysis.recipe.question
+        if question != asked.column:  # a chain and known totals belong to one question
+            inputs, asked = replace(inputs, totals=None), Question(column=question)
+            recipe = recipe.changed(chain=None, total=None)
+        asked = asked.changed(family=options.get("family") or self.question(question).family)
+        by = recipe.by if by is None else tuple(by)
+        recipe = recipe.changed(question=asked, engine=options.get("engine", "fast"), by=by)
+        if variant != AS_PREPARED:
+            recipe = recipe.changed(formula=join_terms(question, self._terms(variant, by or ())))
+        analysis = analyse(inputs, recipe, progress)
+        analysis.refit = lambda by, progress: self.run(question, variant, by, progress, **options)
+        return analysis
+
+    @cached_property
+    def as_population(self) -> Dataset:
+        """The survey as its own population, in the labels that it was matched to."""
+        survey, people, recipe = self._survey, self._people, self.analysis.recipe
+        if recipe.question.trials or survey.rows < SMALLEST_POPULATION:
+            raise InputError(
+                f"To stand in for its population, a survey needs {SMALLEST_POPULATION:,} rows, one "
+                f"for each respondent. {self.name} has {survey.rows:,}."
+            )
+        rows = {
+            q: survey.labels(q).remove_categories(non_answers(survey, q)) for q in self.questions
+        }
+        rows[str(recipe.question.column)] = outcome(survey, recipe.question).array
+        areas = {name: people.numbers(name) for name in self.predictors}
+        for role, name in self._roles.items():
+            if role in ("state", "region"):
+                areas[role] = people.labels(name)
+            if role != "region":
+                column, choice = survey.column(self._column(name) or name), recipe.matches.get(name)
+                found = match_levels(survey, column, name, people.levels(name), choice or Match())
+                rows[role] = relabelled(survey.labels(column), found.targets.get, found.levels)
+        frame, area_table = pd.DataFrame(rows), pd.DataFrame(areas).drop_duplicates("state")
+        frame.attrs["questions"] = {name: asked.title for name, asked in self.questions.items()}
+        return replace(survey_dataset(frame, areas=area_table, name=self.name), is_private=True)
+
+    def _column(self, variable: str) -> str | None:
+        match = self.analysis.recipe.matches.get(variable, Match())
+        return match.column or find_column(self._survey, variable)
+
+    def _terms(self, variant: str, by: Sequence[str]) -> list[str]:
+        """A variant in the population's own names. Its demographics include any with no role."""
+        terms = variant_terms(variant, self)
+        groups = [term[3:-1].split(":") for term in terms if term.startswith("(1|")]
+        groups = [[self._roles[role] for role in group] for group in groups]
+        is_reduced = {"race_only", "no_demographics"} & set(split_variant(variant))
+        roleless = set() if is_reduced else {*self.cell_variables} - {*self._roles.values()}
+        groups += [[name] for name in self.cell_variables if name in {*by, *roleless}]
+        effects = dict.fromkeys(f"(1|{':'.join(map(quote, group))})" for group in groups)
+        return [*(term for term in terms if not term.startswith("(1|")), *effects]

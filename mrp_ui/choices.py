@@ -1,0 +1,92 @@
+"""What a visitor chose to fit, and the analysis that it gives."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+import mrp_core as mrp
+from mrp_analysis.analysis import Analysis
+from mrp_analysis.target import find_target
+from mrp_analysis.upload import Upload
+from mrp_core.fitting import Engine
+from mrp_core.model.answers import FamilyName
+from mrp_data.dataset import Dataset
+from mrp_ui import controls
+from mrp_ui.cache import SharedCache
+from mrp_ui.views.code import recipe_code
+from mrp_ui.views.model import area_of
+
+# A fit to a large sample can hold a hundred times the draws of a small one, so fewer are kept.
+_SMALL_FITS, _LARGE_FITS = SharedCache(64), SharedCache(6)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Everything that decides an analysis. The names are those of `mrp.run_trial`."""
+
+    data: Dataset | Upload
+    question: str
+    variant: str
+    size: int | None = 1000
+    sample: int = 1
+    poll: str | None = None
+    family: FamilyName | None = None
+    engine: Engine = "fast"
+    by: tuple[str, ...] | None = None
+
+    @property
+    def title(self) -> str:
+        return self.data.question(self.question).title
+
+    @property
+    def options(self) -> dict:
+        """The keywords that are not at their defaults."""
+        options = {name: getattr(self, name) for name in ("poll", "family", "engine", "by")}
+        return {name: value for name, value in options.items() if value not in (None, "fast")}
+
+    def run(self, *, switch: str = "engine") -> Analysis:
+        """From the cache, or with progress and Cancel. `switch` is the control for PyMC."""
+        data, asked = self.data, (self.question, self.variant)
+
+        def compute() -> Analysis:
+            if isinstance(data, Upload):
+                return data.run(*asked, progress=progress, **self.options)
+            sample = (self.size, self.sample)
+            return mrp.run_trial(data, *asked, *sample, progress=progress, **self.options)
+
+        large = data.survey_is_population and (self.size or 10**9) > 2000
+        heavy = large or self.engine == "pymc" or "state_all" in self.variant
+        with controls.fitting(self, self.engine, switch=switch) as progress:
+            return (_LARGE_FITS if heavy else _SMALL_FITS).get(self, compute, progress)
+
+    def including(self, by: list[str]) -> "Choices":
+        """These choices, or others whose model has the variables `by`."""
+        analysis = self.run()
+        has_them = set(by) <= set(analysis.prepared.groups)
+        return self if has_them else replace(self, by=(area_of(analysis), *by))
+
+    def code(self) -> str:
+        """The Python that makes the `analysis`."""
+        if isinstance(self.data, Upload):
+            return recipe_code(self.run().recipe)
+        options = "".join(f", {name}={value!r}" for name, value in self.options.items())
+        return (
+            f'data = mrp.load_dataset("{self.data.name}")\n'
+            f'analysis = mrp.run_trial(data, "{self.question}", "{self.variant}", '
+            f"size={self.size}, sample={self.sample}{options})"
+        )
+
+
+def choose() -> Choices:
+    """Draw the whole sidebar for a page that fits one model."""
+    data = controls.choose_data()
+    question = controls.choose_question(data)
+    family = controls.choose_family(data.question(question))
+    variant = controls.choose_variant(data)
+    size, sample = None, 1
+    with st.sidebar:
+        if isinstance(data, Dataset):
+            size = controls.choose_size(len(find_target(data, question).respondents))
+            sample = controls.choose_sample(disabled=size is None)
+        engine = controls.choose_engine()
+    return Choices(data, question, variant, size, sample, family=family, engine=engine)
