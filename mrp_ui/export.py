@@ -1,17 +1,23 @@
-"""Tables as files. Labels stay text in a spreadsheet; a file is written whole or not at all."""
+"""Tables as files. Labels stay text in a spreadsheet; files are written whole or not at all."""
 
 import io
 import os
 import re
+import shutil
+import stat
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from mrp_core.errors import InputError
+from mrp_data.files.content import split_part
 
 ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
+_EXCEL_CHARACTERS, _CUT = 32_767, " [cut short to fit a cell]"
+_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 # What a spreadsheet would run when it opens a text file. A plain number such as -0.5 is safe.
 _FORMULA = re.compile(r"(?![-+]?[\d.]+(e[-+]?\d+)?\Z)\s*[-=+@]|[\t\r]")
 
@@ -42,7 +48,7 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
             if len(table) > _EXCEL_ROWS or table.shape[1] > _EXCEL_COLUMNS:
                 raise InputError("The table is too large for Excel: save it as .csv or .parquet.")
             sheet = workbook.add_worksheet(name)
-            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+            sheet.add_write_handler(str, _write_text)
             sheet.write_row(0, 0, map(str, table.columns), workbook.add_format({"bold": True}))
             sheet.freeze_panes(1, 0)
             for position, (_, column) in enumerate(table.items()):
@@ -50,20 +56,35 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     return buffer.getvalue()
 
 
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """XlsxWriter gives up on the rest of a column at a text that is too long for a cell."""
+    if len(text) > _EXCEL_CHARACTERS:
+        text = text[: _EXCEL_CHARACTERS - len(_CUT)] + _CUT
+    return sheet.write_string(row, column, text, *style)
+
+
 def check_destination(path: str | Path, endings: tuple[str, ...] = ENDINGS) -> None:
     """Refuse a file name that cannot be written, before any long work is done for it."""
     path = Path(path)
     if path.suffix.lower() not in endings:
         raise InputError(f"Cannot write {str(path)!r}: end its name with {', '.join(endings)}.")
+    _check_writable(path)
+
+
+def _check_writable(path: Path) -> None:
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {str(path)!r}: there is no folder {str(path.parent)!r}.")
     if path.is_dir():
         raise InputError(f"Cannot write {str(path)!r}: it is a folder.")
+    # Replacing a file needs only its folder's permission, and an administrator needs none.
+    for place, what in ((path, "it"), (path.resolve().parent, "its folder")):
+        if place.exists() and not (os.access(place, os.W_OK) and place.stat().st_mode & _WRITABLE):
+            raise InputError(f"Cannot write {str(path)!r}: {what} is write-protected.")
 
 
 def check_overwriting(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
     """Refuse to write over a file that the same command reads or writes."""
-    taken = [Path(name) for name in inputs if name]
+    taken = [Path(split_part(name)[0]) for name in inputs if name]
     for path in (Path(name) for name in outputs if name):
         for other in taken:
             exist = path.exists() and other.exists()
@@ -78,20 +99,35 @@ def check_overwriting(outputs: Iterable[str | None], inputs: Iterable[str | None
 def write_table(table: pd.DataFrame, path: str | Path) -> None:
     """Write a table in the format that the file's ending names."""
     check_destination(path)
-    write_bytes(table_bytes(table, Path(path).suffix), path)
+    write_files({path: table_bytes(table, Path(path).suffix)})
 
 
 def write_bytes(content: bytes, path: str | Path) -> None:
-    """Replace a file in one step, so that a failure leaves no partial file."""
-    path = Path(path)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    write_files({path: content})
+
+
+def write_files(files: Mapping[Any, bytes]) -> None:
+    """Write every file or none: each is complete, under another name, before any is replaced."""
+    drafts: dict[Path, Path] = {}
     try:
-        partial.write_bytes(content)
-        partial.replace(path)
+        for name, content in files.items():
+            _check_writable(Path(name))
+            path = Path(name).resolve()  # a link keeps pointing at its file
+            drafts[path] = draft = path.with_name(f".{os.getpid()}-{len(drafts)}.partial")
+            draft.write_bytes(content)
+            if path.exists():
+                shutil.copymode(path, draft)
+        for name in drafts:
+            # Windows refuses to replace a file that is open in Excel: find that out first.
+            if name.exists():
+                name.open("ab").close()
+        for name, draft in drafts.items():
+            draft.replace(name)
     except OSError as error:
-        raise InputError(f"Cannot write {str(path)!r}: {error.strerror}.") from error
+        raise InputError(f"Cannot write {str(name)!r}: {error.strerror}.") from error
     finally:
-        partial.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
 
 
 def _delimited(table: pd.DataFrame, separator: str) -> str:

@@ -1,11 +1,12 @@
 import io
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from mrp_core.errors import InputError
-from mrp_ui.export import ENDINGS, table_bytes, write_table
+from mrp_ui.export import ENDINGS, check_overwriting, table_bytes, write_files, write_table
 
 READERS = {
     ".csv": pd.read_csv,
@@ -50,3 +51,45 @@ def test_a_bad_destination_is_named_and_nothing_is_left(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
         write_table(pd.DataFrame({"x": [1]}), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_text_too_long_for_a_cell_is_marked_and_the_rest_are_kept():
+    content = table_bytes(pd.DataFrame({"label": ["x" * 40_000, "next"]}), ".xlsx")
+    long, following = READERS[".xlsx"](io.BytesIO(content))["label"]
+    assert len(long) == 32_767 and long.endswith("cut short to fit a cell]")
+    assert following == "next"
+
+
+@pytest.mark.parametrize("fault", ["protected file", "protected folder", "full disk"])
+def test_no_file_changes_unless_all_can_be_written(tmp_path, monkeypatch, fault):
+    keep, other = tmp_path / "keep.csv", tmp_path / "folder" / "draws.csv"
+    other.parent.mkdir()
+    for path in (keep, other):
+        path.write_text("old")
+    write = Path.write_bytes
+
+    def fill_disk(path, content):
+        if path.parent == other.parent:
+            raise OSError(28, "No space left on device")
+        write(path, content)
+
+    if fault == "full disk":
+        monkeypatch.setattr(Path, "write_bytes", fill_disk)
+    else:
+        (other if fault == "protected file" else other.parent).chmod(0o555)
+    with pytest.raises(InputError, match=r"draws\.csv.*(write-protected|No space)"):
+        write_files({keep: b"new", other: b"new"})
+    assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["old", "old"]
+
+
+def test_a_replaced_file_keeps_its_link_and_permissions(tmp_path):
+    private, link = tmp_path / "private.csv", tmp_path / "link.csv"
+    private.touch(0o600)
+    link.symlink_to(private)
+    write_files({link: b"new"})
+    assert private.read_text() == "new" and private.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_workbook_is_protected_when_one_of_its_sheets_is_read():
+    with pytest.raises(InputError, match="also uses that file"):
+        check_overwriting(["book.xlsx"], ["book.xlsx#Poll"])
