@@ -1,12 +1,9 @@
 """American Community Survey counts, from "MRP Case Studies"."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
 import pandas as pd
 
 from mrp_data.builtin.downloads import Source
-from mrp_data.builtin.entry import Entry, Tables
+from mrp_data.builtin.entry import Entry, Files, Tables
 from mrp_data.geography.states import STATE_REGIONS
 
 _FOLDER = (
@@ -27,7 +24,7 @@ SOURCES = (
 EDUCATION = ["No HS", "HS", "Some college", "4-Year College", "Post-grad"]
 
 
-def convert(files: Mapping[str, Path]) -> Tables:
+def convert(files: Files) -> Tables:
     cells = pd.read_csv(files["poststrat_df.csv"])
     population = pd.DataFrame(
         {

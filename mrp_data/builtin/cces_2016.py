@@ -4,13 +4,10 @@ scripts/build_cces_2016.py writes its two files. The asset keeps the source's nu
 `recode` turns them into cells and questions. Titles and topics are model-labelled.
 """
 
-from collections.abc import Mapping
-from pathlib import Path
-
 import pandas as pd
 
 from mrp_core.paths import ASSETS
-from mrp_data.builtin.entry import Entry, Tables
+from mrp_data.builtin.entry import Entry, Files, Tables
 from mrp_data.dataset import NOT_STATED, Question, age_bands, label_codes, survey_tables
 
 RESPONDENTS = ASSETS / "cces-2016.parquet"
@@ -108,7 +105,7 @@ def recode(coded: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def convert(files: Mapping[str, Path]) -> Tables:
+def convert(files: Files) -> Tables:
     return survey_tables(recode(pd.read_parquet(RESPONDENTS)), pd.read_csv(AREAS))
 
 

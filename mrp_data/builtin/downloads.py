@@ -1,13 +1,21 @@
-"""Fetch a published file once, and check it against its SHA-256."""
+"""Fetch a data set's published files once, and check each against its SHA-256."""
 
 import hashlib
 import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from mrp_core.errors import InputError
 from mrp_core.model.description import Progress
 from mrp_core.paths import cache_folder
+
+_SILENT_SECONDS = 15  # how long a server may say nothing
+_REPORT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,44 @@ class Source:
     def name(self) -> str:
         return self.url.rpartition("/")[2]
 
+    def matches(self, content: bytes) -> bool:
+        return hashlib.sha256(content).hexdigest() == self.sha256
+
+
+class DownloadError(InputError):
+    """A data set could not be fetched. `sources` has all of its files, to fetch by other means."""
+
+    def __init__(self, dataset: str, sources: Sequence[Source], cause: str) -> None:
+        self.sources = sources
+        self.advice = (
+            f"Could not download {dataset}: {cause}. Try again, or put its files in a folder named "
+            f"{dataset} and set MRP_DATA_DIR to the folder above that:"
+        )
+        super().__init__(" ".join([self.advice, *(source.url for source in sources)]))
+
+
+class _Failure(Exception):
+    """Why one file did not arrive."""
+
+
+def is_on_disk(dataset: str, source: Source) -> bool:
+    return bool(_supplied(dataset, source)) or os.access(_cached(dataset, source), os.R_OK)
+
+
+def fetch(dataset: str, sources: Sequence[Source], progress: Progress) -> dict[str, bytes]:
+    """The checked files by name: from `MRP_DATA_DIR`, else the cache, else the network."""
+
+    def report(done: int, fraction: float, message: str) -> None:
+        progress((done + fraction) / len(sources), message)
+
+    try:
+        return {
+            source.name: _content(dataset, source, partial(report, done))
+            for done, source in enumerate(sources)
+        }
+    except _Failure as failure:
+        raise DownloadError(dataset, sources, str(failure)) from failure
+
 
 def _supplied(dataset: str, source: Source) -> Path | None:
     folder = os.environ.get("MRP_DATA_DIR")
@@ -26,76 +72,68 @@ def _supplied(dataset: str, source: Source) -> Path | None:
     return path if path and path.is_file() else None
 
 
-def _download_folder(dataset: str) -> Path:
-    return cache_folder() / "downloads" / dataset
+def _cached(dataset: str, source: Source) -> Path:
+    return cache_folder() / "downloads" / dataset / source.name
 
 
-def is_on_disk(dataset: str, source: Source) -> bool:
-    return bool(_supplied(dataset, source)) or (_download_folder(dataset) / source.name).is_file()
+def _content(dataset: str, source: Source, progress: Progress) -> bytes:
+    if supplied := _supplied(dataset, source):
+        if not source.matches(content := supplied.read_bytes()):
+            raise InputError(
+                f"{supplied} differs from the published file: replace it with {source.url}, "
+                "or remove it to have it downloaded."
+            )
+        return content
+    # A cache that is damaged, or cannot be written, only costs a download.
+    cached = _cached(dataset, source)
+    with suppress(OSError):
+        if source.matches(content := cached.read_bytes()):
+            return content
+    if not source.matches(content := _download(source, progress)):
+        raise _Failure(f"{source.name} did not match its checksum")
+    with suppress(OSError):
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        cached.write_bytes(content)
+    return content
 
 
-def fetch(dataset: str, source: Source, progress: Progress) -> Path:
-    """The checked file: from `MRP_DATA_DIR`, else from the cache, else from the network."""
-    supplied = _supplied(dataset, source)
-    if supplied is None:
-        return _download(dataset, source, progress)
-    if hashlib.sha256(supplied.read_bytes()).hexdigest() != source.sha256:
-        raise InputError(
-            f"{supplied} differs from the published file: replace it with {source.url}, "
-            "or remove it to have it downloaded."
-        )
-    return supplied
-
-
-def _download(dataset: str, source: Source, progress: Progress) -> Path:
-    import pooch
+def _download(source: Source, progress: Progress) -> bytes:
+    """Receive in a thread, so that `progress` can cancel, by raising, while a server is silent."""
     import requests
 
-    pooch.get_logger().setLevel("WARNING")
-    bar = _ProgressBar(progress, f"Downloading {source.name}")
-    folder = _download_folder(dataset)
+    received: Future[bytes] = Future()
+    abandoned = threading.Event()
+    fraction = 0.0
+
+    def receive() -> None:
+        nonlocal fraction
+        content = bytearray()
+        try:
+            with requests.get(source.url, stream=True, timeout=_SILENT_SECONDS) as response:
+                response.raise_for_status()
+                size = int(response.headers.get("Content-Length", 0))
+                for chunk in response.iter_content(2**15):
+                    if abandoned.is_set():
+                        return
+                    content += chunk
+                    fraction = min(response.raw.tell() / size, 1) if size else 0
+            received.set_result(bytes(content))
+        except Exception as error:
+            received.set_exception(error)
+
+    threading.Thread(target=receive, daemon=True).start()
     try:
-        path = pooch.retrieve(
-            source.url,
-            known_hash=source.sha256,
-            fname=source.name,
-            path=folder,
-            downloader=pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 15, timeout=15),
-        )
+        while not received.done():
+            progress(fraction, f"Downloading {source.name}")
+            wait([received], _REPORT_SECONDS)
+    finally:
+        abandoned.set()
+    try:
+        return received.result()
+    except requests.HTTPError as error:
+        status = error.response.status_code
+        raise _Failure(f"the server answered {status} for {source.name}") from error
     except requests.exceptions.ChunkedEncodingError as error:
-        raise InputError(f"The download of {source.name} was cut off: try again.") from error
+        raise _Failure(f"{source.name} was cut off") from error
     except requests.RequestException as error:
-        raise InputError(
-            f"Could not download {dataset}: connect to the internet and try again, or set "
-            f"MRP_DATA_DIR to a folder that holds {dataset}/{source.name}."
-        ) from error
-    except ValueError as error:
-        raise InputError(
-            f"The download of {source.name} did not match its checksum and was discarded: "
-            "try again."
-        ) from error
-    except OSError as error:
-        raise InputError(
-            f"Could not save {source.name} in {folder}: set MRP_CACHE_DIR to a writable folder."
-        ) from error
-    return Path(path)
-
-
-@dataclass
-class _ProgressBar:
-    """The part of tqdm's interface that pooch calls."""
-
-    progress: Progress
-    message: str
-    total: int = 0
-    received: int = 0
-
-    def update(self, size: int) -> None:
-        self.received += size
-        self.progress(min(self.received / self.total, 1) if self.total else 0, self.message)
-
-    def reset(self) -> None:
-        self.received = 0
-
-    def close(self) -> None:
-        self.progress(1, self.message)
+        raise _Failure("there is no connection to the server, or it does not answer") from error

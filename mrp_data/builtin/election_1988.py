@@ -1,12 +1,9 @@
 """The 1988 CBS News/New York Times polls and census cells of Gelman and Hill (2007), ch. 14."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
 import pandas as pd
 
 from mrp_data.builtin.downloads import Source
-from mrp_data.builtin.entry import Entry, Tables
+from mrp_data.builtin.entry import Entry, Files, Tables
 from mrp_data.dataset import Question, label_codes, with_ranks
 from mrp_data.geography.states import STATE_REGIONS
 
@@ -53,7 +50,7 @@ def _cell_columns(table: pd.DataFrame, states: pd.Series) -> pd.DataFrame:
     return with_ranks(cells)
 
 
-def convert(files: Mapping[str, Path]) -> Tables:
+def convert(files: Files) -> Tables:
     polls, census = pd.read_stata(files["polls.dta"]), pd.read_stata(files["census88.dta"])
     results = pd.read_stata(files["election88.dta"]).set_index("stnum")
     earlier = pd.read_stata(files["presvote.dta"]).set_index("stnum2")["g76_84pr"]

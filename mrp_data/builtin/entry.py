@@ -1,5 +1,7 @@
 """How a built-in data set is described, converted once and cached."""
 
+import io
+import os
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -14,6 +16,7 @@ from mrp_core.paths import cache_folder
 from mrp_data.builtin.downloads import Source, fetch, is_on_disk
 from mrp_data.dataset import Dataset, Question
 
+Files = Mapping[str, io.BytesIO]
 Tables = dict[str, pd.DataFrame]
 TABLE_NAMES = ("survey", "population", "areas")
 # Raise this when a conversion changes, so that older cached tables are not read.
@@ -28,7 +31,7 @@ class Entry:
     title: str
     description: str
     kind: Literal["survey", "population", "areas"]
-    convert: Callable[[Mapping[str, Path]], Tables]
+    convert: Callable[[Files], Tables]
     predictors: Mapping[str, str]
     sources: tuple[Source, ...] = ()
     questions: tuple[Question, ...] = ()
@@ -55,7 +58,7 @@ class Entry:
         return cache_folder() / "datasets" / f"{self.name}-{table}-{CONVERSION_VERSION}.arrow"
 
     def _is_converted(self) -> bool:
-        return all(self._cached(table).is_file() for table in TABLE_NAMES)
+        return all(os.access(self._cached(table), os.R_OK) for table in TABLE_NAMES)
 
     def _tables(self, progress: Progress) -> Tables:
         if not self.sources:
@@ -63,24 +66,14 @@ class Entry:
         # A missing or damaged cache is made again; one that cannot be written only costs time.
         with suppress(OSError, ValueError):
             return {table: pd.read_feather(self._cached(table)) for table in TABLE_NAMES}
-        converted = self.convert(self._fetch_sources(progress))
+        files = fetch(self.name, self.sources, lambda part, message: progress(0.9 * part, message))
+        progress(0.9, f"Converting {self.name}")
+        converted = self.convert({name: io.BytesIO(content) for name, content in files.items()})
         tables = {table: converted.get(table, pd.DataFrame()) for table in TABLE_NAMES}
         with suppress(OSError):
             self._store(tables)
         progress(1, f"Loaded {self.name}")
         return tables
-
-    def _fetch_sources(self, progress: Progress) -> dict[str, Path]:
-        steps = len(self.sources) + 1
-        files: dict[str, Path] = {}
-
-        def report(fraction: float, message: str) -> None:
-            progress((len(files) + fraction) / steps, message)
-
-        for source in self.sources:
-            files[source.name] = fetch(self.name, source, report)
-        report(0, f"Converting {self.name}")
-        return files
 
     def _store(self, tables: Tables) -> None:
         folder = self._cached("areas").parent

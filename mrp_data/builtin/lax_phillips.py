@@ -1,14 +1,13 @@
 """The survey and state predictors in the R package of Malecki, Lax and Gelman."""
 
-from collections.abc import Mapping
 from itertools import pairwise
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from mrp_data.builtin.downloads import Source
-from mrp_data.builtin.entry import Entry, Tables
+from mrp_data.builtin.entry import Entry, Files, Tables
 from mrp_data.builtin.lax_phillips_questions import QUESTIONS
 from mrp_data.dataset import age_bands, label_codes, survey_tables
 from mrp_data.geography.states import STATE_REGIONS
@@ -47,10 +46,10 @@ INCOMES = [
 PARTIES = ["Everyone else", "Leans Republican", "Republican"]
 
 
-def _read(path: Path) -> pd.DataFrame:
+def _read(file: BinaryIO) -> pd.DataFrame:
     import rdata
 
-    (table,) = rdata.read_rda(path, default_encoding="utf-8").values()
+    (table,) = rdata.read_rda(file, default_encoding="utf-8").values()
     return table.rename(columns=str)
 
 
@@ -101,7 +100,7 @@ def _areas(states: pd.DataFrame, dpsp: pd.DataFrame) -> pd.DataFrame:
     return areas.reset_index()
 
 
-def convert(files: Mapping[str, Path]) -> Tables:
+def convert(files: Files) -> Tables:
     areas = _areas(_read(files["Statelevel.rda"]), _read(files["dpsp.rda"]))
     return survey_tables(_survey(_read(files["CCES.complete.rda"])), areas)
 

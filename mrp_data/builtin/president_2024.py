@@ -1,12 +1,9 @@
 """State returns for president in 2024, from the MIT Election Data and Science Lab."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
 import pandas as pd
 
 from mrp_data.builtin.downloads import Source
-from mrp_data.builtin.entry import Entry, Tables
+from mrp_data.builtin.entry import Entry, Files, Tables
 from mrp_data.geography.states import STATE_REGIONS
 
 _FOLDER = (
@@ -23,7 +20,7 @@ SOURCES = (
 NOT_VOTES = ["UNDERVOTES", "OVERVOTES", "VOID", "SPOILED"]
 
 
-def convert(files: Mapping[str, Path]) -> Tables:
+def convert(files: Files) -> Tables:
     returns = pd.read_csv(files["2024-president-state.csv"])
     returns = returns[~returns["candidate"].isin(NOT_VOTES)]
     # By candidate, because New York lists one under several parties; by full name, because
