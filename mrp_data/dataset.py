@@ -31,9 +31,6 @@ class SurveyQuestion:
         return family or self.family
 
 
-Question = SurveyQuestion
-
-
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """A data set that is only a population or only areas leaves its other tables empty."""

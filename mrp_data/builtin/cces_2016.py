@@ -8,7 +8,7 @@ import pandas as pd
 
 from mrp_core.paths import ASSETS
 from mrp_data.builtin.entry import Entry, Files, Tables
-from mrp_data.dataset import NOT_STATED, Question, age_bands, label_codes, survey_tables
+from mrp_data.dataset import NOT_STATED, SurveyQuestion, age_bands, label_codes, survey_tables
 
 RESPONDENTS = ASSETS / "cces-2016.parquet"
 AREAS = ASSETS / "cces-2016-states.csv"
@@ -28,21 +28,23 @@ _POLITICS, _RELIGION, _RACE = "Party and vote", "Religion", "Racial attitudes"
 
 # A question, its source column, and the codes that count as yes.
 _BINARY = [
-    (Question("trump_vote", "Voted for Trump", _POLITICS), "votetrump", [1]),
-    (Question("democrat", "Democrat or leaner", _POLITICS, same_as="party"), "pid7na", [1, 2, 3]),
-    (Question("republican", "Republican or leaner", _POLITICS, same_as="party"),
+    (SurveyQuestion("trump_vote", "Voted for Trump", _POLITICS), "votetrump", [1]),
+    (SurveyQuestion("democrat", "Democrat or leaner", _POLITICS, same_as="party"),
+     "pid7na", [1, 2, 3]),
+    (SurveyQuestion("republican", "Republican or leaner", _POLITICS, same_as="party"),
      "pid7na", [5, 6, 7]),
-    (Question("liberal", "Liberal", _POLITICS), "ideo", [1, 2]),
-    (Question("conservative", "Conservative", _POLITICS), "ideo", [4, 5]),
-    (Question("born_again", "Born-again Christian", _RELIGION, same_as="religion"),
+    (SurveyQuestion("liberal", "Liberal", _POLITICS), "ideo", [1, 2]),
+    (SurveyQuestion("conservative", "Conservative", _POLITICS), "ideo", [4, 5]),
+    (SurveyQuestion("born_again", "Born-again Christian", _RELIGION, same_as="religion"),
      "bornagain", [1]),
-    (Question("religion_important", "Religion is very important", _RELIGION), "religimp", [4]),
-    (Question("attends_weekly", "Attends church every week", _RELIGION), "churchatd", [5, 6]),
-    (Question("prays_daily", "Prays every day", _RELIGION), "prayerfreq", [6, 7]),
-    (Question("angry_racism", "Angry that racism exists", _RACE), "angryracism", [1, 2]),
-    (Question("white_advantage", "White people have advantages", _RACE), "whiteadv", [1, 2]),
-    (Question("fears_races", "Fears people of other races", _RACE), "fearraces", [4, 5]),
-    (Question("racism_rare", "Racism is rare in the US", _RACE), "racerare", [4, 5]),
+    (SurveyQuestion("religion_important", "Religion is very important", _RELIGION),
+     "religimp", [4]),
+    (SurveyQuestion("attends_weekly", "Attends church every week", _RELIGION), "churchatd", [5, 6]),
+    (SurveyQuestion("prays_daily", "Prays every day", _RELIGION), "prayerfreq", [6, 7]),
+    (SurveyQuestion("angry_racism", "Angry that racism exists", _RACE), "angryracism", [1, 2]),
+    (SurveyQuestion("white_advantage", "White people have advantages", _RACE), "whiteadv", [1, 2]),
+    (SurveyQuestion("fears_races", "Fears people of other races", _RACE), "fearraces", [4, 5]),
+    (SurveyQuestion("racism_rare", "Racism is rare in the US", _RACE), "racerare", [4, 5]),
 ]  # fmt: skip
 
 # A question's name, title and topic, its source column, and its labels in code order.
@@ -61,7 +63,7 @@ _ORDERED = [
 QUESTIONS = (
     *(question for question, _, _ in _BINARY),
     *(
-        Question(
+        SurveyQuestion(
             name,
             f"{title} ({len(labels)}-point scale)",
             topic,

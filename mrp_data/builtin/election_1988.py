@@ -4,7 +4,7 @@ import pandas as pd
 
 from mrp_data.builtin.downloads import Source
 from mrp_data.builtin.entry import Entry, Files, Tables
-from mrp_data.dataset import Question, label_codes, with_ranks
+from mrp_data.dataset import SurveyQuestion, label_codes, with_ranks
 from mrp_data.geography.states import STATE_REGIONS
 
 _FOLDER = (
@@ -83,5 +83,5 @@ ENTRY = Entry(
     convert,
     predictors={"previous_vote": "Republican vote in 1976 to 1984 (higher is more Republican)"},
     sources=SOURCES,
-    questions=(Question("bush", "Prefers Bush to Dukakis", "Vote"),),
+    questions=(SurveyQuestion("bush", "Prefers Bush to Dukakis", "Vote"),),
 )

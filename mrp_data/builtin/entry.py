@@ -14,7 +14,7 @@ import pandas as pd
 from mrp_core.model.description import Progress
 from mrp_core.paths import cache_folder
 from mrp_data.builtin.downloads import Source, fetch, is_on_disk
-from mrp_data.dataset import Dataset, Question
+from mrp_data.dataset import Dataset, SurveyQuestion
 
 Files = Mapping[str, io.BytesIO]
 Tables = dict[str, pd.DataFrame]
@@ -34,7 +34,7 @@ class Entry:
     convert: Callable[[Files], Tables]
     predictors: Mapping[str, str]
     sources: tuple[Source, ...] = ()
-    questions: tuple[Question, ...] = ()
+    questions: tuple[SurveyQuestion, ...] = ()
     survey_is_population: bool = False
 
     def is_ready(self) -> bool:

@@ -4,7 +4,7 @@ The file has no question wording. These are model-labelled from each column's na
 correlation with party, and are not the questionnaire's words.
 """
 
-from mrp_data.dataset import Question
+from mrp_data.dataset import SurveyQuestion
 
 _TITLES = {
     "Social issues": {
@@ -95,7 +95,7 @@ _TITLES = {
 }
 
 QUESTIONS = tuple(
-    Question(name, title, topic, same_as="party" if name.startswith("pid") else None)
+    SurveyQuestion(name, title, topic, same_as="party" if name.startswith("pid") else None)
     for topic, titles in _TITLES.items()
     for name, title in titles.items()
 )

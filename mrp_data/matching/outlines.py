@@ -8,7 +8,7 @@ import pandas as pd
 
 from mrp_core.errors import InputError, listed
 from mrp_data.files.labels import label_key, tidy
-from mrp_data.files.shapes import OUTLINE_ENDINGS, Shapes, open_shapes  # noqa: F401
+from mrp_data.files.shapes import Shapes
 from mrp_data.geography.outlines import Outlines, from_geodata, us_counties, us_states
 from mrp_data.matching.levels import are_states, same_labels
 
