@@ -48,7 +48,7 @@ def read_separated(name: str, content: bytes, separator: str) -> Table:
     numbered = [(_stripped(row), reader.line_num) for row in islice(reader, _HEAD_ROWS)]
     head, line_ends = [row for row, _ in numbered], [0, *(line for _, line in numbered)]
     widths = Counter(len(row) for row in head if any(row[1:]) and not is_setting(row))
-    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    width = max(widths, key=lambda width: ((widths[width] - 1) * (width - 1), width), default=1)
     # Only an estimate, to refuse a huge file early. The rows are counted once they are read.
     check_shape(name, content.count(b"\n") * len(head) // (2 * line_ends[-1] or 1), width)
     header = find_header(name, head, width)

@@ -9,7 +9,7 @@ from itertools import dropwhile, takewhile
 import numpy as np
 
 from mrp_core.errors import InputError
-from mrp_data.files.labels import as_number, is_blank
+from mrp_data.files.labels import as_number, is_blank, is_declined
 
 Row = list[str]
 # What survey tools write under a name when they have nothing to add.
@@ -17,9 +17,7 @@ _FILLER = re.compile(r'(Open-Ended )?Response|\{"ImportId".*')
 # Eurostat names the columns of labels in a row of their own: "GEO (Labels)".
 _DIMENSION = re.compile(r"[A-Z][A-Z_\d]+ \(\w+\)")
 _CREDIT = re.compile(r"(sources?|notes?|quelle|fuente|fonte|bron)\s*:", re.IGNORECASE)
-_PROSE = re.compile(r"[^\w<>]|.*:(\s|$)|(\S+\s+){3}")
-# A row is a header if a row of data would be so unlike the others less often than this.
-_UNLIKELY = 1e-3
+_PROSE = re.compile(r"[^\w<>]|.*:(\s|$)|(\S+\s+){5}")
 _MOST_HEADER_ROWS = 5
 
 
@@ -61,10 +59,12 @@ def find_header(name: str, head: list[Row], width: int) -> Header:
     below = [index for index in range(main + 1, len(rows)) if any(rows[index])]
     stub: Row = []
     for place, index in enumerate(below[: min(_MOST_HEADER_ROWS, len(below) - 1)]):
-        data = [rows[other] for other in below[max(2, place + 1) :]]
-        if _is_stub(rows[index], rows[top : last + 1]):
-            stub = rows[index]
-        elif not _describes(rows[index], data):
+        # The second row may be more header, so it is no guide to the data.
+        data = _paragraph(rows[below[max(1, place)] + 1 :])
+        row = rows[index]
+        if _is_stub(row, rows[top : last + 1]):
+            stub = row
+        elif not (_describes(row, data) or (not row[0] and _divides(row, rows[last]))):
             break
         last = index
         if stub:
@@ -81,7 +81,7 @@ def count_footer(ending: Sequence[Row], above: list[Row], data: list[Row], betwe
     `above` has the rows over the header, which come again `between` the blocks of a long table.
     """
     width = max(map(len, data), default=0)
-    opening = list(takewhile(any, dropwhile(lambda row: not any(row), data)))
+    opening = _paragraph(data)
     has_numbers = 2 * sum(map(_has_number, opening)) > len(opening)
     seen = Counter(cell for row in data if len(row) == width for cell in enumerate(row))
     titles = {filled(row)[0] for row in above if any(row)}
@@ -92,7 +92,8 @@ def count_footer(ending: Sequence[Row], above: list[Row], data: list[Row], betwe
         is_certain = not values or _CREDIT.match(values[0]) or (between and values[0] in titles)
         is_new = all(seen[cell] <= 1 for cell in enumerate(row) if cell[1])
         is_sparse = len(values) == 1 or (len(values) == 2 and has_numbers)
-        is_note = is_sparse and is_new and not _has_number(row)
+        is_numbered = width > 2 and len(values) == 2 and bool(_PROSE.match(values[1]))
+        is_note = is_sparse and is_new and (is_numbered or not _has_number(row))
         if not (is_certain or is_note or (is_prose and is_new and len(row) < width)):
             break
         if is_certain or is_prose or between:
@@ -111,6 +112,11 @@ def block_labels(headings: list[list[Row]]) -> dict[str, list[str]]:
         if differing := {key: values for key, values in labels.items() if len(set(values)) > 1}:
             return differing
     return {}
+
+
+def _paragraph(rows: list[Row]) -> list[Row]:
+    """The first rows that hold anything, as far as the next empty one."""
+    return list(takewhile(any, dropwhile(lambda row: not any(row), rows)))
 
 
 def _is_number(value: str) -> bool:
@@ -139,8 +145,8 @@ def _main_row(head: list[Row], width: int) -> int:
         row, following = head[index : index + 2]
         # A title with a comma in it is as short as a header above R's row names.
         rest = head[index + 2 :]
-        is_title = len(row) < width and (len(following) < width or _describes(following, rest))
-        if names_most(row) and not is_setting(row) and not (is_title and any(following)):
+        is_over_header = any(following) and (len(following) < width or _describes(following, rest))
+        if names_most(row) and not (len(row) < width and (is_over_header or is_setting(row))):
             return index
         both = [upper or lower for upper, lower in zip(row, following, strict=False)]
         is_upper_half = counts[index] >= 2 and names_most(both) and not names_most(following)
@@ -169,7 +175,9 @@ def _is_stub(row: Row, header: list[Row]) -> bool:
     """Whether a row only names the columns of labels, under a header of the other columns."""
     count = len(filled(row))
     is_leading = count < len(row) and all(row[:count]) and not _has_number(row)
-    return _names_dimensions(row) or (is_leading and not any(header[-1][:count]))
+    return _names_dimensions(row) or (
+        is_leading and len(header) > 1 and not any(header[-1][:count])
+    )
 
 
 def _describes(row: Row, data: list[Row]) -> bool:
@@ -178,19 +186,23 @@ def _describes(row: Row, data: list[Row]) -> bool:
     cells = list(zip(row, columns or [()] * len(row), strict=True))
     if any((_FILLER.fullmatch(v) or "!!" in v) and v not in column for v, column in cells):
         return True
-    chance = 1.0
-    for value, column in cells:
-        if not value or set(column) == {value, ""}:  # a ticked box holds its own name
-            continue
-        if _is_number(value) or value in column:
-            return False
-        if value == "-" or not is_blank(value):
-            # Good and Turing: a new value is about as likely as one that was seen only once.
-            uses = Counter(filled(list(column)))
-            chance *= (list(uses.values()).count(1) + 1) / (uses.total() + 1)
-            if 2 * sum(map(_is_number, column)) > len(column):
-                chance = 0
-    return chance < _UNLIKELY
+    # A ticked box holds its own name, so that says nothing either way.
+    own = [(value, column) for value, column in cells if value and set(column) != {value, ""}]
+    if any(_is_number(value) or is_declined(value) or value in column for value, column in own):
+        return False
+    words = [(value, column) for value, column in own if value == "-" or not is_blank(value)]
+    is_above_numbers = any(
+        2 * sum(map(_is_number, column)) > len(filled(list(column))) for _, column in words
+    )
+    asks = 2 * sum(value.endswith("?") for value, _ in words) >= len(row)
+    repeats = len(data) >= 10 and len({value for value, _ in words}) < len(words)
+    return is_above_numbers or asks or repeats
+
+
+def _divides(row: Row, upper: Row) -> bool:
+    """Whether a row is filled just where the one above repeats a name: years under each sex."""
+    uses = Counter(filled(upper))
+    return all(bool(value) == (uses[name] > 1) for value, name in zip(row, upper, strict=True))
 
 
 def _names(block: list[Row], main: int, keep_all: bool) -> tuple[list[str], list[str]]:

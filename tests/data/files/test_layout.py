@@ -59,9 +59,30 @@ def test_wording_and_ids_under_the_names_need_no_column_of_numbers():
     )
 
 
-def test_an_unusual_first_or_last_respondent_is_kept():
+@pytest.mark.parametrize("first", ["Isles,Yes,", "Isles,Maybe,", "Isles,Maybe,Refused"])
+@pytest.mark.parametrize("last", ["\nNorth,,", "Newcastle upon Tyne North,,"])
+def test_an_unusual_first_or_last_respondent_is_kept(first, last):
     rows = "North,Yes,30\nSouth,No,40\n" * 20
-    assert opened(f"region,vote,age\nIsles,Yes,\n{rows}\nNorth,,\n").rows == 42
+    assert opened(f"region,vote,age\n{first}\n{rows}{last}\n").rows == 42
+
+
+def test_a_header_may_look_like_a_setting_and_wording_may_top_a_short_file():
+    assert opened("Region:,Vote\nNorth,Yes\nSouth,No\n").columns == ["Region:", "Vote"]
+    assert opened("Q1,Q2\nWhere do you live?,Agree?\nNorth,Yes\nSouth,No\n").rows == 2
+
+
+def test_other_agencies_preambles_and_numbered_footnotes_are_skipped():
+    text = (
+        "Agency,Statistics\nYear,2021\nUnit,People\nBase,Adults\nKind,Estimate\n\n"
+        'area,Men,Women\n,Persons,\nA,"4,400",50\nB,70,80\nC,20,10\n\n'
+        'Footnotes:\n1,"Estimates rest on the last census, adjusted."\n\n"Cite as: Table 5"\n'
+    )
+    assert read(text) == {"area": ["A", "B", "C"], "Men": [4400, 70, 20], "Women": [50, 80, 10]}
+
+
+def test_years_under_repeated_names_are_part_of_the_header():
+    table = opened("area;Men;Men\n;2020;2021\nA;1;2\nB;3;4\n______\n© Statistics, 2024\n")
+    assert (table.columns, table.rows) == (["area", "Men: 2020", "Men: 2021"], 2)
 
 
 def test_a_census_bureau_download_keeps_its_codes_and_their_meanings():
