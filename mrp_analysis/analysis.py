@@ -24,8 +24,7 @@ from mrp_core.fitting import Fit, fit
 from mrp_core.model.description import Progress
 from mrp_data.files.reading import file_bytes
 from mrp_data.files.shapes import Shapes
-from mrp_data.geography.outlines import Outlines
-from mrp_data.matching.outlines import match_outlines
+from mrp_data.matching.outlines import MatchedOutlines, match_outlines
 
 _TABLES_KEPT = 4
 
@@ -61,15 +60,12 @@ class Analysis:
         return self._poststratify(by_columns(self.recipe.by))
 
     @cached_property
-    def outlines(self) -> tuple[Outlines | None, list[str]]:
+    def outlines(self) -> MatchedOutlines:
         """The areas' outlines if there are any, and sentences on those that did not match."""
         if (area := self.prepared.area) is None:
-            return None, []
+            return MatchedOutlines(None, [])
         areas = list(self.prepared.population[area].cat.categories)
-        try:
-            return match_outlines(areas, area, self.shapes)
-        except InputError as error:  # everything but the map still stands
-            return None, [str(error)]
+        return match_outlines(areas, area, self.shapes)
 
     def including(self, by: By, progress: Progress | None = None) -> Self:
         """This analysis if it has the variables `by`, or else one that is fitted with them."""
@@ -98,6 +94,11 @@ class Analysis:
             table = table.assign(**self._comparisons(table, by, answers))
             self._tables = dict([*self._tables.items(), (key, table)][-_TABLES_KEPT:])
         return table.copy()
+
+    def fit_formula(self, formula: str, progress: Progress | None = None) -> Fit:
+        """Another model of this one's variables, on the very same rows, as LOO needs."""
+        prepared = replace(self.prepared, recipe=self.recipe.changed(formula=formula))
+        return replace(self, model=fit_prepared(prepared, progress=progress)[0]).fit
 
     def draws(self) -> pd.DataFrame:
         """A row a draw, and a column for each row of the table."""

@@ -12,7 +12,12 @@ from mrp_analysis.large_survey import default_question, find_roles, survey_datas
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.question import non_answers, outcome
 from mrp_analysis.preparation.sample import relabelled
-from mrp_analysis.preparation.terms import describing_areas, join_terms, shared_variables
+from mrp_analysis.preparation.terms import (
+    describing_areas,
+    join_terms,
+    shared_variables,
+    split_terms,
+)
 from mrp_analysis.recipe import Question, Recipe
 from mrp_core.errors import InputError
 from mrp_core.model.description import Progress
@@ -81,7 +86,7 @@ class Upload:
         by = recipe.by if by is None else tuple(by)
         recipe = recipe.changed(question=asked, engine=options.get("engine", "fast"), by=by)
         if variant != AS_PREPARED:
-            recipe = recipe.changed(formula=join_terms(question, self._terms(variant, by or ())))
+            recipe = recipe.changed(formula=self.formula(question, variant, by or ()))
         analysis = analyse(inputs, recipe, progress)
         analysis.refit = lambda by, progress: self.run(question, variant, by, progress, **options)
         return analysis
@@ -115,8 +120,14 @@ class Upload:
         match = self.analysis.recipe.matches.get(variable, Match())
         return match.column or find_column(self._survey, variable)
 
-    def _terms(self, variant: str, by: Sequence[str]) -> list[str]:
-        """A variant in the population's own names. Its demographics include any with no role."""
+    def formula(self, question: str, variant: str, by: Sequence[str] = ()) -> str:
+        """A variant in the population's own names. Its demographics include any with no role.
+
+        A variant may also be a whole formula.
+        """
+        written = str(self.analysis.recipe.formula) if variant == AS_PREPARED else variant
+        if "~" in written:
+            return join_terms(question, split_terms(written))
         terms = variant_terms(variant, self)
         groups = [term[3:-1].split(":") for term in terms if term.startswith("(1|")]
         groups = [[self._roles[role] for role in group] for group in groups]
@@ -124,4 +135,4 @@ class Upload:
         roleless = set() if is_reduced else {*self.cell_variables} - {*self._roles.values()}
         groups += [[name] for name in self.cell_variables if name in {*by, *roleless}]
         effects = dict.fromkeys(f"(1|{':'.join(map(quote, group))})" for group in groups)
-        return [*(term for term in terms if not term.startswith("(1|")), *effects]
+        return join_terms(question, [*(t for t in terms if not t.startswith("(1|")), *effects])

@@ -1,20 +1,23 @@
 """What a visitor chose to fit, and the analysis that it gives."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
 import mrp_core as mrp
 from mrp_analysis.analysis import Analysis
 from mrp_analysis.target import find_target
-from mrp_analysis.upload import Upload
+from mrp_analysis.upload import AS_PREPARED, Upload
 from mrp_core.fitting import Engine
 from mrp_core.model.answers import FamilyName
 from mrp_data.dataset import Dataset
 from mrp_ui import controls
 from mrp_ui.cache import SharedCache
+from mrp_ui.report import summary
+from mrp_ui.show import set_subject
 from mrp_ui.views.code import recipe_code
-from mrp_ui.views.model import area_of
 
 # A fit to a large sample can hold a hundred times the draws of a small one, so fewer are kept.
 _SMALL_FITS, _LARGE_FITS = SharedCache(64), SharedCache(6)
@@ -44,8 +47,8 @@ class Choices:
         options = {name: getattr(self, name) for name in ("poll", "family", "engine", "by")}
         return {name: value for name, value in options.items() if value not in (None, "fast")}
 
-    def run(self, *, switch: str = "engine") -> Analysis:
-        """From the cache, or with progress and Cancel. `switch` is the control for PyMC."""
+    def run(self, on_cancel: Callable[[], Any] | None = None) -> Analysis:
+        """From the cache, or with progress and Cancel."""
         data, asked = self.data, (self.question, self.variant)
 
         def compute() -> Analysis:
@@ -56,25 +59,31 @@ class Choices:
 
         large = data.survey_is_population and (self.size or 10**9) > 2000
         heavy = large or self.engine == "pymc" or "state_all" in self.variant
-        with controls.fitting(self, self.engine, switch=switch) as progress:
+        with controls.fitting(self, self.engine, on_cancel) as progress:
             return (_LARGE_FITS if heavy else _SMALL_FITS).get(self, compute, progress)
 
-    def including(self, by: list[str]) -> "Choices":
-        """These choices, or others whose model has the variables `by`."""
-        analysis = self.run()
-        has_them = set(by) <= set(analysis.prepared.groups)
-        return self if has_them else replace(self, by=(area_of(analysis), *by))
-
-    def code(self) -> str:
-        """The Python that makes the `analysis`."""
+    def code(self, name: str = "analysis") -> str:
+        """The Python that makes the analysis."""
         if isinstance(self.data, Upload):
-            return recipe_code(self.run().recipe)
+            return f"{name} = mrp.run_recipe({recipe_code(self.run().recipe)})"
         options = "".join(f", {name}={value!r}" for name, value in self.options.items())
         return (
-            f'data = mrp.load_dataset("{self.data.name}")\n'
-            f'analysis = mrp.run_trial(data, "{self.question}", "{self.variant}", '
-            f"size={self.size}, sample={self.sample}{options})"
+            f'{name} = mrp.run_trial(mrp.load_dataset("{self.data.name}"), "{self.question}", '
+            f'"{self.variant}", size={self.size}, sample={self.sample}{options})'
         )
+
+    def name_subject(self) -> None:
+        """Have whatever is saved from the page say what these choices are."""
+        analysis, source = self.run(), self.data.title
+        model = [controls.variant_title(self.variant, self.data)]
+        if self.variant == AS_PREPARED:
+            model = [str(analysis.recipe.formula)]
+        model += [f"by {' and '.join(self.by)}"] if self.by else []
+        model += [self.family.replace("_", " ")] if self.family else []
+        model += [controls.ENGINES[self.engine]] if self.engine != "fast" else []
+        source += f", poll {self.poll}" if self.poll else ""
+        source += f", sample {self.sample} of {self.size:,}" if self.size else ""
+        set_subject(question=summary.title(analysis), model=", ".join(model), data=source)
 
 
 def choose() -> Choices:

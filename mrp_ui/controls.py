@@ -2,33 +2,37 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from typing import Any
 
 import streamlit as st
 
 import mrp_core as mrp
 from mrp_analysis.study.design import supported_variants
 from mrp_analysis.upload import AS_PREPARED, Upload
-from mrp_core.errors import InputError
 from mrp_core.fitting import Engine
 from mrp_core.model.answers import FamilyName
 from mrp_core.model.description import Progress
 from mrp_core.model.variants import PARTS, STATE_PREDICTORS, split_variant
 from mrp_data.dataset import Dataset, SurveyQuestion
-from mrp_ui import text, url
-from mrp_ui.cache import PRIVATE, SharedCache
+from mrp_ui import downloads, text, url
+from mrp_ui.cache import PRIVATE
+from mrp_ui.page import input_errors
 from mrp_ui.progress import progress_bar
 
 EMBEDDED, UPLOAD = "cces-2016", "upload"
 ENGINES: dict[Engine, str] = {"fast": "Fast", "pymc": "PyMC"}
 SIZES = (100, 250, 500, 1000, 2000, 5000, 10_000)
-_DATASETS = SharedCache(len(mrp.DATASETS))
+_OTHER_VARIANTS = {
+    AS_PREPARED: "Your model",
+    "paper": "Park, Gelman and Bafumi",
+    "complete_pooling": "Complete pooling",
+}
 _STARTING_POINTS = ("recommended", "baseline", "race_only", "no_demographics")
 
 
 def load_dataset(name: str) -> Dataset:
-    """A built-in data set, with a progress bar if it has to be downloaded."""
-    with progress_bar(("download", name)) as progress:
-        return _DATASETS.get(name, lambda: mrp.load_dataset(name, progress), progress)
+    """A built-in data set. If it cannot be downloaded, the page ends with what to do."""
+    return downloads.load_or_explain(name) or st.stop()
 
 
 def offer_upload(upload: Upload | None) -> None:
@@ -58,12 +62,13 @@ def choose_data() -> Dataset | Upload:
     if upload and name == UPLOAD:
         url.keep_private()
         return upload
-    try:
-        return load_dataset(name)
-    except InputError as error:
-        st.error(text.markdown(error))
+    data = None
+    with input_errors():
+        data = downloads.load_or_explain(name)
+    if data is None:
         st.button(f"Use {entries[EMBEDDED].title}", on_click=url.write, args=("dataset", None))
         st.stop()
+    return data
 
 
 def choose_question(data: Dataset | Upload) -> str:
@@ -106,8 +111,9 @@ def choose_variant(data: Dataset | Upload) -> str:
         st.sidebar.pills,
         "State predictors",
         "predictors",
-        {name: text.markdown(predictor_title(name)) for name in data.predictors},
+        {name: text.markdown(predictor_title(name, data)) for name in data.predictors},
         default=list(data.predictors) if first == "recommended" else [],
+        hold=True,
         selection_mode="multi",
         help="Facts about each state that tell the model which states are alike. DPSP, the "
         "demographically purged state predictor, is the lean that a state shows across many "
@@ -124,6 +130,7 @@ def choose_variant(data: Dataset | Upload) -> str:
     )
     if first == "recommended" and not predictors:
         first = "baseline"
+        st.sidebar.caption("With no state predictor, Recommended is the same as Baseline.")
     elif first == "recommended" and len(predictors) == len(data.predictors):
         predictors = []
     return "+".join(dict.fromkeys([first, *further, *predictors]))
@@ -164,24 +171,27 @@ def choose_engine(*, name: str = "engine") -> Engine:
 
 
 def fitting(
-    job: object, engine: Engine, *, switch: str = "engine"
+    job: object, engine: Engine, on_cancel: Callable[[], Any] | None = None
 ) -> AbstractContextManager[Progress]:
-    """Progress for a fit. Cancelling PyMC resets the control named `switch`, which asked for it."""
+    """Progress for a fit. Cancelling PyMC calls `on_cancel`, or else resets the engine switch."""
     if engine == "pymc":
-        return progress_bar(job, on_cancel=lambda: url.write(switch, None), at_once=True)
+        on_cancel = on_cancel or (lambda: url.write("engine", None))
+        return progress_bar(job, on_cancel=on_cancel, at_once=True)
     return progress_bar(job, at_once=not mrp.is_compiled())
 
 
-def predictor_title(name: str) -> str:
+def predictor_title(name: str, data: Dataset | Upload | None = None) -> str:
+    """A data set's description of a vote says whose it is. An upload's own names are kept."""
+    described = data.predictors.get(name, name) if data else ""
+    if described == name or (described and name == "pres_vote"):
+        return described.partition(" (higher")[0].replace(" share of the", "")
     return STATE_PREDICTORS.get(name, name)
 
 
-def variant_title(variant: str) -> str:
+def variant_title(variant: str, data: Dataset | Upload | None = None) -> str:
     """`baseline+dpsp` is Baseline + DPSP."""
-    if variant == AS_PREPARED:
-        return "Your model"
-    names = split_variant(variant)
-    return " + ".join(PARTS[n].title if n in PARTS else predictor_title(n) for n in names)
+    titles = {name: part.title for name, part in PARTS.items()} | _OTHER_VARIANTS
+    return " + ".join(titles.get(n) or predictor_title(n, data) for n in split_variant(variant))
 
 
 def _unpack_variant_name(data: Dataset | Upload) -> None:

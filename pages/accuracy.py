@@ -5,6 +5,7 @@ import streamlit as st
 from mrp_ui import controls, url
 from mrp_ui.page import page
 from mrp_ui.views.accuracy import run_questions, show_accuracy
+from mrp_ui.views.code import reproduced
 
 with page("Accuracy", "MRP does better on some questions than on others. Each dot is a question."):
     data = controls.choose_dataset()
@@ -21,5 +22,6 @@ with page("Accuracy", "MRP does better on some questions than on others. Each do
             disabled=size is None,
             help="Each dot is the average over this many random samples.",
         )
-    runs = run_questions(data, variant, size, repeats if size else 1, sample)
-    show_accuracy(runs, data, variant)
+    with reproduced():
+        runs = run_questions(data, variant, size, repeats if size else 1, sample)
+        show_accuracy(runs, data, variant)

@@ -11,7 +11,7 @@ from mrp_ui.figures.estimates import SHARES
 from mrp_ui.page import page
 from mrp_ui.show import show_table
 from mrp_ui.views import election, model
-from mrp_ui.views.code import group_lines, show_code
+from mrp_ui.views.code import reproduced
 from mrp_ui.views.groups import choose_groups, show_groups
 
 INTRODUCTION = (
@@ -45,31 +45,28 @@ with page("Election 1988", INTRODUCTION):
         )
         engine = controls.choose_engine()
     chosen = Choices(data, "bush", "paper", size=None, poll=poll, engine=engine)
+    pooled = replace(chosen, variant="complete_pooling")
     paper = chosen.run()
-    table = election.pooling_table(paper, replace(chosen, variant="complete_pooling").run())
-    election.show_errors(table)
-
-    lines = ["table = analysis.table()"]
-    match url.view(VIEWS, "election_view"):
-        case "maps":
-            election.show_maps(table)
-        case "scatters":
-            election.show_scatters(table)
-        case "unpolled":
-            election.show_unpolled(table)
-        case "won":
-            election.show_states_won(table, paper)
-        case "model":
-            model.show_coefficients(paper.fit)
-            model.show_formula(paper.fit)
-            model.show_diagnostics(paper.fit)
-            lines = ["table = analysis.fit.coefficients()", "group_sds = analysis.fit.group_sds()"]
-        case "effects":
-            model.show_effects(paper.fit, "state", data.areas)
-            lines = ['table = analysis.fit.effects("state", total=True)']
-        case "groups":
-            shown = show_groups(paper, choose_groups(data.cell_variables))
-            lines = group_lines(*shown)
-        case "table":
-            show_table(table, "election-1988", (*SHARES, "complete_pooling"))
-    show_code(chosen.code(), *lines)
+    chosen.name_subject()
+    with reproduced(chosen.code(), pooled.code("pooled"), "fit = analysis.fit"):
+        table = election.pooling_table(paper, pooled.run())
+        election.show_errors(table)
+        match url.view(VIEWS, "election_view"):
+            case "maps":
+                election.show_maps(table)
+            case "scatters":
+                election.show_scatters(table)
+            case "unpolled":
+                election.show_unpolled(table)
+            case "won":
+                election.show_states_won(table, paper)
+            case "model":
+                model.show_coefficients(paper.fit, paper)
+                model.show_formula(paper.fit)
+                model.show_diagnostics(paper.fit)
+            case "effects":
+                model.show_effects(paper.fit, paper)
+            case "groups":
+                show_groups(paper, *choose_groups(data.cell_variables, ()))
+            case "table":
+                show_table(table, "by state", (*SHARES, "complete_pooling"))

@@ -7,19 +7,20 @@ from mrp_ui import choices, url
 from mrp_ui.page import headline, page
 from mrp_ui.report import summary
 from mrp_ui.views import truth
-from mrp_ui.views.code import show_code
+from mrp_ui.views.code import reproduced
 from mrp_ui.views.estimates import choose_answers, show_downloads, show_view, views_of
 
 with page("Explore", heading=False):
     chosen = choices.choose()
     headline(chosen.title)
     analysis = chosen.run()
-    introduction = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    chosen.name_subject()
+    introduction = st.container(horizontal=True, vertical_alignment="center")
     introduction.markdown(summary.source(analysis), width="stretch")
     answers = choose_answers(analysis.fit.categories)
     with introduction:
-        show_downloads(analysis)
-    if isinstance(analysis, Trial):
-        truth.show_metrics(analysis.metrics, majority=not answers)
-    show_view(analysis, url.view(views_of(analysis)), answers)
-    show_code(chosen.code(), f"table = analysis.table(answers={answers})")
+        show_downloads(analysis, answers)
+    with reproduced(chosen.code()):
+        if isinstance(analysis, Trial):
+            truth.show_metrics(analysis, answers)
+        show_view(analysis, url.view(views_of(analysis)), answers)

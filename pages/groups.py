@@ -1,9 +1,14 @@
 """The same fit, poststratified to groups within states."""
 
-from mrp_ui import choices
+from dataclasses import replace
+
+import streamlit as st
+
+from mrp_ui import choices, text
 from mrp_ui.page import headline, page
-from mrp_ui.views.code import group_lines, show_code
+from mrp_ui.views.code import reproduced
 from mrp_ui.views.groups import choose_groups, show_groups
+from mrp_ui.views.model import area_of
 
 with page("Groups", heading=False):
     chosen = choices.choose()
@@ -12,7 +17,12 @@ with page("Groups", heading=False):
         "One fit gives an estimate for any group, even where the sample has nobody from it.",
     )
     same_as = chosen.data.question(chosen.question).same_as
-    by = choose_groups([name for name in chosen.data.cell_variables if name != same_as])
-    chosen = chosen.including(by)
-    shown = show_groups(chosen.run(), by)
-    show_code(chosen.code(), *group_lines(*shown))
+    variables = [name for name in chosen.data.cell_variables if name != same_as]
+    by, answers = choose_groups(variables, chosen.run().fit.categories)
+    if added := [name for name in by if name not in chosen.run().prepared.groups]:
+        chosen = replace(chosen, by=(area_of(chosen.run()), *by))
+    chosen.name_subject()
+    if added:
+        st.caption(text.markdown(f"The model is refitted with a term for {' and '.join(added)}."))
+    with reproduced(chosen.code()):
+        show_groups(chosen.run(), by, answers)

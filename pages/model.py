@@ -2,7 +2,7 @@
 
 from mrp_ui import choices
 from mrp_ui.page import headline, page
-from mrp_ui.views.code import show_code
+from mrp_ui.views.code import reproduced
 from mrp_ui.views.comparisons import compare_engines, compare_variants
 from mrp_ui.views.model import show_model
 
@@ -13,5 +13,6 @@ with page("Model", heading=False):
         "variants": ("Compare variants", lambda: compare_variants(chosen)),
         "engines": ("Compare engines", lambda: compare_engines(chosen)),
     }
-    show_model(chosen.run(), comparisons)
-    show_code(chosen.code(), "table = analysis.fit.coefficients()")
+    chosen.name_subject()
+    with reproduced(chosen.code()):
+        show_model(chosen.run(), comparisons)

@@ -30,14 +30,16 @@ def row_labels(table: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
     return pd.Series([" · ".join(map(str, row)) for row in rows] or "Everyone", table.index)
 
 
+def group_size(respondents: float, population: float) -> str:
+    return f"{text.count(respondents, 'respondent')}, of a population of {population:,.0f}"
+
+
 def interval_notes(table: pd.DataFrame, area: str) -> dict[str, str]:
     """What a map's hover adds to each area's estimate."""
+    lines = table[[area, "lower", "upper", "respondents", "population"]].itertuples(index=False)
     return {
-        key: f"90% interval {text.percent(lower)} to {text.percent(upper)}, "
-        + text.count(respondents, "respondent")
-        for key, lower, upper, respondents in zip(
-            table[area], table["lower"], table["upper"], table["respondents"], strict=True
-        )
+        key: f"90% interval {text.percent(lower)} to {text.percent(upper)}; {group_size(*size)}"
+        for key, lower, upper, *size in lines
     }
 
 

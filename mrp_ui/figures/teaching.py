@@ -42,7 +42,10 @@ def pooling_arrows(table: pd.DataFrame, national: float) -> go.Figure:
     table = table[table["respondents"] > 0]
     # States with equal counts are set slightly apart, so that their arrows do not overlap.
     ties = table.groupby("respondents")["respondents"]
-    x = table["respondents"] * (1 + 0.045 * (ties.cumcount() - (ties.transform("size") - 1) / 2))
+    place = ties.cumcount() - (ties.transform("size") - 1) / 2
+    x = table["respondents"] * 1.04**place
+    # The axis stays put as the sample grows, unless an arrow would fall off it.
+    span = [min(0.7, x.min() / 1.1), max(4000, x.max() * 1.1)]
     hover = [
         f"<b>{state}</b>, {text.count(respondents, 'respondent')}<br>"
         f"Raw mean: {text.percent(raw)}<br>MRP estimate: {text.percent(estimate)}"
@@ -52,7 +55,7 @@ def pooling_arrows(table: pd.DataFrame, national: float) -> go.Figure:
     ]
     heads = np.where(table["estimate"] > table["raw"], "triangle-up", "triangle-down").tolist()
     traces = [
-        theme.guide([0.7, 4000], [national] * 2),
+        theme.guide(span, [national] * 2),
         theme.segments(x, table["raw"], x, table["estimate"], colour=theme.GUIDE, width=1.2),
         theme.dots(x, table["raw"], hover, name="Raw mean", colour=theme.RAW, size=7),
         theme.dots(x, table["estimate"], hover, name="MRP estimate", symbol=heads, size=9),
@@ -63,7 +66,7 @@ def pooling_arrows(table: pd.DataFrame, national: float) -> go.Figure:
         xaxis=theme.axis(
             "Respondents in the state",
             type="log",
-            range=[-0.15, 3.6],
+            range=np.log10(span).tolist(),
             tickvals=[1, 3, 10, 30, 100, 300, 1000, 3000],
             tickformat=",",
         ),

@@ -36,15 +36,22 @@ class SkewedPoll:
     def code(self) -> str:
         """The Python that repeats `run`."""
         return f"""import numpy as np
+import pandas as pd
 from mrp_analysis.target import find_target
 from mrp_analysis.trial import fit_sample
 
 target = find_target(mrp.load_dataset("{self.data.name}"), "{QUESTION}")
 people = target.respondents
 chances = np.where(people["{self.column}"].isin({list(self.keen)}), {self.odds}, 1)
-poll = people.sample({self.size}, weights=chances, random_state={self.sample})
-analysis = fit_sample(target, poll, "{VARIANT}")
-table = analysis.table()"""
+
+
+def run(number):
+    poll = people.sample({self.size}, weights=chances, random_state=number)
+    return fit_sample(target, poll, "{VARIANT}")
+
+
+analysis = run({self.sample})
+table, nation, metrics = analysis.table(), analysis.table([]), analysis.metrics"""
 
 
 def weighted_means(trial: Trial, column: str, by: list[str]) -> np.ndarray:

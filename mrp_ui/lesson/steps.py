@@ -1,13 +1,14 @@
 """The six steps. Each draws its controls and numbers in one column and its figure in the other."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+import mrp_core as mrp
 from mrp_analysis.target import find_target
 from mrp_analysis.trial import Trial
 from mrp_data.dataset import Dataset
@@ -18,11 +19,13 @@ from mrp_ui.choices import Choices
 from mrp_ui.figures import teaching, theme
 from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.scatters import against_truth
-from mrp_ui.lesson.polls import QUESTION, SkewedPoll, cells_of_state, weighted_means
-from mrp_ui.show import show_figure, show_numbers
+from mrp_ui.lesson.polls import QUESTION, VARIANT, SkewedPoll, cells_of_state, weighted_means
+from mrp_ui.show import set_subject, show_figure, show_numbers
+from mrp_ui.views.code import add_code
 from mrp_ui.views.truth import metric_numbers
 
-_SKEWED = SharedCache(24)
+_SKEWED, _AVERAGES = SharedCache(24), SharedCache(64)
+POLLS_AVERAGED = 20
 # A variable, who answers more readily, and their levels.
 SKEWS = {
     "education": ("Graduates", ("College degree",)),
@@ -37,7 +40,7 @@ class Step:
     title: str
     idea: str
     discuss: str
-    draw: Callable[[Dataset, DeltaGenerator], str]  # gives the Python behind what it drew
+    draw: Callable[[Dataset, DeltaGenerator], None]
 
 
 def _size(data: Dataset) -> int | None:
@@ -52,13 +55,48 @@ def _sample() -> int:
     return number
 
 
+def show_poll_number() -> None:
+    """Say which poll is in use, once it is not the first, and offer the way back."""
+    if (number := _sample()) > 1:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"This is poll {number}. Any one poll can be lucky or unlucky.")
+            st.button("Back to poll 1", on_click=url.write, args=("poll_number", None))
+
+
 def _run(chosen: Choices) -> Trial:
+    chosen.name_subject()
+    add_code(chosen.code(), "table, metrics = analysis.table(), analysis.metrics")
     return cast(Trial, chosen.run())
 
 
 def _run_skewed(poll: SkewedPoll) -> Trial:
+    skew = "Trump voters" if poll.column == QUESTION else SKEWS[poll.column][0]
+    set_subject(
+        question=poll.data.questions[QUESTION].title,
+        model=controls.variant_title(VARIANT, poll.data),
+        data=f"{poll.data.title}, poll {poll.sample} of {poll.size:,}, {skew} at {poll.odds}×",
+    )
+    add_code(poll.code())
     with controls.fitting(poll, "fast") as progress:
         return _SKEWED.get(poll, lambda: poll.run(progress), progress)
+
+
+def _averages(key: object, run: Callable[[int], Trial], *names: str) -> dict[str, str]:
+    """A note for each metric on its average over polls, which one poll's luck does not sway."""
+
+    def average() -> pd.Series:
+        scores = []
+        for number in range(1, POLLS_AVERAGED + 1):
+            progress(number / POLLS_AVERAGED, "Averaging over polls")
+            scores.append(run(number).metrics)
+        return pd.DataFrame(scores).mean()
+
+    add_code(
+        f"average = pd.DataFrame(run(n).metrics for n in range(1, {POLLS_AVERAGED + 1})).mean()"
+    )
+    with controls.fitting(key, "fast") as progress:
+        numbers = metric_numbers(_AVERAGES.get(key, average, progress), *names)
+    return {name: f"{value} over {POLLS_AVERAGED} polls" for name, (value, _) in numbers.items()}
 
 
 def _steady_span(table: pd.DataFrame) -> list[float]:
@@ -66,7 +104,7 @@ def _steady_span(table: pd.DataFrame) -> list[float]:
     return theme.padded_range([0.15, 0.65], table[["estimate", "truth"]])
 
 
-def raw_means(data: Dataset, figure_column: DeltaGenerator) -> str:
+def raw_means(data: Dataset, figure_column: DeltaGenerator) -> None:
     chosen = Choices(data, QUESTION, "no_demographics", _size(data), _sample())
     following = str(chosen.sample % 9999 + 1)
     st.button(
@@ -78,6 +116,7 @@ def raw_means(data: Dataset, figure_column: DeltaGenerator) -> str:
     )
     trial = _run(chosen)
     table = trial.table()
+    add_code('unpolled, wyoming = table["raw"].isna().sum(), table[table["state"] == "WY"]')
     wyoming = table.set_index("state").loc["WY"]
     show_numbers(
         {
@@ -104,10 +143,9 @@ def raw_means(data: Dataset, figure_column: DeltaGenerator) -> str:
             "A state on the dashed line is exactly right; larger dots have more respondents.",
             table[["state", "respondents", "raw", "truth"]],
         )
-    return chosen.code()
 
 
-def skewed_sample(data: Dataset, figure_column: DeltaGenerator) -> str:
+def skewed_sample(data: Dataset, figure_column: DeltaGenerator) -> None:
     groups = {column: who for column, (who, _) in SKEWS.items()}
     column = url.choose(
         st.segmented_control, "Who answers more readily", "skew", groups, required=True
@@ -118,6 +156,11 @@ def skewed_sample(data: Dataset, figure_column: DeltaGenerator) -> str:
     trial = _run_skewed(poll)
     nation, table = trial.table([]).iloc[0], trial.table().set_index("state")
     weighted, weighted_by_state = (weighted_means(trial, column, by) for by in ([], ["state"]))
+    add_code(
+        "from mrp_ui.lesson.polls import weighted_means",
+        f'weighted, states = (weighted_means(analysis, "{column}", by) for by in ([], ["state"]))',
+        'errors = table[["raw", "estimate"]].assign(weighted=states).sub(table["truth"], axis=0)',
+    )
     national = {
         "Truth": (nation["truth"], "Trump's national share among everyone."),
         "Raw mean": (nation["raw"], "The national share in the skewed poll."),
@@ -135,14 +178,14 @@ def skewed_sample(data: Dataset, figure_column: DeltaGenerator) -> str:
             "Each dot is a state; a thick stroke away from zero is bias, and scatter is noise.",
             errors.reset_index(),
         )
-    return poll.code()
 
 
-def partial_pooling(data: Dataset, figure_column: DeltaGenerator) -> str:
+def partial_pooling(data: Dataset, figure_column: DeltaGenerator) -> None:
     chosen = Choices(data, QUESTION, "no_demographics", _size(data), _sample())
     trial = _run(chosen)
     table = trial.table()
     moved = (table["estimate"] - table["raw"]).abs().mean()
+    add_code('moved = (table["estimate"] - table["raw"]).abs().mean()')
     show_numbers(
         {"Average arrow": (text.points(moved), "How far the model moves a raw mean.")}
         | metric_numbers(trial.metrics, "raw_error", "mean_error")
@@ -154,10 +197,9 @@ def partial_pooling(data: Dataset, figure_column: DeltaGenerator) -> str:
             "Each arrow is a state, pulled towards the dashed national mean.",
             table,
         )
-    return chosen.code()
 
 
-def by_hand(data: Dataset, figure_column: DeltaGenerator) -> str:
+def by_hand(data: Dataset, figure_column: DeltaGenerator) -> None:
     states = {state: STATE_NAMES[state] for state in data.areas["state"]}
     states = dict(sorted(states.items(), key=lambda pair: pair[1]))
     state = url.choose(st.selectbox, "State", "state", states, default="GA")
@@ -182,22 +224,33 @@ def by_hand(data: Dataset, figure_column: DeltaGenerator) -> str:
             "you have the line.",
             cells.drop(columns="label"),
         )
+        total = {"label": "Total", "respondents": cells["respondents"].sum(), "population": people}
+        rows = pd.concat([cells, pd.DataFrame([total | {"estimate": yes / people, "yes": yes}])])
         worked = {
-            "Cell": cells["label"],
-            "Polled": cells["respondents"].map("{:,.0f}".format),
-            "People": cells["population"].map("{:,.0f}".format),
-            "× prediction": cells["estimate"].map(text.percent),
-            "= for Trump": cells["yes"].map("{:,.1f}".format),
+            "Cell": rows["label"],
+            "Polled": rows["respondents"].map("{:,.0f}".format),
+            "People": rows["population"].map("{:,.0f}".format),
+            "× prediction": rows["estimate"].map(text.percent),
+            "= for Trump": rows["yes"].map("{:,.1f}".format),
         }
         st.table(pd.DataFrame(worked), hide_index=True, border="horizontal")
-    return f"""{chosen.code()}
-cells = analysis.fit.poststratify(analysis.population, by={["state", *variables]})
-table = cells.table().query("state == '{state}'")
-share = (table["population"] * table["estimate"]).sum() / table["population"].sum()"""
+        st.caption(
+            "Each row is rounded after it is worked out, so a product or sum done by hand can "
+            "differ in its last figures."
+        )
+    add_code(
+        f"cells = analysis.fit.poststratify(analysis.population, by={['state', *variables]})",
+        f"table = cells.table().query(\"state == '{state}'\")",
+        'table = table.assign(yes=table["population"] * table["estimate"])',
+        'yes, people = table["yes"].sum(), table["population"].sum()',
+        "share = yes / people",
+    )
 
 
-def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> str:
-    titles = {"none": "None"} | {name: controls.predictor_title(name) for name in data.predictors}
+def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> None:
+    titles = {"none": "None"} | {
+        name: controls.predictor_title(name, data) for name in data.predictors
+    }
     predictor = url.choose(
         st.pills,
         "State predictor",
@@ -210,7 +263,6 @@ def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> str:
     variant = "baseline" if predictor == "none" else f"baseline+{predictor}"
     chosen = Choices(data, QUESTION, variant, 1000, _sample())
     trial = _run(chosen)
-    show_numbers(metric_numbers(trial.metrics, "shrinkage", "correlation", "mean_error"))
     with figure_column:
         show_figure(
             against_truth(trial.table(), span=_steady_span(trial.table()), height=teaching.HEIGHT),
@@ -218,10 +270,17 @@ def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> str:
             "A cloud flatter than the dashed line has been shrunk too far.",
             trial.table(),
         )
-    return chosen.code()
+    add_code(
+        "import pandas as pd",
+        f'run = lambda n: mrp.run_trial(analysis.target.data, "{QUESTION}", "{variant}", sample=n)',
+    )
+    names = ("shrinkage", "correlation", "mean_error")
+    notes = _averages(variant, lambda n: mrp.run_trial(data, QUESTION, variant, sample=n), *names)
+    show_numbers(metric_numbers(trial.metrics, *names), notes)
+    st.caption("One poll can go either way by luck, so judge a predictor by the averages.")
 
 
-def hidden_bias(data: Dataset, figure_column: DeltaGenerator) -> str:
+def hidden_bias(data: Dataset, figure_column: DeltaGenerator) -> None:
     odds = {share: text.percent(share, 0) for share in (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)}
     shy = url.choose(
         st.select_slider, "Trump voters' response rate, against others'", "shy", odds, default=0.6
@@ -230,6 +289,15 @@ def hidden_bias(data: Dataset, figure_column: DeltaGenerator) -> str:
     size = url.choose(st.select_slider, "Sample size", "polled", sizes, default=2000)
     poll = SkewedPoll(data, QUESTION, (1,), shy, size, _sample())
     trial = _run_skewed(poll)
+    table = trial.table()
+    with figure_column:
+        show_figure(
+            against_truth(table, intervals=True, span=_steady_span(table), height=teaching.HEIGHT),
+            "Estimate against truth",
+            "Strokes are 90% intervals. Over many fair polls nine in ten cross the dashed line, "
+            "but one poll's luck moves all its states together.",
+            table,
+        )
     nation = trial.table([]).iloc[0]
     interval = f"{text.percent(nation['lower'])} to {text.percent(nation['upper'])}"
     show_numbers(
@@ -237,17 +305,9 @@ def hidden_bias(data: Dataset, figure_column: DeltaGenerator) -> str:
             "Truth": (text.percent(nation["truth"]), "Trump's national share among everyone."),
             "MRP's 90% interval": (interval, "For the same national share."),
         }
-        | metric_numbers(trial.metrics, "coverage")
+        | metric_numbers(trial.metrics, "coverage"),
+        _averages(replace(poll, sample=0), lambda n: replace(poll, sample=n).run(), "coverage"),
     )
-    table = trial.table()
-    with figure_column:
-        show_figure(
-            against_truth(table, intervals=True, span=_steady_span(table), height=teaching.HEIGHT),
-            "Estimate against truth",
-            "Nine in ten of the strokes, which are 90% intervals, ought to cross the dashed line.",
-            table,
-        )
-    return poll.code()
 
 
 STEPS = (

@@ -9,16 +9,18 @@ from mrp_core.model.variants import variant_terms
 from mrp_data.dataset import Dataset
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
-from mrp_ui.controls import fitting, variant_title
+from mrp_ui.controls import UPLOAD, fitting, variant_title
 from mrp_ui.figures import theme
 from mrp_ui.figures.scatters import trend_plot
-from mrp_ui.show import show_figure, show_numbers, show_table
+from mrp_ui.show import set_subject, show_figure, show_numbers, show_table
+from mrp_ui.views.code import add_code, recipe_code
 from mrp_ui.views.truth import METRICS
 
 _RUNS = SharedCache(64)
 _SPREAD = "SD of true state opinion, points"
-_POINTS = ["mean_error", "true_sd", "estimate_sd"]
+_POINTS = ["mean_error", "median_error", "true_sd", "estimate_sd"]
 _SUMMARY = ["mean_error", "median_error", "correlation", "shrinkage", "congruence"]
+_MEASURES = list(dict.fromkeys([*_SUMMARY, *_POINTS]))
 # The column on the vertical axis, its name, and the figure's title and reading.
 _FIGURES = [
     ("mean_error", "Mean error, points", "Error", "Lower is better; curves are lowess smooths."),
@@ -37,6 +39,21 @@ def run_questions(
 ) -> pd.DataFrame:
     """The variant and the baseline, on the same samples of every yes/no question."""
     variant_terms(variant, data)
+    variants = list(dict.fromkeys([variant, "baseline"]))
+    drawn = f"{text.count(samples, 'sample')} of {size:,}, seed {seed}" if size else "everyone"
+    set_subject(
+        question="Every yes/no question",
+        model=variant_title(variant, data),
+        data=f"{data.title}, {drawn}",
+    )
+    add_code(
+        _data_code(data),
+        f"runs = mrp.run_study(data, None, {variants!r}, [{size}], {samples}, seed={seed})",
+        f'runs = runs[runs["variant"].isin({variants!r})].dropna(subset="mean_error")',
+        f'runs = runs[runs.groupby("question")["variant"].transform("nunique") == {len(variants)}]',
+        f'table = runs.groupby(["variant", "question"])[{_MEASURES}].mean()',
+        'summary = table.groupby("variant").mean()',
+    )
 
     def study(name: str) -> pd.DataFrame:
         def compute() -> pd.DataFrame:
@@ -48,7 +65,7 @@ def run_questions(
         return _RUNS.get((data, name, size, samples, seed), compute, progress)
 
     with fitting((data, variant, size, samples, seed), "fast") as progress:
-        return pd.concat(map(study, dict.fromkeys([variant, "baseline"])), ignore_index=True)
+        return pd.concat(map(study, variants), ignore_index=True)
 
 
 def show_accuracy(runs: pd.DataFrame, data: Dataset, variant: str) -> None:
@@ -57,9 +74,12 @@ def show_accuracy(runs: pd.DataFrame, data: Dataset, variant: str) -> None:
     both = fitted.groupby("question")["variant"].transform("nunique") == runs["variant"].nunique()
     if not both.any():
         raise InputError(f"{variant} could not be fitted to any question.")
-    means = fitted[both].groupby(["variant", "question"])[[*_SUMMARY, *_POINTS[1:]]].mean()
-    table = means.reset_index()
-    table.insert(2, "title", [data.questions[name].title for name in table["question"]])
+    means = fitted[both].groupby(["variant", "question"])[_MEASURES].mean()
+    table = means.reset_index().sort_values("mean_error")
+    table = table.sort_values("variant", key=lambda names: names != variant, kind="stable")
+    kept = set(table["question"])
+    table["question"] = [data.questions[name].title for name in table["question"]]
+    table["variant"] = [variant_title(name, data) for name in table["variant"]]
 
     chosen, baseline = means.loc[variant].mean(), means.loc["baseline"].mean()
     beside = {
@@ -70,19 +90,23 @@ def show_accuracy(runs: pd.DataFrame, data: Dataset, variant: str) -> None:
         {METRICS[name][0]: (METRICS[name][1](chosen[name]), METRICS[name][2]) for name in _SUMMARY},
         notes={METRICS[name][0]: note for name, note in beside.items()},
     )
-    kept = set(table["question"])
+    ranked = table.head(len(kept))
+    best, worst = (
+        f"{row['question']} ({text.points(row['mean_error'])})"
+        for _, row in ranked.iloc[[0, -1]].iterrows()
+    )
+    if len(kept) > 1:
+        st.markdown(text.markdown(f"The mean error is least on {best}, and greatest on {worst}."))
     if left_out := [data.questions[q].title for q in data.binary_questions if q not in kept]:
         st.caption(text.markdown(f"This variant cannot be fitted to: {'; '.join(left_out)}."))
     elif failed := len(runs) - len(fitted):
         st.caption(f"{text.count(failed, 'fit')} failed, and the averages are over the rest.")
 
     if url.view({"figures": "Figures", "table": "Table"}, "accuracy_view") == "table":
-        show_table(table, "accuracy", (*_POINTS, "median_error", "congruence"))
+        show_table(table, "accuracy", ["congruence"], _POINTS)
         return
-    drawn = table.assign(
-        variant=table["variant"].map(variant_title), **{name: 100 * table[name] for name in _POINTS}
-    )
-    colours = {variant_title("baseline"): theme.COMPARISON, variant_title(variant): theme.MRP}
+    drawn = table.assign(**{name: 100 * table[name] for name in _POINTS})
+    colours = {variant_title("baseline"): theme.COMPARISON, variant_title(variant, data): theme.MRP}
     for place, (column, axis, title, how) in zip(st.columns(3), _FIGURES, strict=True):
         figure = trend_plot(
             drawn,
@@ -90,10 +114,21 @@ def show_accuracy(runs: pd.DataFrame, data: Dataset, variant: str) -> None:
             column,
             series="variant",
             colours=colours,
-            label="title",
+            label="question",
             titles=(_SPREAD, axis),
             diagonal=column == "estimate_sd",
             height=340,
         )
         with place:
             show_figure(figure, title, how, table)
+
+
+def _data_code(data: Dataset) -> str:
+    if not data.is_private:
+        return f'data = mrp.load_dataset("{data.name}")'
+    return f"""from pathlib import Path
+from mrp_analysis.preparation.inputs import open_inputs
+from mrp_analysis.upload import Upload
+
+recipe = {recipe_code(st.session_state[UPLOAD].analysis.recipe)}
+data = Upload(open_inputs(recipe.files, Path()), recipe).as_population"""

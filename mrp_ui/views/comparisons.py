@@ -1,22 +1,27 @@
 """One analysis against others on the same sample: other variants, and the other engine."""
 
 from dataclasses import replace
+from pprint import pformat
 
 import pandas as pd
 import streamlit as st
 
 import mrp_core as mrp
+from mrp_analysis.preparation.terms import join_terms, split_terms
 from mrp_analysis.study.design import supported_variants
-from mrp_core.model.variants import PARTS
+from mrp_analysis.upload import Upload
+from mrp_core.fitting import Fit
+from mrp_core.model.variants import PARTS, variant_formula
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
 from mrp_ui.choices import Choices
-from mrp_ui.controls import ENGINES, variant_title
+from mrp_ui.controls import ENGINES, fitting, variant_title
 from mrp_ui.figures import theme
 from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.intervals import dot_plot
-from mrp_ui.progress import progress_bar
-from mrp_ui.show import show_figure, show_numbers
+from mrp_ui.show import set_subject, show_figure, show_numbers
+from mrp_ui.views.code import add_code
+from mrp_ui.views.model import in_words
 
 _COMPARISONS = SharedCache(32)
 _ENGINE_COLOURS = {ENGINES["fast"]: theme.MRP, ENGINES["pymc"]: theme.SECOND}
@@ -25,25 +30,39 @@ _NORMAL_90 = 1.645
 
 def compare_variants(chosen: Choices) -> None:
     """PSIS-LOO for the chosen variant and any others."""
-    names = [*PARTS, *(f"baseline+{name}" for name in chosen.data.predictors)]
-    offered = supported_variants(chosen.data, names, chosen.question)
+    data = chosen.data
+    names = [*PARTS, *(f"baseline+{name}" for name in data.predictors)]
+    offered = [
+        name for name in supported_variants(data, names, chosen.question) if name != chosen.variant
+    ]
     others = url.choose_many(
         st.multiselect,
         "Compare with",
         "rivals",
-        {name: variant_title(name) for name in offered if name != chosen.variant},
+        {name: variant_title(name, data) for name in offered},
         default=["baseline", "no_demographics"],
         select_all=False,
     )
-    variants = (chosen.variant, *others)
+    formulas = {variant_title(v, data): _formula(chosen, v) for v in (chosen.variant, *others)}
+    if isinstance(data, Upload):
+        # A blank costs a row only in the models that use it, so the rows must suit all of them.
+        terms = dict.fromkeys(t for formula in formulas.values() for t in split_terms(formula))
+        chosen = replace(chosen, variant=join_terms(chosen.question, terms))
+        add_code(chosen.code())
+    analysis = chosen.run()
 
     def compare() -> pd.DataFrame:
-        fits = {variant_title(name): replace(chosen, variant=name).run().fit for name in variants}
-        with progress_bar((chosen, variants), at_once=True) as progress:
-            progress(0.5, "Leaving out each respondent in turn")
+        with fitting(job, chosen.engine) as progress:
+            fits = {name: analysis.fit_formula(each, progress) for name, each in formulas.items()}
+            progress(0.9, "Leaving out each respondent in turn")
             return mrp.compare_loo(fits)
 
-    table = _COMPARISONS.get((chosen, variants), compare)
+    table = _COMPARISONS.get(job := (chosen, *formulas), compare)
+    set_subject(model=" against ".join(formulas))
+    add_code(
+        f"formulas = {pformat(formulas, width=200, sort_dicts=False)}",
+        "table = mrp.compare_loo({name: analysis.fit_formula(f) for name, f in formulas.items()})",
+    )
     behind, margin = -table["difference"].abs(), _NORMAL_90 * table["difference_se"]
     drawn = table.assign(estimate=behind, lower=behind - margin, upper=behind + margin)
     show_figure(
@@ -59,22 +78,32 @@ def compare_variants(chosen: Choices) -> None:
         "dashed line cannot be told from the best.",
         table,
     )
-    st.caption("Predicting people is not the same as estimating states: Compare measures that.")
+    st.caption("Predicting people is not the same as estimating areas: Compare measures that.")
     if unreliable := int(table["unreliable"].max()):
         st.warning(f"PSIS-LOO is unreliable for up to {text.count(unreliable, 'respondent')}.")
 
 
 def compare_engines(chosen: Choices) -> None:
     """Both engines' posteriors overlaid, once the visitor asks for the slow one."""
-    if chosen.engine == "fast" and url.read("refit") != "pymc":
+    state = st.session_state
+    # The request is for these very choices, so that changing one starts no second run.
+    if chosen.engine == "fast" and state.get("refit") != hash(chosen):
         st.markdown("PyMC samples the same model with NUTS. Run it to check the fast engine.")
-        st.button("Refit with PyMC", type="primary", on_click=url.write, args=("refit", "pymc"))
+        st.button(
+            "Refit with PyMC", type="primary", on_click=lambda: state.update(refit=hash(chosen))
+        )
         return
-    switch = "refit" if chosen.engine == "fast" else "engine"
-    results = {
-        title: replace(chosen, engine=engine).run(switch=switch)
-        for engine, title in ENGINES.items()
-    }
+    on_cancel = (lambda: state.pop("refit", None)) if chosen.engine == "fast" else None
+    both = {engine: replace(chosen, engine=engine) for engine in ENGINES}
+    results = {ENGINES[engine]: each.run(on_cancel) for engine, each in both.items()}
+    add_code(
+        *(each.code(engine) for engine, each in both.items()),
+        "first, second = fast.table(), pymc.table()",
+        'gap = ((first["estimate"] - second["estimate"]).abs() / second["sd"]).max()',
+        'widths = [(table["upper"] - table["lower"]).mean() for table in (first, second)]',
+        "width = widths[0] / widths[1]",
+        "terms = [(each.fit.coefficients(), each.fit.group_sds()) for each in (fast, pymc)]",
+    )
     fast, pymc = results.values()
     tables = [fast.table(), pymc.table()]
     gap = ((tables[0]["estimate"] - tables[1]["estimate"]).abs() / tables[1]["sd"]).max()
@@ -103,13 +132,17 @@ def compare_engines(chosen: Choices) -> None:
         order = _last_answer(tables[0]).sort_values("estimate", ascending=False).index
         tables = [t.assign(label=row_labels(t, fast.estimates.by)).loc[order] for t in tables]
         answer = f", {tables[0]['category'].iloc[0]}" if "category" in tables[0] else ""
-        overlay(tables, "label", f"Estimates{answer}", "share")
+        overlay(tables, "label", f"Estimates{answer}, by engine", "share")
     with right:
-        fits = [fast.fit, pymc.fit]
-        overlay(
-            [_last_answer(fit.coefficients()) for fit in fits], "term", "Coefficients", "number"
-        )
-        overlay([_last_answer(fit.group_sds()) for fit in fits], "term", "Group SDs", "number")
+        for title, terms in {"Coefficients": Fit.coefficients, "Group SDs": Fit.group_sds}.items():
+            tables = [_last_answer(in_words(terms(each.fit), each)) for each in (fast, pymc)]
+            overlay(tables, "term", f"{title}, by engine", "number")
+
+
+def _formula(chosen: Choices, variant: str) -> str:
+    if isinstance(chosen.data, Upload):
+        return chosen.data.formula(chosen.question, variant)
+    return variant_formula(variant, chosen.data, chosen.question)
 
 
 def _last_answer(table: pd.DataFrame) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import vote_scale
 from mrp_ui.figures.scatters import against_truth
 from mrp_ui.show import show_figure, show_numbers
+from mrp_ui.views.code import add_code
 
 # A column, with its name, colour and meaning.
 POOLING = {
@@ -25,12 +26,16 @@ POOLING = {
 
 
 def pooling_table(paper: Analysis, complete: Analysis) -> pd.DataFrame:
+    add_code(
+        'table = states = analysis.table().assign(complete_pooling=pooled.table()["estimate"])'
+    )
     demographic = complete.table().set_index("state")["estimate"].rename("complete_pooling")
     return paper.table().join(demographic, on="state")
 
 
 def show_errors(table: pd.DataFrame) -> None:
     numbers = {}
+    add_code(f'errors = states[{list(POOLING)}].sub(states["truth"], axis=0).abs().mean()')
     for column, (name, _, meaning) in POOLING.items():
         errors = (table[column] - table["truth"]).abs().dropna()
         hint = f"{meaning}: the mean distance from the result over {len(errors)} areas."
@@ -63,7 +68,12 @@ def show_scatters(table: pd.DataFrame) -> None:
         )
         with place:
             how = "A state on the dashed line is exactly right."
-            show_figure(figure, name, how, table[["state", column, "truth", "respondents"]])
+            show_figure(
+                figure,
+                f"{name} against the result",
+                how,
+                table[["state", column, "truth", "respondents"]],
+            )
 
 
 def show_unpolled(table: pd.DataFrame) -> None:
@@ -92,6 +102,7 @@ def show_unpolled(table: pd.DataFrame) -> None:
 
 def show_states_won(table: pd.DataFrame, paper: Analysis) -> None:
     won = (np.asarray(paper.estimates.draws) > 0.5).sum(axis=1)
+    add_code("won = (analysis.estimates.draws > 0.5).sum(axis=1).value_counts()")
     actual = int((table["truth"] > 0.5).sum())
     low, middle, high = np.quantile(won, [0.05, 0.5, 0.95], method="nearest")
     show_figure(

@@ -1,7 +1,8 @@
 """The views of an analysis's estimates, whether or not it knows the truth."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -16,8 +17,9 @@ from mrp_ui.figures import scales
 from mrp_ui.figures.estimates import SHARES, estimate_map, every_answer, ranking
 from mrp_ui.figures.maps import area_map
 from mrp_ui.report.deliver import result_bytes
-from mrp_ui.show import show_figure, show_table
+from mrp_ui.show import set_subject, show_figure, show_table
 from mrp_ui.views import truth
+from mrp_ui.views.code import add_code, combined
 from mrp_ui.views.model import show_formula
 from mrp_ui.views.trust import show_trust
 
@@ -37,7 +39,9 @@ def choose_answers(categories: Sequence[str]) -> list[str]:
         help="Choose one answer for its share, or several for a total such as agree or "
         "strongly agree.",
     )
-    return chosen or [categories[-1]]
+    chosen = chosen or [categories[-1]]
+    set_subject(answers=" + ".join(chosen))
+    return chosen
 
 
 def share_of(estimates: Estimates, answers: Sequence) -> Estimates:
@@ -46,7 +50,9 @@ def share_of(estimates: Estimates, answers: Sequence) -> Estimates:
 
 def outlines_of(analysis: Analysis) -> Outlines | None:
     """The outlines on which its estimates can be drawn, if they are for areas."""
-    return analysis.outlines[0] if analysis.estimates.by == (analysis.prepared.area,) else None
+    return (
+        analysis.outlines.outlines if analysis.estimates.by == (analysis.prepared.area,) else None
+    )
 
 
 def views_of(analysis: Analysis) -> dict[str, str]:
@@ -62,6 +68,7 @@ def show_view(analysis: Analysis, view: str, answers: Sequence[str]) -> None:
     """One of `views_of`, for a yes/no question or for the total of some answers."""
     table, by = analysis.table(answers=answers), analysis.estimates.by
     outlines = outlines_of(analysis)
+    add_code(f"table = analysis.table({f'answers={list(answers)!r}' if answers else ''})")
     match view:
         case "maps" if outlines and isinstance(analysis, Trial):
             truth.show_maps(table, outlines)
@@ -72,11 +79,14 @@ def show_view(analysis: Analysis, view: str, answers: Sequence[str]) -> None:
         case "ranking":
             show_figure(*ranking(table, by))
         case "answers":
+            set_subject(answers="")
+            add_code("every_answer, leaders = analysis.table(), analysis.estimates.leaders()")
             ordered = analysis.fit.family == "ordered"
             if outlines:
                 _show_leaders(analysis.estimates, outlines, ordered=ordered)
             show_figure(*every_answer(analysis.table(), by, ordered=ordered))
         case "trust":
+            add_code(f"estimates = analysis.estimates{combined(answers)}")
             show_trust(share_of(analysis.estimates, answers), outlines)
         case "formula":
             show_formula(analysis.fit)
@@ -84,21 +94,32 @@ def show_view(analysis: Analysis, view: str, answers: Sequence[str]) -> None:
         case "table":
             show_table(table, "estimates", SHARES)
             if answers:
+                set_subject(answers="")
+                add_code("every_answer = analysis.table()")
                 st.markdown("**Every answer**")
                 show_table(analysis.table(), "every-answer", SHARES)
 
 
-def show_downloads(analysis: Analysis) -> None:
+def show_downloads(analysis: Analysis, answers: Sequence[str]) -> None:
     """Each file is built only when its button is clicked."""
-    button = partial(st.download_button, on_click="ignore")
-    report = partial(result_bytes, analysis, ".html")
-    button("Download the report", report, "report.html", type="primary")
+    subject = replace(st.session_state["subject"], answers=" + ".join(answers))
+
+    def button(label: str, build: Callable[[], Any], name: str, ending: str, **style: Any) -> None:
+        st.download_button(
+            label, build, subject.file_name(name) + ending, on_click="ignore", **style
+        )
+
+    def result(ending: str) -> Callable[[], bytes]:
+        return lambda: result_bytes(analysis, ending, answers)
+
+    button("Download the report", result(".html"), "report", ".html", type="primary")
     with st.popover("Other files"):
-        button("Estimates (CSV)", partial(result_bytes, analysis, ".csv"), "estimates.csv")
-        button("Estimates (Excel)", partial(result_bytes, analysis, ".xlsx"), "estimates.xlsx")
-        button("Draws (CSV)", lambda: table_bytes(analysis.draws(), ".csv"), "draws.csv")
+        button("Estimates (Excel)", result(".xlsx"), "estimates", ".xlsx")
+        subject = replace(subject, answers="")  # the rest hold every answer
+        button("Estimates (CSV)", result(".csv"), "estimates", ".csv")
+        button("Draws (CSV)", lambda: table_bytes(analysis.draws(), ".csv"), "draws", ".csv")
         if not isinstance(analysis, Trial):
-            button("Recipe", analysis.recipe.to_json, "recipe.json")
+            st.download_button("Recipe", analysis.recipe.to_json, "recipe.json", on_click="ignore")
             st.caption("The recipe holds your choices, to repeat them on the next wave.")
 
 

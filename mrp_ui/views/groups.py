@@ -1,22 +1,25 @@
 """Estimates for groups: overall, within each area, and the difference between two."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from mrp_analysis.analysis import Analysis
+from mrp_core.errors import listed
 from mrp_core.estimates import Estimates
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
 from mrp_ui.figures.distributions import histogram
-from mrp_ui.figures.estimates import SHARES, interval_notes, row_labels
+from mrp_ui.figures.estimates import SHARES, group_size, interval_notes, row_labels
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import share_scale
 from mrp_ui.show import show_figure, show_numbers, show_table
+from mrp_ui.views.code import add_code, combined
 from mrp_ui.views.estimates import choose_answers, share_of
 from mrp_ui.views.model import area_of
 
@@ -26,9 +29,34 @@ MOST_SERIES = 6
 OVERALL = "All together"
 
 
-def choose_groups(variables: Sequence[str]) -> list[str]:
-    return url.choose_many(
-        st.multiselect,
+@dataclass(frozen=True)
+class _Crossings:
+    """An analysis's estimates of one share, for any of its columns."""
+
+    analysis: Analysis
+    answers: Sequence[str]
+
+    def estimates(self, columns: list[str]) -> Estimates:
+        analysis, cache = self.analysis, _LARGE_CROSSINGS if len(columns) > 2 else _SMALL_CROSSINGS
+        with st.spinner("Adding up the cells"):
+            crossing = cache.get((analysis, *columns), lambda: analysis.poststratify(columns))
+        return share_of(crossing, self.answers)
+
+    def table(self, columns: list[str], name: str = "table") -> pd.DataFrame:
+        """A table whose numbers are shown, under its `name` in the page's Python."""
+        add_code(f"{name} = analysis.poststratify({columns!r}){combined(self.answers)}.table()")
+        return self.estimates(columns).table()
+
+    def labels(self, columns: list[str]) -> list[str]:
+        """Every group that has people anywhere, in the population's order."""
+        return list(row_labels(self.estimates(columns).table(), columns))
+
+
+def choose_groups(variables: Sequence[str], categories: Sequence[str]) -> tuple[list[str], list]:
+    """The variables to cross, and the answers to add up."""
+    left, right = st.columns(2, gap="medium")
+    by = url.choose_many(
+        left.multiselect,
         "Split by",
         "by",
         list(variables),
@@ -37,47 +65,36 @@ def choose_groups(variables: Sequence[str]) -> list[str]:
         select_all=False,
         help="Choose several to cross them.",
     )
+    with right:
+        return by, choose_answers(categories)
 
 
-def show_groups(analysis: Analysis, by: list[str]) -> tuple[list[str], list]:
-    """Every view of a crossing. Gives the columns and answers that are shown."""
-    area, outlines = area_of(analysis), analysis.outlines[0]
-    answers = choose_answers(analysis.fit.categories)
-
-    def estimates(columns: list[str]) -> Estimates:
-        cache = _LARGE_CROSSINGS if len(columns) > 2 else _SMALL_CROSSINGS
-        with st.spinner("Adding up the cells"):
-            crossing = cache.get((analysis, *columns), lambda: analysis.poststratify(columns))
-        return share_of(crossing, answers)
-
-    noun = text.markdown(area)
+def show_groups(analysis: Analysis, by: list[str], answers: Sequence[str]) -> None:
+    area, outlines = area_of(analysis), analysis.outlines.outlines
+    crossings, noun = _Crossings(analysis, answers), text.markdown(area)
     views = {"maps": f"Maps by {noun}"} if outlines is not None else {}
     views |= {"overall": "Overall", "within": f"Within one {noun}", "difference": "Difference"}
     view = url.view(views | {"table": "Table"}, "groups_view")
     if view == "maps" and outlines is not None:
-        _show_maps(estimates([area, *by]).table(), area, by, outlines)
+        _show_maps(crossings, area, by, outlines)
     elif view == "overall":
-        everyone = float(estimates([]).table()["estimate"].iloc[0])
-        _show_dots(estimates(by).table(), by, "Each group overall", everyone)
-        return by, answers
+        everyone = crossings.table([], "everyone")
+        _show_dots(crossings, crossings.table(by), by, "Each group overall", everyone)
     elif view == "within":
-        totals = estimates([area]).table()
+        totals, table = crossings.table([area], "everyone"), crossings.table([area, *by])
         chosen = url.choose(st.selectbox, noun.capitalize(), "area", list(totals[area]), width=300)
-        table = estimates([area, *by]).table()
-        everyone = float(totals.loc[totals[area] == chosen, "estimate"].iloc[0])
-        _show_dots(table[table[area] == chosen], by, f"Each group in {chosen}", everyone)
+        add_code(f"table = table[table[{area!r}] == {chosen!r}]")
+        table, everyone = table[table[area] == chosen], totals[totals[area] == chosen]
+        _show_dots(crossings, table, by, f"Each group in {chosen}", everyone)
     elif view == "difference":
-        return _show_difference(estimates, area, by), answers
+        _show_difference(crossings, area, by)
     else:
-        show_table(estimates([area, *by]).table(), "groups", SHARES)
-    return [area, *by], answers
+        show_table(crossings.table([area, *by]), "groups", SHARES)
 
 
-def _show_maps(table: pd.DataFrame, area: str, by: list[str], outlines: Outlines) -> None:
+def _show_maps(crossings: _Crossings, area: str, by: list[str], outlines: Outlines) -> None:
+    table, groups = crossings.table([area, *by]), crossings.labels(by)
     labels = row_labels(table, by)
-    groups = (
-        list(row_labels(table[by].drop_duplicates().sort_values(by), by)) if by else ["Everyone"]
-    )
     if len(groups) > MAPS_AT_ONCE:
         pages = {
             start: f"{start + 1} to {min(start + MAPS_AT_ONCE, len(groups))} of {len(groups)}"
@@ -100,72 +117,94 @@ def _show_maps(table: pd.DataFrame, area: str, by: list[str], outlines: Outlines
             missing="Nobody in this group",
             height=300 if across == 2 else 230,
         )
-        sampled = text.count(shown["respondents"].sum(), "respondent")
+        size = group_size(*shown[["respondents", "population"]].sum(min_count=1))
         with columns[position % across]:
-            how = f"Darker is a larger share; {sampled}."
+            how = f"Darker is a larger share; {size}."
             show_figure(figure, group, how, shown, key=f"group-{position}")
 
 
-def _show_dots(table: pd.DataFrame, by: list[str], title: str, everyone: float) -> None:
+def _show_dots(
+    crossings: _Crossings, table: pd.DataFrame, by: list[str], title: str, everyone: pd.DataFrame
+) -> None:
     # Of a crossing, the variable with the fewest levels becomes the colours.
     series = min(by, key=lambda column: table[column].nunique()) if len(by) > 1 else None
     if series is not None and table[series].nunique() > MOST_SERIES:
         series = None
-    labelled = table.assign(label=row_labels(table, [name for name in by if name != series]))
+    rows, share = [name for name in by if name != series], everyone["estimate"].item()
+    order = {"label": crossings.labels(rows)} | (
+        {series: crossings.labels([series])} if series else {}
+    )
+    labelled = table.assign(label=row_labels(table, rows))
     show_figure(
-        dot_plot(labelled, "label", series=series, title="Share", reference=everyone),
+        dot_plot(labelled, "label", series=series, order=order, title="Share", reference=share),
         title,
         "Dots are MRP estimates and lines are 90% intervals; the dashed line is everyone, at "
-        f"{text.percent(everyone)}.",
+        f"{text.percent(share)}.",
         table,
         key="groups",
     )
+    present = set(row_labels(table, by))
+    if absent := [group for group in crossings.labels(by) if group not in present]:
+        st.caption(text.markdown(f"The population here has nobody who is {listed(absent, 8)}."))
+    show_table(table, title, SHARES)
 
 
-def _show_difference(
-    estimates: Callable[[list[str]], Estimates], area: str, by: list[str]
-) -> list[str]:
+def _show_difference(crossings: _Crossings, area: str, by: list[str]) -> None:
     kinds = {"groups": "Two groups"} if by else {}
     kinds |= {"areas": f"Two of {text.markdown(area)}" if area != "state" else "Two states"}
     kind_column, first_column, second_column, within_column = st.columns(4)
     kind = url.choose(kind_column.selectbox, "Compare", "between", kinds)
     compared, held = (by, [area]) if kind == "groups" else ([area], by)
-    choices = list(row_labels(estimates(held).table(), held)) if held else []
-    within = url.choose(within_column.selectbox, "Within", "within", [OVERALL, *choices])
-
-    columns = compared if within == OVERALL else [area, *by]
-    chosen = estimates(columns)
-    table = chosen.table()
-    candidates = table if within == OVERALL else table[row_labels(table, held) == within]
-    rows = dict(zip(row_labels(candidates, compared), candidates.index, strict=True))
-    names = list(rows)
+    # Every group is on offer wherever it is compared, so that neither changes with the place.
+    names, places = crossings.labels(compared), crossings.labels(held) if held else []
     if len(names) < 2:
         st.info("There is only one here, so nothing to compare it with.")
-        return columns
-    first = url.choose(first_column.selectbox, "First", "first", names)
-    others = [name for name in names if name != first]
-    second = url.choose(second_column.selectbox, "Second", "second", others)
+        return
+    first = url.choose(first_column.selectbox, "First", "first", names, hold=True)
+    second = url.choose(second_column.selectbox, "Second", "second", names, names[1], hold=True)
+    within = url.choose(within_column.selectbox, "Within", "within", [OVERALL, *places])
+    if first == second:
+        st.info("Choose two that differ.")
+        return
 
-    labels = [tuple(table.loc[rows[name], columns]) for name in (first, second)]
-    gap = chosen.difference(labels[0], labels[1]).iloc[0]
-    interval = [text.number(100 * gap[end], 1, signed=True) for end in ("lower", "upper")]
-    show_numbers(
-        {
-            "Difference": (text.points(gap["estimate"], signed=True), "The first less the second."),
-            "90% interval": (" to ".join(interval), "In points, from the difference in each draw."),
-            "Chance that the first is higher": (
-                text.chance(gap["probability"]),
-                "The share of draws in which it is.",
-            ),
-        }
+    columns = compared if within == OVERALL else [area, *by]
+    estimates = crossings.estimates(columns)
+    table = estimates.table()
+    here = table if within == OVERALL else table[row_labels(table, held) == within]
+    rows = dict(zip(row_labels(here, compared), here.index, strict=True))
+    if absent := [name for name in (first, second) if name not in rows]:
+        nobody = f"The population has nobody in {' or '.join(absent)} within {within}"
+        st.info(text.markdown(f"{nobody}, so there is no difference to estimate."))
+        return
+    labels = [tuple(map(str, table.loc[rows[name], columns])) for name in (first, second)]
+    gap = estimates.difference(labels[0], labels[1]).iloc[0]
+    gaps = estimates.values[rows[first], 0] - estimates.values[rows[second], 0]
+    add_code(
+        f"estimates = analysis.poststratify({columns!r}){combined(crossings.answers)}",
+        f"table = estimates.difference({labels[0]!r}, {labels[1]!r})",
+        f"gaps = estimates.draws.iloc[:, {rows[first]}] - estimates.draws.iloc[:, {rows[second]}]",
+        "equal = (gaps == 0).mean()",
     )
-    draws = np.asarray(chosen.draws)
-    gaps = draws[:, rows[first]] - draws[:, rows[second]]
+    interval = [text.number(100 * gap[end], 1, signed=True) for end in ("lower", "upper")]
+    numbers = {
+        "Difference": (text.points(gap["estimate"], signed=True), "The first less the second."),
+        "90% interval": (" to ".join(interval), "In points, from the difference in each draw."),
+        "Chance that the first is higher": (
+            text.chance(gap["probability"]),
+            "The share of draws in which it is.",
+        ),
+    }
+    if (equal := np.mean(gaps == 0)) >= 0.01:
+        hint = "Groups of a few people can have exactly the same share."
+        numbers["Chance that they are equal"] = text.chance(equal), hint
+    show_numbers(numbers)
+    sizes = table[["respondents", "population"]]
+    each = (f"{name}: {group_size(*sizes.loc[rows[name]])}." for name in (first, second))
+    st.caption(text.markdown(" ".join(each)))
     show_figure(
         histogram(100 * gaps, "Difference, points", mark=0, mark_name="No difference"),
-        f"{first} less {second}",
+        f"{first} less {second}" + ("" if within == OVERALL else f", within {within}"),
         "Taller bars are likelier differences; the more lie to one side of the line, the surer.",
         pd.DataFrame({"difference": gaps}),
         key="difference",
     )
-    return columns

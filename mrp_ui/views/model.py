@@ -7,6 +7,7 @@ import streamlit as st
 
 import mrp_core as mrp
 from mrp_analysis.analysis import Analysis
+from mrp_analysis.trial import Trial
 from mrp_core.errors import InputError
 from mrp_core.fitting import Fit
 from mrp_core.model.priors import describe_priors
@@ -16,7 +17,8 @@ from mrp_ui.figures import theme
 from mrp_ui.figures.effects import effects_plot
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.report.summary import LINKS
-from mrp_ui.show import show_figure, show_numbers
+from mrp_ui.show import set_subject, show_figure, show_numbers
+from mrp_ui.views.code import add_code
 
 _TERMS = {
     "(1|": "`(1|g)` gives each level of `g` its own effect, pulled towards the others'",
@@ -36,19 +38,22 @@ def show_model(
     analysis: Analysis, more: Mapping[str, tuple[str, Callable[[], None]]] | None = None
 ) -> None:
     """Every view of a fit. `more` adds tabs: name -> (label, function that draws it)."""
-    fit, area, areas = analysis.fit, area_of(analysis), analysis.prepared.areas
+    fit, area = analysis.fit, area_of(analysis)
     if analysis.recipe.chain:
-        steps = dict(enumerate(LINKS))
-        fit = analysis.fits[
-            url.choose(st.selectbox, "Step of the chain", "link", steps, 2, width=300)
-        ]
+        link = url.choose(
+            st.selectbox, "Step of the chain", "link", dict(enumerate(LINKS)), 2, width=300
+        )
+        fit = analysis.fits[link]
+        set_subject(answers=LINKS[link])
+    add_code(f"fit = analysis.fits[{link}]" if analysis.recipe.chain else "fit = analysis.fit")
     groups = [name for name in (area, *analysis.prepared.groups) if name in fit.formula.columns]
+    groups = list(dict.fromkeys(groups))
     show_diagnostics(fit)
     views: dict[str, tuple[str, Callable[[], None]]] = {
-        "coefficients": ("Coefficients", lambda: show_coefficients(fit)),
+        "coefficients": ("Coefficients", lambda: show_coefficients(fit, analysis)),
         "effects": (
             f"{text.markdown(area.capitalize())} effects",
-            lambda: show_effects(fit, area, areas),
+            lambda: show_effects(fit, analysis),
         ),
         "check": ("Predictive check", lambda: show_predictive_check(fit, groups or [area])),
         **(more or {}),
@@ -71,6 +76,7 @@ def show_formula(fit: Fit) -> None:
 
 def show_diagnostics(fit: Fit) -> None:
     diagnostic = fit.diagnostic
+    add_code("diagnostic = fit.diagnostic")
     numbers = {
         "Effective draws": (
             f"{diagnostic.effective_draws:,.0f}",
@@ -91,18 +97,43 @@ def show_diagnostics(fit: Fit) -> None:
     st.markdown(text.markdown(diagnostic.verdict))
 
 
-def show_coefficients(fit: Fit) -> None:
+def predictor_titles(analysis: Analysis) -> dict[str, str]:
+    """The numbers that describe its areas. A built-in data set's other columns are results."""
+    if isinstance(analysis, Trial):
+        data = analysis.target.data
+        return {name: predictor_title(name, data) for name in data.predictors}
+    areas = analysis.prepared.areas
+    return {} if areas is None else {name: name for name in areas.select_dtypes("number")}
+
+
+def in_words(terms: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:
+    """A table of terms, with each named for a reader."""
+    titles = predictor_titles(analysis)
+
+    def title(term: str) -> str:
+        if term.startswith(("pooled(", "index(")):
+            members = term.partition("(")[2].rstrip(")").split(", ")
+            return f"{term.partition('(')[0].capitalize()}: {text.count(len(members), 'predictor')}"
+        name = text.heading if isinstance(analysis, Trial) else str
+        return " × ".join(titles.get(part) or name(part) for part in term.split(":"))
+
+    named = terms["term"].map(title)
+    return terms.assign(term=named) if named.nunique() == terms["term"].nunique() else terms
+
+
+def show_coefficients(fit: Fit, analysis: Analysis) -> None:
+    add_code("table, group_sds = fit.coefficients(), fit.group_sds()")
     scale = "Effect on the probit scale" if fit.family == "ordered" else "Effect on the log odds"
     left, right = st.columns(2, gap="medium")
     with left:
-        table = fit.coefficients()
+        table = in_words(fit.coefficients(), analysis)
         show_figure(
             dot_plot(table, "term", series=_series(table), title=scale, kind="number", reference=0),
             "Coefficients",
             "The effect of one unit of each predictor, with its 90% interval; zero is no effect.",
             table,
         )
-    table = fit.group_sds()
+    table = in_words(fit.group_sds(), analysis)
     if len(table):
         with right:
             show_figure(
@@ -115,32 +146,31 @@ def show_coefficients(fit: Fit) -> None:
             )
 
 
-def show_effects(fit: Fit, area: str, areas: pd.DataFrame | None) -> None:
+def show_effects(fit: Fit, analysis: Analysis) -> None:
+    area, areas, titles = area_of(analysis), analysis.prepared.areas, predictor_titles(analysis)
+    add_code(f"table = fit.effects({area!r}, total=True)")
     table = fit.effects(area, total=True)
     title = f"{area.capitalize()} effects"
     if "category" in table:
         answer = url.choose(st.selectbox, "Answer", "answer", list(fit.categories), width=300)
         table = table[table["category"] == answer]
-    numeric = [] if areas is None or area not in areas else areas.select_dtypes("number").columns
-    predictors = sorted(
-        (name for name in numeric if name not in (area, "result")),
-        key=lambda name: name not in fit.formula.columns,
-    )
-    if areas is None or not predictors:
+        set_subject(answers=answer)
+    predictors = sorted(titles, key=lambda name: name not in fit.formula.columns)
+    if areas is None or area not in areas or not predictors:
         ranked = table.sort_values("estimate", ascending=False)
         how = "How far each departs from what its demographics suggest, with a 90% interval."
         show_figure(dot_plot(ranked, area, kind="number", reference=0), title, how, ranked)
         return
-    titles = {name: predictor_title(name) for name in predictors}
     predictor = predictors[0]
     if len(predictors) > 1:
-        predictor = url.choose(st.selectbox, "Against", "against", titles, width=300)
+        predictor = url.choose(st.selectbox, "Against", "against", titles, predictor, width=300)
+    add_code("areas = analysis.prepared.areas")
     region = "region" if "region" in areas and area != "region" else None
     about = areas[[area, predictor, *([region] if region else [])]].astype({area: str})
     table = table.astype({area: str}).merge(about, on=area)
     show_figure(
         effects_plot(table, area, predictor, titles[predictor], region),
-        title,
+        f"{title} against {titles[predictor]}",
         "Each point is how far an area departs from what its demographics suggest, with a 90% "
         "interval; a slope means that the predictor accounts for it.",
         table,
@@ -151,9 +181,11 @@ def show_predictive_check(fit: Fit, variables: Sequence[str]) -> None:
     left, right = st.columns(2, gap="medium")
     by = url.choose(left.selectbox, "Check by", "check_by", list(variables))
     table = mrp.predictive_check(fit, by=by)
+    add_code(f"table = mrp.predictive_check(fit, by={by!r})")
     if "category" in table:
         answer = url.choose(right.selectbox, "Answer", "answer", list(fit.categories))
         table = table[table["category"] == answer]
+        set_subject(answers=answer)
     table = table[table["respondents"] > 0]
     if len(table) > 12:
         table = table.sort_values("respondents", ascending=False)
@@ -170,7 +202,7 @@ def show_predictive_check(fit: Fit, variables: Sequence[str]) -> None:
             marks={"observed": ("Raw mean", theme.RAW)},
             title="Share (respondents in brackets)",
         ),
-        "Could the model have produced this survey?",
+        f"Could the model have produced this survey, by {by}?",
         "If the model fits, at least nine raw means in ten lie within the 90% range of surveys "
         f"simulated from it; here {inside.sum():,} of {len(table):,} do.",
         table,

@@ -10,6 +10,7 @@ from mrp_ui import text
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import chance_scale
 from mrp_ui.show import show_figure, show_numbers, show_table
+from mrp_ui.views.code import add_code
 
 SAFE = 0.9
 
@@ -20,6 +21,12 @@ def show_trust(estimates: Estimates, outlines: Outlines | None) -> None:
     table = estimates.table()[[*estimates.by, "estimate", "respondents"]]
     table = table.assign(right_side=trust.right_side.to_numpy())
     chances = table["right_side"]
+    add_code(
+        "from mrp_core.study.trust import assess",
+        "trust = assess(estimates)",
+        f"safe_calls, areas = (trust.right_side >= {SAFE}).sum(), len(trust.right_side)",
+        "wrong_calls = (1 - trust.right_side).sum()",
+    )
     numbers, picture = st.columns([2, 3])
     with numbers:
         show_numbers(

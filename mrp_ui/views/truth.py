@@ -1,10 +1,11 @@
 """A trial beside its truth: metrics, maps on one scale, and errors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 import streamlit as st
 
+from mrp_analysis.trial import Trial
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text
 from mrp_ui.figures import scales
@@ -12,6 +13,7 @@ from mrp_ui.figures.estimates import estimate_map, width_map
 from mrp_ui.figures.maps import Panel, area_map, stacked_maps
 from mrp_ui.figures.scatters import against_truth
 from mrp_ui.show import show_figure, show_numbers
+from mrp_ui.views.code import add_code
 
 METRICS = {
     "mean_error": ("Mean error", text.points, "The average distance of a state from its truth."),
@@ -49,10 +51,12 @@ def metric_numbers(metrics: Mapping[str, float], *names: str) -> dict[str, tuple
     return {METRICS[name][0]: (METRICS[name][1](metrics[name]), METRICS[name][2]) for name in names}
 
 
-def show_metrics(metrics: Mapping[str, float], *, majority: bool) -> None:
-    """The side of 50% says little when no answer is expected to have a `majority`."""
-    names = [name for name in METRICS if majority or name != "congruence"]
-    show_numbers(metric_numbers(metrics, *names))
+def show_metrics(trial: Trial, answers: Sequence[str]) -> None:
+    """For a yes/no question, or for the total of the chosen answers."""
+    add_code(
+        f"metrics = analysis.score({list(answers)!r})" if answers else "metrics = analysis.metrics"
+    )
+    show_numbers(metric_numbers(trial.score(answers) if answers else trial.metrics, *METRICS))
 
 
 def show_maps(table: pd.DataFrame, outlines: Outlines) -> None:
@@ -80,6 +84,7 @@ def show_maps(table: pd.DataFrame, outlines: Outlines) -> None:
 def show_errors(table: pd.DataFrame, outlines: Outlines) -> None:
     """Estimates against the truth, and maps of the error and the interval's width."""
     table = table.assign(error=table["estimate"] - table["truth"])
+    add_code('errors, widths = table["estimate"] - table["truth"], table["upper"] - table["lower"]')
     by_state = table.set_index("state")
     notes = by_state["respondents"].map(lambda number: text.count(number, "respondent"))
     large, small = st.columns([8, 5], gap="medium")

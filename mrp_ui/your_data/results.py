@@ -9,8 +9,8 @@ from mrp_data.files.shapes import OUTLINE_ENDINGS, open_shapes
 from mrp_ui import controls, text, url
 from mrp_ui.figures.estimates import DIRECT
 from mrp_ui.report import summary
-from mrp_ui.show import show_numbers
-from mrp_ui.views.code import recipe_code, show_code
+from mrp_ui.show import set_subject, show_numbers
+from mrp_ui.views.code import add_code, recipe_code, reproduced
 from mrp_ui.views.estimates import choose_answers, show_downloads, show_view
 from mrp_ui.views.groups import choose_groups, show_groups
 from mrp_ui.views.model import area_of, show_model
@@ -49,30 +49,50 @@ def show(draft: Draft) -> None:
     analysis = upload.analysis
 
     heading.subheader(text.markdown(summary.title(analysis)), anchor=False, width="stretch")
-    with heading:
-        show_downloads(analysis)
-    outlines, notes = analysis.outlines
-    for note in notes:
+    set_subject(
+        question=summary.title(analysis), model=str(analysis.recipe.formula), data=upload.name
+    )
+    for note in analysis.outlines.notes:
         st.warning(text.markdown(note))
+    with reproduced(f"analysis = mrp.run_recipe({recipe_code(analysis.recipe)})"):
+        answers = _show_view(draft, analysis, view)
+        with heading:
+            show_downloads(analysis, answers)
+    st.caption(
+        "To try other questions and models, choose your survey in the Data set menu of Explore, "
+        "Groups or Model. Nobody else sees it there."
+    )
+    st.page_link(
+        "pages/explore.py", label="Open it on Explore →", query_params={"dataset": controls.UPLOAD}
+    )
+
+
+def _show_view(draft: Draft, analysis: Analysis, view: str) -> list[str]:
+    """Gives the answers that are added up."""
+    categories = analysis.fit.categories
+    if view == "groups":
+        area = area_of(analysis)
+        by, answers = choose_groups([g for g in analysis.prepared.groups if g != area], categories)
+        show_groups(analysis, by, answers)
+        return answers
     if view == "map":
         _show_numbers(analysis)
+        has_map = analysis.outlines.outlines is not None
         _upload_outlines(
-            draft, "Map on other outlines" if outlines else "Upload outlines to see a map"
+            draft, "Map on other outlines" if has_map else "Upload outlines to see a map"
         )
-        _show_estimates(analysis)
+        views = {"map": "Share of an answer", "answers": "All answers and the leader"}
+        view = url.view(views, "answers_view") if categories else view
+    answers = [] if view in ("model", "methods", "answers") else choose_answers(categories)
+    if view == "model":
+        show_model(analysis)
     elif view == "methods":
         st.markdown(text.markdown(summary.methods(analysis)))
-        st.markdown(
-            "\n".join(f"- {text.markdown(line)}" for line in summary.rows(analysis.prepared))
-        )
-    elif view == "groups":
-        area = area_of(analysis)
-        show_groups(analysis, choose_groups([g for g in analysis.prepared.groups if g != area]))
-    elif view == "model":
-        show_model(analysis)
+        st.markdown("\n".join(f"- {text.markdown(x)}" for x in summary.rows(analysis.prepared)))
     else:
-        show_view(analysis, view, choose_answers(analysis.fit.categories))
-    show_code(recipe_code(analysis.recipe), "table = analysis.table()")
+        for each in ("maps", "ranking") if view == "map" else (view,):
+            show_view(analysis, each, answers)
+    return answers
 
 
 def _upload_outlines(draft: Draft, title: str) -> None:
@@ -88,6 +108,7 @@ def _show_numbers(analysis: Analysis) -> None:
     numbers = {}
     if not estimates.categories:
         overall = analysis.table([]).iloc[0]
+        add_code("overall = analysis.table([])")
         interval = (
             f"90% interval: {text.percent(overall['lower'])} to {text.percent(overall['upper'])}."
         )
@@ -97,17 +118,8 @@ def _show_numbers(analysis: Analysis) -> None:
                 text.percent(overall[column]),
                 "From the survey alone, with no model.",
             )
+    add_code("rows_used, rows = len(analysis.prepared.survey), analysis.prepared.rows")
     left_out = "  \n".join(map(text.markdown, summary.rows(prepared)))
     show_numbers(
         numbers | {"Rows used": (f"{len(prepared.survey):,} of {prepared.rows:,}", left_out)}
     )
-
-
-def _show_estimates(analysis: Analysis) -> None:
-    views = {"share": "Share of an answer", "answers": "All answers and the leader"}
-    if analysis.fit.categories and url.view(views, "answers_view") == "answers":
-        show_view(analysis, "answers", [])
-        return
-    answers = choose_answers(analysis.fit.categories)
-    show_view(analysis, "maps", answers)
-    show_view(analysis, "ranking", answers)

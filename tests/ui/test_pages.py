@@ -1,61 +1,47 @@
 """Every view of every built-in page, run from the entry point without a browser."""
 
-import json
+import base64
 import re
-from pathlib import Path
 
-import plotly.graph_objects as go
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from streamlit.testing.v1 import AppTest
 
 import mrp_core as mrp
 from mrp_ui import text
+from tests.ui.visiting import (
+    assert_its_python_gives_what_it_shows,
+    figures,
+    numbers,
+    open_page,
+    reproduce,
+    rerun,
+)
 
-APP = Path(__file__).parents[2] / "app.py"
 SCALE = {"question": "ideology_scale", "size": "250"}
+ADDED_UP = SCALE | {"answers": "Very liberal|Liberal"}
 GROUP_VIEWS = ["maps", "overall", "within", "difference", "table"]
 MODEL_VIEWS = ["coefficients", "effects", "check", "variants", "engines", "formula"]
 VIEWS = [
     *(("explore", {"view": view}) for view in ["maps", "errors", "ranking", "trust", "formula"]),
     *(
-        ("explore", SCALE | {"view": view})
+        ("explore", ADDED_UP | {"view": view})
         for view in ["maps", "errors", "answers", "table", "trust"]
     ),
     ("explore", SCALE | {"view": "answers", "family": "unordered"}),
     *(("groups", {"groups_view": view, "by": "age|education"}) for view in GROUP_VIEWS),
     *(("groups", {"groups_view": view, "by": "none"}) for view in GROUP_VIEWS),
-    *(("groups", SCALE | {"groups_view": view}) for view in GROUP_VIEWS),
+    *(("groups", ADDED_UP | {"groups_view": view}) for view in GROUP_VIEWS),
     *(("model", {"model_view": view}) for view in MODEL_VIEWS),
     *(("model", SCALE | {"model_view": view}) for view in MODEL_VIEWS[:4]),
     *(("model", SCALE | {"model_view": view, "family": "unordered"}) for view in MODEL_VIEWS[:4]),
+    ("groups", {"groups_view": "overall", "by": "party"}),
+    ("groups", {"groups_view": "difference", "by": "race|age", "within": "CA"}),
     ("accuracy", {"repeats": "1", "variant": "party"}),
+    ("accuracy", {"repeats": "1", "variant": "party", "accuracy_view": "table"}),
     *(("lesson", {"step": str(step)}) for step in range(1, 7)),
 ]
-
-
-def open_page(name, **query):
-    app = AppTest.from_file(APP, default_timeout=300).run()
-    app.switch_page(f"pages/{name}.py").query_params.update(query)
-    app.run()
-    assert not app.exception
-    return app
-
-
-def figures(app):
-    """The page's figures, through the validation that the product skips."""
-    return [go.Figure(json.loads(chart.proto.spec)) for chart in app.get("plotly_chart")]
-
-
-def numbers(app):
-    return {metric.label: metric.value for metric in app.metric}
-
-
-def reproduce(app):
-    namespace = {}
-    exec(app.code[-1].value, namespace)
-    return namespace
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +50,7 @@ def data():
 
 
 @pytest.mark.parametrize(("name", "query"), VIEWS, ids=lambda value: str(value))
-def test_each_view_draws_valid_figures_that_can_be_saved(name, query):
+def test_each_view_shows_what_its_python_gives_and_can_be_saved(name, query):
     app = open_page(name, **query)
     assert not app.error
     assert {key: app.query_params.get(key, value) for key, value in query.items()} == query
@@ -72,6 +58,12 @@ def test_each_view_draws_valid_figures_that_can_be_saved(name, query):
     assert drawn or app.dataframe or {"formula", "engines"} & set(query.values())
     saves = [button.proto.label for button in app.get("download_button")]
     assert saves.count("Figure (HTML)") == saves.count("Data (CSV)") == len(drawn)
+    assert_its_python_gives_what_it_shows(app)
+    assert all("cces-2016" in name for name in app.saved)
+    on_screen = " ".join(
+        [*(str(figure.layout) for figure in drawn), *(m.value for m in app.caption)]
+    )
+    assert not re.search(r"pres_vote|trump_2016|true_sd|pooled\(pres", on_screen)
 
 
 @pytest.mark.parametrize(
@@ -83,6 +75,7 @@ def test_each_election_view(downloads, view, poll):
     assert not app.error and (figures(app) or app.dataframe)
     errors = [float(value.split()[0]) for value in list(numbers(app).values())[:3]]
     assert errors[2] < min(errors[:2])
+    assert_its_python_gives_what_it_shows(app)
 
 
 def test_explore_opens_on_the_recommended_variant(data):
@@ -91,30 +84,66 @@ def test_explore_opens_on_the_recommended_variant(data):
     assert numbers(app)["Mean error"] == text.points(metrics["mean_error"])
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        {"question": "liberal", "variant": "paired dpsp", "size": "500", "sample": "7"},
-        SCALE | {"family": "unordered"},
-    ],
-)
-def test_the_code_on_explore_gives_the_table_on_explore(query):
-    app = open_page("explore", view="table", **query)
-    shown = app.dataframe[0].value["estimate"].to_numpy()
-    assert shown == pytest.approx(100 * reproduce(app)["table"]["estimate"].to_numpy())
+def test_a_scales_metrics_are_for_the_answers_chosen(data):
+    shown = numbers(open_page("explore", **ADDED_UP))
+    table = mrp.run_trial(data, "ideology_scale", size=250).table()
+    chosen = table[table["category"].isin(["Liberal", "Very liberal"])]
+    totals = chosen.groupby("state")[["estimate", "truth"]].sum()
+    assert shown["Mean error"] == text.points((totals["estimate"] - totals["truth"]).abs().mean())
 
 
-def test_the_code_on_groups_gives_the_table_on_groups():
-    app = open_page("groups", groups_view="table", answers="Liberal|Very liberal", **SCALE)
-    shown = app.dataframe[0].value["estimate"].to_numpy()
-    assert shown == pytest.approx(100 * reproduce(app)["table"]["estimate"].to_numpy())
+def test_what_is_saved_names_its_question_answers_model_and_data():
+    name = next(iter(open_page("explore", variant="region", sample="4", **ADDED_UP).saved))
+    for part in ("ideology", "very-liberal-liberal", "region", "cces-2016-sample-4-of-250"):
+        assert part in name
 
 
-def test_the_code_on_model_gives_the_coefficients_drawn():
-    app = open_page("model")
-    hover = " ".join(figures(app)[0].data[-1].hovertext)
-    table = reproduce(app)["table"]
-    assert all(f"{value:.3g}".replace("-", "−") in hover for value in table["estimate"])
+def test_changing_the_variant_leaves_the_predictors_on():
+    app = open_page("explore")
+    app.selectbox(key="url-variant").select("region")
+    assert '"region+pres_vote+ideology+religious_conservative+dpsp"' in rerun(app).code[-1].value
+    assert "Obama's 2012 vote" in app.sidebar.get("button_group")[0].options
+
+
+def test_a_breakdown_by_party_refits_with_party():
+    app = open_page("groups", groups_view="overall", by="party", size="2000")
+    shares = app.dataframe[0].value.set_index("party")["estimate"]
+    assert shares["Democrat"] < 12 and shares["Republican"] > 80
+    assert "term for party" in app.caption[0].value
+
+
+def test_a_group_that_a_state_lacks_is_named_and_not_swapped(data):
+    app = open_page("groups", groups_view="difference", first="White", second="Black", within="GA")
+    black = data.survey.query("state == 'GA' and race == 'Black'")["trump_vote"].count()
+    assert any(f"of a population of {black:,}" in caption.value for caption in app.caption)
+    app.selectbox(key="url-within").select("WY")
+    assert "nobody in Black within WY" in rerun(app).info[0].value
+    assert app.selectbox(key="url-second").value == "Black" and not numbers(app)
+
+
+@pytest.mark.parametrize("within", ["HI", "VT", "ND", "MT"])
+def test_a_gap_between_tiny_groups_lies_in_its_interval(within):
+    query = {"question": "liberal", "size": "5000", "second": "White", "within": within}
+    shown = numbers(open_page("groups", groups_view="difference", first="Hispanic", **query))
+    words = f"{shown['Difference']} {shown['90% interval']}".replace("−", "-")
+    gap, lower, upper = map(float, re.findall(r"-?[\d.]+", words))
+    assert lower <= gap <= upper
+
+
+def test_bands_are_in_order_within_a_state(data):
+    app = open_page("groups", groups_view="within", by="race|age", area="WY")
+    bands = list(figures(app)[0].layout.yaxis.ticktext)
+    assert bands == sorted(bands) and len(bands) > 3
+
+
+def test_accuracy_names_its_best_and_worst_questions_and_opens_on_the_variant():
+    app = open_page("accuracy", repeats="1", accuracy_view="table")
+    table = app.dataframe[0].value
+    errors = table[table["variant"] == "Recommended"].set_index("question")["mean_error"]
+    assert table["variant"].iloc[0] == "Recommended"
+    words = " ".join(line.value for line in app.markdown).replace("\\", "")
+    assert f"least on {errors.idxmin()}" in words and f"greatest on {errors.idxmax()}" in words
+    assert "Mean error, points" in app.dataframe[0].proto.columns
 
 
 def test_a_whole_variant_name_in_a_link_sets_the_controls():
@@ -141,7 +170,7 @@ def test_a_data_set_that_cannot_be_had_says_so_and_offers_the_embedded_one(monke
             raise mrp.InputError("Connect to the internet")
         return data
 
-    monkeypatch.setattr("mrp_ui.controls.load_dataset", offline)
+    monkeypatch.setattr("mrp_ui.downloads.load_or_explain", offline)
     app = open_page("explore", dataset="lax-phillips")
     assert app.error[0].value == "Connect to the internet"
     assert len(figures(app.button[0].click().run())) == 2
@@ -149,10 +178,14 @@ def test_a_data_set_that_cannot_be_had_says_so_and_offers_the_embedded_one(monke
 
 def test_refitting_with_pymc_overlays_two_engines_that_agree():
     app = open_page("model", model_view="engines", variant="race_only", size="250")
-    app.button[0].click().run()
+    app.button[0].click()
+    rerun(app)
     assert float(numbers(app)["Largest gap"].split()[0]) < 0.25
     for figure in figures(app):
         assert [trace.name for trace in figure.data if trace.name] == ["Fast", "PyMC"]
+    assert_its_python_gives_what_it_shows(app)
+    app.selectbox(key="url-question").select("liberal")
+    assert not figures(rerun(app)) and app.button[0].label == "Refit with PyMC"
 
 
 def test_a_difference_between_states_is_that_of_their_estimates(data):
@@ -169,6 +202,32 @@ def test_the_lesson_sum_by_hand_is_the_state_estimate(data):
     expected = table.set_index("state").loc["WY", "estimate"]
     assert numbers(app)["= MRP estimate"] == text.percent(expected)
     assert reproduce(app)["share"] == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_lesson_says_which_poll_is_in_use_and_its_point_holds_on_average():
+    def average(app, label):
+        (metric,) = [metric for metric in app.metric if metric.label == label]
+        return float(re.match(r"[\d.]+", metric.proto.delta_description)[0])
+
+    plain, informed = (
+        open_page("lesson", step="5", poll_number="5", predictor=name)
+        for name in ("none", "pres_vote")
+    )
+    assert average(plain, "Shrinkage") < average(informed, "Shrinkage")
+    assert average(plain, "Mean error") > average(informed, "Mean error")
+    assert any("This is poll 5" in caption.value for caption in plain.caption)
+    next(button for button in plain.button if button.label == "Back to poll 1").click()
+    assert "poll_number" not in rerun(plain).query_params
+    fair, biased = (open_page("lesson", step="6", shy=shy) for shy in ("1.0", "0.6"))
+    assert average(fair, "Coverage") > 2 * average(biased, "Coverage")
+
+
+@pytest.mark.parametrize("people", ["100", "all"])
+def test_every_arrow_of_the_lesson_is_on_its_axis(people):
+    (figure,) = figures(open_page("lesson", step="3", people=people))
+    low, high = (10**end for end in figure.layout.xaxis.range)
+    places = np.frombuffer(base64.b64decode(figure.data[-1].x["bdata"]))
+    assert low < places.min() and places.max() < high
 
 
 def test_weighting_and_mrp_mend_the_lessons_skewed_sample():
