@@ -62,9 +62,6 @@ class StudyOptions:
     groups: str | None = None
 
 
-Settings = StudyOptions
-
-
 def supported_variants(
     data: Variables, variants: Iterable[str] = STANDARD_VARIANTS, question: str | None = None
 ) -> list[str]:

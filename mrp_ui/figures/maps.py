@@ -91,8 +91,9 @@ def stacked_maps(
         return np.repeat(members, ring_counts[members].astype(int)).tolist()
 
     faint = [area.points + offset for offset in offsets for area in backdrop]
-    fills = [(faint, theme.GRID, [])] if faint else []
-    fills += [(rings(at), fill, owners(at)) for at, fill in enumerate(scale.colours)]
+    fills = [(rings(at), fill, owners(at)) for at, fill in enumerate(scale.colours)]
+    if faint:
+        fills.insert(0, (faint, theme.GRID, []))
     shapes = [_shape(members, fill, border) for members, fill, _ in fills]
     traces = [_hatched(rings(-1), border, int((classes < 0).sum()))] if -1 in swatches else []
 

@@ -1,18 +1,17 @@
-"""Views that go beyond the paper: coverage, expected error, measures of fit, and groups."""
+"""Views of a study with intervals: coverage, expected error, and measures of fit."""
 
 import pandas as pd
 import streamlit as st
 
 from mrp_analysis.study import comparison
-from mrp_analysis.study.design import YARDSTICKS
 from mrp_analysis.study.fit_measures import rank_fit_measures
-from mrp_analysis.study.results import GROUP_ERROR, succeeded
-from mrp_analysis.study.scoring import SMALLEST_GROUP
+from mrp_analysis.study.results import succeeded
 from mrp_ui import text, url
+from mrp_ui.compare.shown import ShownStudy
 from mrp_ui.compare.variants import at_one_size, title_of, titled
-from mrp_ui.figures.comparison import expected_against_realised, variant_colours
+from mrp_ui.figures.comparison import expected_against_realised
 from mrp_ui.figures.intervals import dot_plot
-from mrp_ui.show import show_figure, show_numbers
+from mrp_ui.show import set_subject, show_figure, show_numbers
 
 _NEEDS_INTERVALS = "This study has no intervals. Tick Intervals and run it again."
 
@@ -22,15 +21,15 @@ def _with_intervals(runs: pd.DataFrame) -> pd.DataFrame:
     return succeeded(runs).dropna(subset=needed) if {*needed} <= {*runs} else runs[:0]
 
 
-def show_coverage(runs: pd.DataFrame) -> None:
-    runs = _with_intervals(runs)
+def show_coverage(study: ShownStudy) -> None:
+    runs = _with_intervals(study.runs)
     if runs.empty:
         st.info(_NEEDS_INTERVALS)
         return
     with st.container(horizontal=True):
         variants = {name: title_of(name) for name in runs["variant"].unique()}
         variant = url.choose(st.selectbox, "Variant", "of", variants, "recommended", width=380)
-        runs = at_one_size(runs)
+        runs = at_one_size(study, runs)
     chosen = runs[runs["variant"] == variant]
     mean = chosen[["coverage", "expected_error", "mean_error", "truth_noise"]].mean()
     show_numbers(
@@ -49,7 +48,8 @@ def show_coverage(runs: pd.DataFrame) -> None:
         }
     )
     coverage = comparison.summarise(runs, "coverage")
-    errors = chosen.groupby(["question", "size"])[["expected_error", "mean_error"]].mean()
+    by_question = chosen.groupby(["question", "size"], as_index=False)
+    errors = by_question[["expected_error", "mean_error"]].mean()
     left, right = st.columns(2, gap="medium")
     with left:
         show_figure(
@@ -59,17 +59,18 @@ def show_coverage(runs: pd.DataFrame) -> None:
             coverage,
         )
     with right:
+        set_subject(model=variants[variant])
         show_figure(
-            expected_against_realised(errors.reset_index()),
+            expected_against_realised(errors.assign(question=errors["question"].map(study.asked))),
             "Is the expected error right?",
             "A dot a question. Above the dashed line, the error was larger than expected.",
-            errors.reset_index(),
+            errors,
         )
 
 
-def show_fit_measures(runs: pd.DataFrame) -> None:
-    runs = _with_intervals(runs)
-    ranked = rank_fit_measures(at_one_size(runs)) if len(runs) else runs
+def show_fit_measures(study: ShownStudy) -> None:
+    runs = _with_intervals(study.runs)
+    ranked = rank_fit_measures(at_one_size(study, runs)) if len(runs) else runs
     if ranked.empty:
         st.info(_NEEDS_INTERVALS if runs.empty else "There are too few runs to rank measures.")
         return
@@ -89,30 +90,3 @@ def show_fit_measures(runs: pd.DataFrame) -> None:
                 f"Correlation with mean error {where}. Far from zero is useful.",
                 ranked,
             )
-
-
-def show_groups(runs: pd.DataFrame) -> None:
-    if not any(column.startswith(GROUP_ERROR) for column in runs):
-        st.info("This study has no groups. Choose Groups within states and run it again.")
-        return
-    errors = comparison.group_errors(at_one_size(runs))
-    variants = {name: title_of(name) for name in errors["variant"].unique()}
-    usual = ["baseline", "recommended", "state_race+pres_vote", YARDSTICKS[0]]
-    chosen = url.choose_many(st.multiselect, "Variants", "grouped", variants, usual)
-    shown = titled(errors[errors["variant"].isin(chosen)])
-    if shown.empty:
-        st.info(f"Choose a variant. Groups need {SMALLEST_GROUP} people in a state to be scored.")
-        return
-    show_figure(
-        dot_plot(
-            shown,
-            "group",
-            series="title",
-            colours=variant_colours(shown["title"]),
-            title="Mean error, points",
-            kind="points",
-        ),
-        "Error for groups within states",
-        f"Over the states where the group has at least {SMALLEST_GROUP} people. Left is better.",
-        errors,
-    )
