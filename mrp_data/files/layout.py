@@ -89,8 +89,9 @@ def count_footer(ending: Sequence[Row], above: list[Row], data: list[Row], betwe
     for place, row in enumerate(ending if width > 1 else (), 1):
         values = filled(row)
         is_prose = bool(values and _PROSE.match(values[0]))
-        is_certain = not values or _CREDIT.match(values[0]) or (between and values[0] in titles)
         is_new = all(seen[cell] <= 1 for cell in enumerate(row) if cell[1])
+        is_credit = is_prose and is_new and len(values) < max(width, 3) and _CREDIT.match(values[0])
+        is_certain = not values or is_credit or (between and values[0] in titles)
         is_sparse = len(values) == 1 or (len(values) == 2 and has_numbers)
         is_numbered = width > 2 and len(values) == 2 and bool(_PROSE.match(values[1]))
         is_note = is_sparse and is_new and (is_numbered or not _has_number(row))
@@ -163,10 +164,15 @@ def _preamble_length(head: list[Row]) -> int:
             break
         if any(row):
             continue
-        paragraph, start, rest = head[start:index], index + 1, head[index + 1 :]
-        is_text = len(paragraph) > 1 and 2 * sum(map(_has_number, paragraph)) < len(paragraph)
-        opens_table = len(rest) > 2 and not (_has_number(rest[0]) and any(rest[1]))
-        if is_text and opens_table and any(rest[0]) and any(map(_has_number, rest[1:])):
+        paragraph, start = head[start:index], index + 1
+        if len(paragraph) < 2 or 2 * sum(map(_has_number, paragraph)) >= len(paragraph):
+            continue
+        header, *rest = head[start:] or [[]]
+        data = _paragraph(rest)
+        stands_alone = bool(data) and not any(rest[0])  # as Nomis's does, which may be a year
+        is_header = len(filled(header)) > 1 and (stands_alone or _describes(header, data))
+        keys = [tuple(row[:1]) for row in [*paragraph, header, *data[:1]]]
+        if is_header and len(set(keys)) == len(keys) and any(map(_has_number, data)):
             length = start
     return length
 
@@ -194,7 +200,7 @@ def _describes(row: Row, data: list[Row]) -> bool:
     is_above_numbers = any(
         2 * sum(map(_is_number, column)) > len(filled(list(column))) for _, column in words
     )
-    asks = 2 * sum(value.endswith("?") for value, _ in words) >= len(row)
+    asks = 2 * sum(value.endswith("?") for value, _ in words) > len(row)
     repeats = len(data) >= 10 and len({value for value, _ in words}) < len(words)
     return is_above_numbers or asks or repeats
 

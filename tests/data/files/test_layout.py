@@ -165,3 +165,18 @@ def test_no_title_or_footer_changes_the_counts(counts, title, footer, separator)
     rows = "".join(f"Area {letter}#Men#{n}\n" for letter, n in zip("ABCDEF", counts, strict=False))
     text = f"{title}\narea#sex#n\n{rows}{footer}".replace("#", separator)
     assert read(text)["n"] == counts
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["Yes", "No", "Don't know", ""]), st.sampled_from(["1", "2", ""])
+        ),
+        min_size=20,
+        max_size=60,
+    )
+)
+def test_blanks_and_empty_rows_cost_a_narrow_survey_no_respondent(rows):
+    rows = [("Yes", "1"), *rows, ("No", "2")]
+    table = opened("vote,weight\n" + "\n".join(map(",".join, rows)))
+    assert (table.columns, table.rows) == (["vote", "weight"], sum(map(any, rows)))
