@@ -9,8 +9,9 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 
-from mrp_core.paths import cache_folder
+from mrp_core.paths import cache_folder, lend_cache_folders
 
+lend_cache_folders()
 _SETTINGS: Any = numba.config
 _FOLDER = Path(
     _SETTINGS.CACHE_DIR  # from NUMBA_CACHE_DIR

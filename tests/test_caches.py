@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 
 PROGRAM = """
+import platformdirs
 from mrp_core.compiled import kernel
 
 @kernel
 def double(x):
     return 2 * x
 
+platformdirs.user_cache_dir("arviz", ensure_exists=True)
 print(double(21), sum(double.stats.cache_hits.values()))
 """
 
@@ -33,7 +35,7 @@ def run(tmp_path):
 
 
 def test_a_damaged_cache_is_made_again_in_numbas_own_folder(run, tmp_path):
-    folders = {"NUMBA_CACHE_DIR": "numba", "MRP_CACHE_DIR": "mrp"}
+    folders = {"NUMBA_CACHE_DIR": "numba", "MRP_CACHE_DIR": "mrp", "XDG_CACHE_HOME": "others"}
     run(**folders)
     for ending in ("nbc", "nbi"):
         (path,) = (tmp_path / "numba").rglob(f"*.{ending}")

@@ -110,7 +110,8 @@ def _download(source: Source, progress: Progress) -> bytes:
         content = bytearray()
         try:
             with requests.get(source.url, stream=True, timeout=_SILENT_SECONDS) as response:
-                response.raise_for_status()
+                if not response.ok:
+                    raise _Failure(f"the server answered {response.status_code} for {source.name}")
                 size = int(response.headers.get("Content-Length", 0))
                 for chunk in response.iter_content(2**15):
                     if abandoned.is_set():
@@ -130,9 +131,6 @@ def _download(source: Source, progress: Progress) -> bytes:
         abandoned.set()
     try:
         return received.result()
-    except requests.HTTPError as error:
-        status = error.response.status_code
-        raise _Failure(f"the server answered {status} for {source.name}") from error
     except requests.exceptions.ChunkedEncodingError as error:
         raise _Failure(f"{source.name} was cut off") from error
     except requests.RequestException as error:
