@@ -5,6 +5,7 @@ It is JSON lines: a header that says which study it belongs to, then a line a ba
 
 import hashlib
 import json
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 from mrp_analysis.study.design import StudyOptions
+from mrp_analysis.target import find_target
 from mrp_core.errors import InputError
 from mrp_data.dataset import Dataset
 
@@ -20,8 +22,8 @@ Row = dict[str, Any]
 
 class Checkpoint:
     def __init__(self, path: Path, data: Dataset, options: StudyOptions) -> None:
-        self.path = path
-        self.header = {"format": 1, "data": _digest(data), **asdict(options)}
+        self.path, self.data = path, data
+        self.header = {"format": 2, "data": _digest(data), **asdict(options)}
 
     def resume(self) -> list[Row]:
         """The runs finished so far. A line that a kill cut short is removed."""
@@ -36,7 +38,7 @@ class Checkpoint:
                 if header.startswith(content):
                     file.truncate(0)
                     return []
-                if not content.startswith(header):
+                if not (content.startswith(header) or self._began_in_format_1(content)):
                     raise InputError(
                         f"{self.path} is not the checkpoint of a study with this data, seed and "
                         "options: restore them, or delete the file to start again."
@@ -46,6 +48,20 @@ class Checkpoint:
             return [row for line in whole_lines.splitlines()[1:] for row in json.loads(line)]
         except (OSError, json.JSONDecodeError) as error:
             raise InputError(f"Cannot use {self.path} as a checkpoint: {error}") from error
+
+    def _began_in_format_1(self, content: bytes) -> bool:
+        """Format 1 took its digest of a user's survey in other codes, so the truths decide."""
+        if not content.startswith(b'{"format": 1, '):
+            return False
+        header, *batches = map(json.loads, content.split(b"\n")[:-1] or [b"{}"])
+        if header | {"format": 2, "data": self.header["data"]} != self.header:
+            return False
+        runs = [run for batch in batches for run in batch if "true_sd" in run]
+        return all(
+            question in self.data.questions
+            and math.isclose(true_sd, find_target(self.data, question).truth.std(), rel_tol=1e-4)
+            for question, true_sd in {run["question"]: run["true_sd"] for run in runs}.items()
+        )
 
     def append(self, rows: list[Row]) -> None:
         with self.path.open("ab") as file:
