@@ -105,15 +105,18 @@ def choose_variant(data: Dataset | Upload) -> str:
         help="Which terms the model has.\n\n"
         + "\n".join(f"- **{part.title}.** {part.description}" for part in PARTS.values()),
     )
+    # The predictors on screen stay on when the variant changes, but belong to one data set.
+    were_shown = st.session_state.pop("predictors shown for", None) == data.name
     if first == AS_PREPARED:
         return first
+    st.session_state["predictors shown for"] = data.name
     predictors = url.choose_many(
         st.sidebar.pills,
         "State predictors",
         "predictors",
         {name: text.markdown(predictor_title(name, data)) for name in data.predictors},
         default=list(data.predictors) if first == "recommended" else [],
-        hold=True,
+        hold=were_shown,
         selection_mode="multi",
         help="Facts about each state that tell the model which states are alike. DPSP, the "
         "demographically purged state predictor, is the lean that a state shows across many "

@@ -30,7 +30,7 @@ def rerun(app):
     saved, download = {}, show.download_table
 
     def record(label, table, name, *, key):
-        saved[app.session_state["subject"].file_name(name)] = table
+        saved[app.session_state["subject"].file_name(name.rpartition(".")[0])] = table
         download(label, table, name, key=key)
 
     with patch.object(show, "download_table", record):

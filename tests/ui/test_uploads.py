@@ -1,0 +1,159 @@
+"""A prepared upload as a data set, on the pages that built-in data has."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mrp_core as mrp
+from mrp_analysis.target import _recent_targets
+from mrp_data.files.reading import open_table
+from mrp_ui import choices
+from mrp_ui.cli import main
+from mrp_ui.report.deliver import result_bytes
+from tests.ui.visiting import assert_its_python_gives_what_it_shows, figures, open_page, rerun
+
+
+def prepared(recipe, **files):
+    """A visitor who has opened these files with this recipe, and seen the results."""
+    app = open_page("your_data")
+    draft = next(v for v in app.session_state.to_dict().values() if type(v).__name__ == "Draft")
+    tables = {role: open_table(path.name, path.read_bytes()) for role, path in files.items()}
+    draft.attach(**tables | ({"areas": (tables["areas"],)} if "areas" in tables else {}))
+    draft.recipe, draft.step = recipe, "Results"
+    assert not rerun(app).error
+    return app
+
+
+def choose(app, **values):
+    for name, value in values.items():
+        app.selectbox(key=f"url-{name}").select(value)
+        assert not rerun(app).error
+    return app
+
+
+def view(app, name, value):
+    next(group for group in app.get("button_group") if group.key == f"url-{name}").set_value(value)
+    assert not rerun(app).error
+    return app
+
+
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    mrp.write_example(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    recipe = mrp.Recipe.from_json((tmp_path / "recipe.json").read_bytes())
+    files = {"survey": "poll.sav", "population": "population.csv", "areas": "states.csv"}
+    return prepared(recipe, **{role: tmp_path / name for role, name in files.items()})
+
+
+@pytest.fixture
+def abroad(tmp_path, monkeypatch):
+    """6,000 people in cantons, with a variable that no variant names, and blanks in it."""
+    random = np.random.default_rng(3)
+    cantons = pd.DataFrame({"Kanton": [f"Ort {n}" for n in range(12)], "urban": random.random(12)})
+    cells = cantons.merge(pd.DataFrame({"gender": ["F", "M"]}), how="cross")
+    cells = cells.merge(pd.DataFrame({"housing tenure": ["Owns", "Rents"]}), how="cross")
+    poll = cells.sample(6000, replace=True, random_state=1).reset_index(drop=True)
+    chance = 0.2 + 0.4 * poll.pop("urban") + 0.2 * (poll["housing tenure"] == "Rents")
+    poll["secret ballot"] = np.where(random.random(6000) < chance, "Dafür", "Dagegen")
+    poll["cycles"], poll["mood"] = random.integers(0, 2, 6000), random.integers(1, 5, 6000)
+    poll.loc[:40, "housing tenure"] = None
+    files = {"survey": tmp_path / "umfrage.csv", "population": tmp_path / "zensus.csv"}
+    poll.to_csv(files["survey"], index=False)
+    cells.assign(n=1000).to_csv(files["population"], index=False)
+    monkeypatch.chdir(tmp_path)
+    question = {"column": "secret ballot", "yes": ["Dafür"]}
+    return prepared(mrp.Recipe(question=question, area="Kanton"), **files)
+
+
+def test_the_library_the_command_and_the_pages_give_the_same_numbers(example):
+    library = mrp.run_recipe("recipe.json").table()
+    assert not main(["fit", "--recipe", "recipe.json", "--out", "out.parquet"])
+    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), library)
+    (your_data,) = view(example, "results_view", "table").saved.values()
+    (explore,) = view(
+        open_page("explore", example, dataset="upload"), "view", "table"
+    ).saved.values()
+    pd.testing.assert_frame_equal(your_data, library)
+    pd.testing.assert_frame_equal(explore, library)
+
+
+def test_every_view_of_your_data_shows_what_its_python_gives(example):
+    for name in ("map", "groups", "model", "trust", "table"):
+        assert_its_python_gives_what_it_shows(view(example, "results_view", name))
+        assert all("poll-sav" in saved for saved in example.saved) and example.saved
+
+
+def test_an_upload_has_its_questions_and_variants_and_no_truth(example):
+    app = open_page("explore", example, dataset="upload")
+    assert {"Vote for president", "Ideology"} <= set(app.selectbox(key="url-question").options)
+    assert not app.metric and len(figures(app)) == 1
+    choose(app, question="ideology", variant="no_demographics")
+    assert "'ideology ~ (1|state)'" in app.code[-1].value
+    for name in ("maps", "ranking", "answers", "trust"):
+        assert_its_python_gives_what_it_shows(view(app, "view", name))
+    app = view(open_page("groups", app), "groups_view", "overall")
+    assert "term for race" in app.caption[0].value
+    assert_its_python_gives_what_it_shows(app)
+
+
+def test_variants_of_an_upload_are_compared_on_the_same_rows(abroad):
+    app = view(open_page("model", abroad, dataset="upload"), "model_view", "variants")
+    (table,) = app.saved.values()
+    assert list(table["model"]) == ["Your model", "Baseline", "No demographics"]
+    assert "(1|`housing tenure`)" in app.code[-1].value.split("'Baseline'")[1]
+    assert_its_python_gives_what_it_shows(app)
+
+
+def test_a_small_upload_cannot_be_its_own_population(example):
+    assert "needs 5,000 rows" in open_page("accuracy", example, dataset="upload").error[0].value
+
+
+def test_a_large_upload_is_scored_against_itself(abroad):
+    app = view(open_page("accuracy", abroad, dataset="upload"), "accuracy_view", "table")
+    errors = app.dataframe[0].value.set_index(["question", "variant"])["mean_error"]
+    assert set(errors.index.levels[0]) == {"secret ballot", "cycles"}
+    assert errors["secret ballot", "Recommended"] < errors["secret ballot", "Baseline"] < 6
+    assert_its_python_gives_what_it_shows(app)
+    assert figures(open_page("compare", app, dataset="upload"))
+
+
+def test_an_upload_stays_out_of_the_address_the_shared_caches_and_other_menus(abroad):
+    def shared():
+        caches = (choices._SMALL_FITS._slot, choices._LARGE_FITS._slot, _recent_targets)
+        return [cache.cache_info().misses for cache in caches]
+
+    before = shared()
+    app = choose(open_page("groups", abroad, dataset="upload"), question="mood")
+    choose(view(app, "groups_view", "within"), area="Ort 3")
+    assert app.query_params["dataset"] == "upload"
+    assert not {"mood", "Ort 3"} & set(app.query_params.values()) and "area" in app.query_params
+    open_page("accuracy", app, dataset="upload")
+    assert shared() == before
+    stranger = open_page("groups", **app.query_params)
+    assert "umfrage" not in str(stranger.selectbox(key="url-dataset").options)
+    assert "Voted for Trump" in stranger.title[0].value
+
+
+def test_built_in_data_has_a_report_and_a_workbook_with_added_up_answers(cces, tmp_path):
+    flags = ["fit", "--dataset=cces-2016", "--question=trump_vote", "--sample=2000", "--by=party"]
+    for name in ("party.html", "party.xlsx"):
+        assert not main([*flags, f"--out={tmp_path / name}"])
+    sheets = pd.read_excel(tmp_path / "party.xlsx", None, engine="calamine")
+    shares = sheets["Estimates"].set_index("party")["estimate"]
+    assert shares["Democrat"] == pytest.approx(0.07, abs=0.03)
+    assert shares["Republican"] == pytest.approx(0.87, abs=0.03)
+    assert sheets["Rows left out"]["rows"].sum() == len(cces.survey) - 2000
+    report = (tmp_path / "party.html").read_text("utf-8")
+    assert f"{shares['Democrat']:.1%}" in report and "(1|party)" in report
+
+    trial, answers = mrp.run_trial(cces, "ideology_scale"), ["Very liberal", "Liberal"]
+    nation = trial.poststratify(None).combine(answers).table()["estimate"].item()
+    report = result_bytes(trial, ".html", answers).decode()
+    assert "MRP estimate: Very liberal + Liberal" in report and f"{nation:.1%}" in report
+    sheet = pd.read_excel(
+        io.BytesIO(result_bytes(trial, ".xlsx", answers)), "Answers added up", engine="calamine"
+    )
+    np.testing.assert_allclose(sheet["estimate"], trial.estimates.combine(answers).draws.mean())
