@@ -77,7 +77,8 @@ def main() -> None:
         versions, names, site = subprocess.check_output(command, cwd=folder, text=True).splitlines()
         print(versions)
         top = {name for name in names.split() if name != ".." and "dist-info" not in name}
-        require(top == {"mrp_core", "mrp_ui"}, "adds only mrp_core and mrp_ui")
+        packages = {"mrp_core", "mrp_data", "mrp_analysis", "mrp_ui"}
+        require(top == packages, "adds only the project's four packages")
 
         def installed_files() -> dict[Path, float]:
             return {path: path.stat().st_mtime for path in Path(site).glob("mrp_*/**/*")}

@@ -14,10 +14,12 @@ from mrp_data.files.labels import as_number, is_blank, is_declined
 Row = list[str]
 # What survey tools write under a name when they have nothing to add.
 _FILLER = re.compile(r'(Open-Ended )?Response|\{"ImportId".*')
+# Or what the Census Bureau writes there: "Estimate!!Total:!!Male:".
+_UNDER_NAMES = re.compile(_FILLER.pattern + r"|(Estimate|Margin of Error|Percent)?!![A-Z].*")
 # Eurostat names the columns of labels in a row of their own: "GEO (Labels)".
 _DIMENSION = re.compile(r"[A-Z][A-Z_\d]+ \(\w+\)")
 _CREDIT = re.compile(r"(sources?|notes?|quelle|fuente|fonte|bron)\s*:", re.IGNORECASE)
-_PROSE = re.compile(r"[^\w<>]|.*:(\s|$)|(\S+\s+){5}")
+_PROSE = re.compile(r"[-*#_=©†‡(\[]|.*:(\s|$)|(\S+\s+){5}")
 _MOST_HEADER_ROWS = 5
 
 
@@ -190,7 +192,7 @@ def _describes(row: Row, data: list[Row]) -> bool:
     """Whether a row has only words of its own, unlike the rows of data under it."""
     columns = list(zip(*(other for other in data if len(other) == len(row)), strict=True))
     cells = list(zip(row, columns or [()] * len(row), strict=True))
-    if any((_FILLER.fullmatch(v) or "!!" in v) and v not in column for v, column in cells):
+    if any(_UNDER_NAMES.fullmatch(value) and value not in column for value, column in cells):
         return True
     # A ticked box holds its own name, so that says nothing either way.
     own = [(value, column) for value, column in cells if value and set(column) != {value, ""}]
