@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtr, softmax
 
+from mrp_core.families.ordered_probit import CUTPOINT_SPAN
 from mrp_core.model import priors
 
 
@@ -63,8 +64,8 @@ def simulate(
     elif family == "unordered":
         chances = softmax(linear / np.sqrt(2), axis=1)
     else:
-        gaps = rng.lognormal(0, group_sd or priors.LOG_GAP_SD, categories - 2)
-        cutpoints = np.cumsum([0, *gaps]) * priors.CUTPOINT_SPAN / (categories - 1)
+        gaps = rng.lognormal(0, group_sd or 1.0, categories - 2)
+        cutpoints = np.cumsum([0, *gaps]) * CUTPOINT_SPAN / (categories - 1)
         chances = np.diff(ndtr(cutpoints - np.median(cutpoints) - linear), prepend=0, append=1)
     answers = (rng.random((respondents, 1)) > chances[sampled].cumsum(axis=1)[:, :-1]).sum(axis=1)
 

@@ -1,17 +1,23 @@
 """The chain of Park, Gelman and Bafumi (2004): votes at all, for a major party, for which one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import accumulate
+from operator import mul
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError
-from mrp_core.estimates.population import By
+from mrp_core.estimates.calibration import Calibrated
+from mrp_core.estimates.population import By, Count, PopulationCells
 from mrp_core.estimates.poststratify import poststratify
+from mrp_core.estimates.prediction import CellPredictor, Chances, OneFit, Prediction
 from mrp_core.estimates.summaries import Estimates
 from mrp_core.fitting import Fit, fit
+from mrp_core.model.answers import read_answers
+from mrp_core.model.cells import counted_rows
 from mrp_core.model.columns import series_of
 from mrp_core.model.formula import parse_formula
 
@@ -25,7 +31,13 @@ class Chain:
     fits: tuple[Fit, ...]
 
     def poststratify(
-        self, population: pd.DataFrame, count: str = "n", by: By = None, *, among: Among = "voters"
+        self,
+        population: pd.DataFrame,
+        count: Count = "n",
+        by: By = None,
+        *,
+        among: Among = "voters",
+        calibrate: pd.DataFrame | None = None,
     ) -> Estimates:
         """The share that says yes to every link, among adults, voters or major-party voters.
 
@@ -35,13 +47,33 @@ class Chain:
         if links >= len(self.fits):
             choices = ", ".join(list(_LINKS_IN_DENOMINATOR)[: len(self.fits)])
             raise InputError(f"This chain gives shares among {choices}; not {among!r}.")
-        share = poststratify(self.fits, population, count, by)
-        if not links:
-            return share
-        base = poststratify(self.fits[:links], population, count, by, draws=share.values.shape[2])
-        values = share.values / base.values
-        people = share.population * base.means[:, 0]
-        return replace(share, values=values, means=values.mean(axis=2), population=people)
+        predictor: CellPredictor = _Product(self.fits, links)
+        if calibrate is not None:
+            predictor = Calibrated(predictor, calibrate)
+        return poststratify(predictor, population, count, by)
+
+
+class _Product:
+    """No and yes to every link, for those who say yes to the first `base_links`."""
+
+    def __init__(self, fits: tuple[Fit, ...], base_links: int) -> None:
+        self.fits, self._base_links = fits, base_links
+        self._links = [OneFit(link) for link in fits]
+        self.columns = [name for link in self._links for name in link.columns]
+
+    def predict(self, population: PopulationCells) -> Prediction:
+        links = [link.predict(population) for link in self._links]
+
+        def chances(draws: np.ndarray) -> Chances:
+            factors = [link.chances(draws) for link in links]
+
+            def product(cells: slice) -> np.ndarray:
+                reaching = list(accumulate((f(cells) for f in factors), mul, initial=1))
+                return np.hstack([reaching[self._base_links] - reaching[-1], reaching[-1]])
+
+            return product
+
+        return Prediction(chances, 2, sum(link.values_per_draw for link in links))
 
 
 def fit_chain(
@@ -64,7 +96,9 @@ def fit_chain(
     fits: list[Fit] = []
     for link, formula in enumerate(formulas):
         if fits:
-            survey = fits[-1].cells.survey[fits[-1].cells.answers.counts[:, 1] > 0]
+            survey = counted_rows(survey, None, options.get("weights"))
+            answers = read_answers(survey, fits[-1].formula.response, "binary", None)
+            survey = survey[answers.counts[:, 1] > 0]
             if not len(survey):
                 raise InputError(f"Nobody said yes to {fits[-1].formula.response!r}.")
         if skip_blanks:

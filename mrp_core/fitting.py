@@ -9,17 +9,20 @@ from mrp_core.checks import coefficients
 from mrp_core.checks.arviz_export import to_arviz
 from mrp_core.engines import fast, pymc
 from mrp_core.errors import InputError
-from mrp_core.estimates.population import By
+from mrp_core.estimates.calibration import Calibrated
+from mrp_core.estimates.population import By, Count
 from mrp_core.estimates.poststratify import poststratify
+from mrp_core.estimates.prediction import OneFit
 from mrp_core.estimates.summaries import Estimates
-from mrp_core.families import family_of
-from mrp_core.model.answers import FamilyName
+from mrp_core.families import FamilyName
+from mrp_core.model.answers import read_answers
 from mrp_core.model.areas import attach_areas
-from mrp_core.model.cells import rows_to_cells
+from mrp_core.model.cells import counted_rows, rows_to_cells
 from mrp_core.model.description import Diagnostic, Model, Progress
-from mrp_core.model.design import build_terms
 from mrp_core.model.fitted import Fitted
 from mrp_core.model.formula import parse_formula
+from mrp_core.model.priors import describe_priors
+from mrp_core.model.terms import build_blocks
 
 Engine = Literal["fast", "pymc"]
 
@@ -42,7 +45,7 @@ class Fit(Fitted):
     def poststratify(
         self,
         population: pd.DataFrame,
-        count: str = "n",
+        count: Count = "n",
         by: By = None,
         *,
         finite: bool = False,
@@ -52,8 +55,17 @@ class Fit(Fitted):
 
         `finite` says that the survey is a sample of this very table, and targets the table's own
         mean. `calibrate` holds known totals: a `share` column, and the columns that say where.
+        Several columns of `count` are equally plausible tables, which the draws take in turn.
         """
-        return poststratify([self], population, count, by, finite=finite, calibrate=calibrate)
+        if calibrate is None:
+            return poststratify(OneFit(self), population, count, by, finite)
+        if finite:
+            raise InputError("A finite population cannot be calibrated: its answers are known.")
+        return poststratify(Calibrated(OneFit(self), calibrate), population, count, by)
+
+    def describe_priors(self) -> list[str]:
+        """The priors in words."""
+        return [*describe_priors(), *self.model.family.describe_priors()]
 
     def coefficients(self, level: float = 0.9) -> pd.DataFrame:
         """The coefficients outside the groups, in the predictors' own units."""
@@ -97,14 +109,19 @@ def fit(
         raise InputError(f"Ask for {LEAST_DRAWS} to {MOST_DRAWS:,} draws, not {draws:,}.")
     parsed = parse_formula(formula)
     attached = attach_areas(parsed, survey, areas)
-    cells = rows_to_cells(parsed, survey, attached, family, trials, weights)
-    model = Model(*build_terms(parsed, cells), family_of(cells.answers), cells.counts)
+    survey = counted_rows(survey, trials, weights)
+    answers = read_answers(survey, parsed.response, family, trials)
+    cells = rows_to_cells(parsed, survey, answers, attached, weights)
+    model = Model(build_blocks(parsed, cells, answers.family), answers.family, cells)
     seed, report = int(seed), progress or (lambda fraction, message: None)
     if engine == "fast":
         posterior = fast.sample(model, seed, report, draws or fast.DRAWS, mean_only)
     else:
         posterior = pymc.sample(model, seed, report, draws or pymc.DRAWS)
-    return Fit(parsed, cells, attached, model, posterior, engine, seed)
+    names = (
+        frozenset(() if table is None else table.columns.tolist()) for table in (survey, areas)
+    )
+    return Fit(parsed, answers.categories, cells, attached, model, posterior, engine, seed, *names)
 
 
 def check_engine_and_seed(engine: str, seed: int) -> None:

@@ -19,7 +19,7 @@ def to_arviz(fit: Fitted, log_likelihood: bool | None) -> Any:
         raise InputError("A mean-only fit has no draws for ArviZ; fit without mean_only.")
     posterior: dict[str, np.ndarray] = {}
     dims: dict[str, list[str]] = {}
-    coords: dict[str, Any] = {"category": list(fit.categories)} if fit.family == "unordered" else {}
+    coords: dict[str, Any] = {"category": list(fit.categories)} if fit.categories else {}
 
     def by_chain(draws: np.ndarray) -> np.ndarray:
         return np.moveaxis(draws, -1, 0).reshape(fit.posterior.chains, -1, *draws.shape[:-1])
@@ -34,11 +34,11 @@ def to_arviz(fit: Fitted, log_likelihood: bool | None) -> Any:
         add(name, draws)
     for name, draws in group_sd_draws(fit).items():
         add(f"sd({name})", draws)
-    for block in filter(lambda block: block.groups, fit.model.terms.blocks):
+    for block in filter(lambda block: block.groups, fit.model.blocks):
         axis = ":".join(block.groups).replace("/", "|") + "_level"
         levels = zip(*(column.values() for column in block.levels.values()), strict=True)
         coords[axis] = [":".join(map(str, level)) for level in levels]
-        add(f"effect({fit.model.terms.sd_names[block.sd]})", effect_draws(fit, block), axis)
+        add(f"effect({block.name})", effect_draws(fit, block), axis)
 
     groups = {"posterior": posterior}
     if fit.posterior.diverging is not None:
@@ -46,10 +46,10 @@ def to_arviz(fit: Fitted, log_likelihood: bool | None) -> Any:
     if log_likelihood is None:
         log_likelihood = fit.respondents * fit.draw_count <= _MOST_POINTWISE_VALUES
     if log_likelihood:
-        counts = fit.cells.answers.counts
-        rows, answers = (at.repeat(counts[counts > 0].astype(int)) for at in np.nonzero(counts))
+        tallies = fit.cells.tally_of_answer.repeat(fit.cells.repeats.astype(int))
+        cells, answers = np.unravel_index(tallies, fit.cells.tallies.shape)
         chances = np.concatenate([chances for _, chances in answer_chances(fit)])
-        pointwise = np.log(chances[fit.cells.cell_of_row[rows], answers], dtype=float)
+        pointwise = np.log(chances[cells, answers], dtype=float)
         groups["log_likelihood"] = {"answer": by_chain(pointwise)}
         groups["observed_data"] = {"answer": answers}
         dims["answer"] = ["respondent"]

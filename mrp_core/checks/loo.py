@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError
-from mrp_core.estimates.prediction import Prediction
+from mrp_core.estimates.prediction import predict
 from mrp_core.estimates.sums import cell_runs
-from mrp_core.model.cells import sum_rows
 from mrp_core.model.fitted import Fitted
 
 _LARGEST_PARETO_K = 0.7
@@ -37,8 +36,7 @@ class Loo:
 def loo(fit: Fitted) -> Loo:
     if fit.posterior.mean_only:
         raise InputError("Cross-validation needs a full fit; fit without mean_only.")
-    cells = fit.cells
-    counts = sum_rows(cells.answers.counts, cells.cell_of_row, len(cells.counts))
+    cells, counts = fit.cells, fit.cells.tallies
     held_out, fitted, pareto_k = np.zeros((3, *counts.shape))
     for run, chances in answer_chances(fit):
         given = counts[run] > 0
@@ -52,9 +50,7 @@ def loo(fit: Fitted) -> Loo:
         held_out[run][given] = np.log((ratios * chances).sum(axis=1) / ratios.sum(axis=1))
         fitted[run][given] = np.log(chances.mean(axis=1))
 
-    rows, answers = np.nonzero(cells.answers.counts)
-    pointwise = held_out[cells.cell_of_row[rows], answers]
-    people = cells.answers.counts[rows, answers]
+    pointwise, people = held_out.take(cells.tally_of_answer), cells.repeats.astype(float)
     return Loo(
         *_sum_and_se(pointwise, people),
         float((counts * (fitted - held_out)).sum()),
@@ -66,7 +62,7 @@ def loo(fit: Fitted) -> Loo:
 
 def compare_loo(fits: Mapping[str, Fitted]) -> pd.DataFrame:
     """Models of the same respondents, best first, with each one's paired gap to the best."""
-    answers = [fit.cells.answers.counts for fit in fits.values()]
+    answers = [_answers(fit) for fit in fits.values()]
     if not fits or not all(np.array_equal(answers[0], other) for other in answers):
         raise InputError("Models can be compared only when fitted to the same rows and question.")
     scores = sorted(((name, loo(fit)) for name, fit in fits.items()), key=lambda s: -s[1].elpd)
@@ -93,12 +89,19 @@ def compare_loo(fits: Mapping[str, Fitted]) -> pd.DataFrame:
 def answer_chances(fit: Fitted) -> Iterator[tuple[slice, np.ndarray]]:
     """Runs of the survey's cells, with the probability of every answer `[cell, answer, draw]`."""
     cells, answers = fit.cells.counts.shape
-    chances = Prediction(fit, fit.cells.columns, cells).chances(np.arange(fit.draw_count))
+    chances = predict(fit, fit.cells.columns, cells).chances(np.arange(fit.draw_count))
     for run in cell_runs(cells, fit.draw_count // 4):
         shares = chances(run)
         if shares.shape[1] < answers:
             shares = np.concatenate([1 - shares, shares], axis=1)
         yield run, np.maximum(shares, 1e-8)
+
+
+def _answers(fit: Fitted) -> np.ndarray:
+    cells = fit.cells
+    return np.array(
+        [np.unravel_index(cells.tally_of_answer, cells.tallies.shape)[1], cells.repeats]
+    )
 
 
 def _smooth(ratios: np.ndarray) -> np.ndarray:

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from mrp_core.errors import InputError, listed
 from mrp_core.estimates import keyed_random
 from mrp_core.estimates.finite import Simulation
 from mrp_core.estimates.population import By, by_columns, read_population
-from mrp_core.estimates.prediction import Prediction
+from mrp_core.estimates.prediction import predict
 from mrp_core.estimates.summaries import summary_table
 from mrp_core.estimates.sums import draw_runs
 from mrp_core.model.areas import read_columns
@@ -14,26 +15,32 @@ from mrp_core.model.cells import model_columns, sum_rows
 from mrp_core.model.columns import find_rows
 from mrp_core.model.fitted import Fitted
 
-_COUNT = "respondents in the row"
+_COUNT = "(respondents)"
 
 
-def predictive_check(fit: Fitted, by: By = None, level: float = 0.9) -> pd.DataFrame:
+def predictive_check(
+    fit: Fitted, by: By = None, level: float = 0.9, *, survey: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """Each group's observed share, beside its share when the same people answer by the model.
 
+    A fit keeps only its model's columns, so checking by any other needs the `survey` again.
     Returns the `by` columns, then estimate, sd, lower, upper, observed and respondents.
     """
-    answers = fit.cells.answers.counts
-    survey = fit.cells.survey.assign(**{_COUNT: answers.sum(axis=1)})
-    rows = read_columns(fit.cells.survey, by_columns(by), "survey", fit.areas)
-    sample = read_population(survey, _COUNT, by, model_columns(fit.formula), fit.areas)
+    table, tallies = _respondents(fit, survey)
+    known = {*table, *(fit.area_columns if fit.areas else ())}
+    if survey is None and (unknown := [name for name in by_columns(by) if name not in known]):
+        raise InputError(f"The model lacks {listed(unknown)}: pass the survey to check by it.")
+    table = table.assign(**{_COUNT: tallies.sum(axis=1)})
+    rows = read_columns(table, by_columns(by), "survey", fit.areas)
+    sample = read_population(table, _COUNT, by, model_columns(fit.formula), fit.areas)
     groups, shares, cells = len(sample.group_counts), fit.model.family.shares, len(sample.counts)
-    observed = sum_rows(answers, find_rows(rows, len(survey), sample.groups), groups)[:, -shares:]
+    observed = sum_rows(tallies, find_rows(rows, len(table), sample.groups), groups)[:, -shares:]
 
     keys = np.broadcast_to(keyed_random.row_keys(sample.columns, fit.seed, "replicate"), cells)
     simulation = Simulation(keys, sample.counts, sample.group_of_cell)
-    prediction = Prediction(fit, sample.columns, cells)
+    prediction = predict(fit, sample.columns, cells)
     replicated = [
-        simulation.count(prediction.chances(draws), draws, (groups, shares, len(draws)))
+        simulation.count(prediction.chances(draws), draws, (groups, shares))
         for draws in draw_runs(fit.draw_count, prediction.values_per_draw)
     ]
     sizes = sample.group_counts[:, None]
@@ -46,3 +53,16 @@ def predictive_check(fit: Fitted, by: By = None, level: float = 0.9) -> pd.DataF
         observed=observed / sizes,
         respondents=sample.group_counts.astype(np.int64),
     )
+
+
+def _respondents(fit: Fitted, survey: pd.DataFrame | None) -> tuple[pd.DataFrame, np.ndarray]:
+    """A table of the fit's cells or of the survey's rows, and each row's answers."""
+    cells = fit.cells
+    if survey is None:
+        own = {name: column.series() for name, column in cells.columns.items()}
+        return pd.DataFrame(own, range(len(cells.tallies))), cells.tallies
+    cell, answer = np.unravel_index(cells.tally_of_answer, cells.tallies.shape)
+    columns = read_columns(survey, cells.columns, "survey", fit.areas)
+    if not np.array_equal(find_rows(columns, len(survey), cells.columns), cell):
+        raise InputError("Pass the rows that were fitted, in order, with a row a respondent.")
+    return survey, np.eye(cells.tallies.shape[1])[answer] * cells.repeats[:, None]

@@ -2,17 +2,23 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import nutpie
 import pymc as pm
 import pytensor.tensor as pt
 
-from mrp_core.families import Family, Ordered, Unordered
+from mrp_core.families import Family
 from mrp_core.model import priors
 from mrp_core.model.description import Model
-from mrp_core.model.design import KNOWN_SDS, LOG_GAP
+
+
+class _Varying(NamedTuple):
+    sds: tuple[int, ...]
+    """For each axis."""
+    room: int
+    is_slope: bool
 
 
 @dataclass(frozen=True)
@@ -21,29 +27,28 @@ class Shape:
 
     family: Family
     sd_scales: tuple[float, ...]
-    fixed_sds: tuple[int, ...]
-    varying: tuple[tuple[int, int, bool], ...]
-    """For each varying block: its SD, its room for levels, and whether it is a slope."""
+    shared_sds: tuple[tuple[int, ...], ...]
+    """For each block without groups, and each axis."""
+    varying: tuple[_Varying, ...]
 
 
 def compile_model(model: Model) -> Any:
-    blocks, design = model.terms.blocks, model.design
-    fixed = [slot for slot, block in enumerate(blocks) if not block.groups]
-    data: dict[str, np.ndarray] = {"predictors": design.values[:, fixed]} if fixed else {}
+    shared = [block for block in model.blocks if not block.groups]
+    data = model.family.symbolic_data(model.counts)
+    if shared:
+        data["predictors"] = model.design.values[:, : len(shared)]
+        data["multipliers"] = np.vstack([block.prior.multipliers() for block in shared])
     varying = []
-    for at, (slot, block) in enumerate(list(enumerate(blocks))[len(fixed) :]):
-        is_slope = bool(block.predictor.factors)
-        varying.append((block.sd, _room(block.size), is_slope))
-        data[f"level_{at}"] = design.positions[:, slot] - block.start
-        if is_slope:
-            data[f"slope_{at}"] = design.values[:, slot]
-    if isinstance(model.family, Ordered):
-        data["cell"], data["answer"] = chosen = np.nonzero(model.counts)
-        data["times"] = model.counts[chosen]
-    else:
-        data["counts"] = model.counts
-    fixed_sds = tuple(blocks[slot].sd for slot in fixed)
-    shape = Shape(model.family, tuple(model.terms.sd_scales), fixed_sds, tuple(varying))
+    for at, block in enumerate(model.blocks[len(shared) :]):
+        sds, room = tuple(model.sd_places(block.prior.learned)), _room(block.size)
+        varying.append(_Varying(sds, room, bool(block.predictor.factors)))
+        data[f"level_{at}"] = block.level_of_cell
+        spare = ((0, room - block.size), (0, 0))
+        data[f"multipliers_{at}"] = np.pad(block.prior.multipliers(), spare)
+        if block.predictor.factors:
+            data[f"slope_{at}"] = model.design.values[:, len(shared) + at]
+    shared_sds = tuple(tuple(model.sd_places(block.prior.learned)) for block in shared)
+    shape = Shape(model.family, tuple(model.sd_scales), shared_sds, tuple(varying))
     return _compile(shape).with_data(**data)
 
 
@@ -56,11 +61,10 @@ def read_draws(model: Model, trace: Any) -> tuple[np.ndarray, np.ndarray]:
         values = trace.posterior[name].to_numpy()[:, :, :levels]
         return values.reshape(*values.shape[:2], -1).transpose(2, 0, 1)
 
-    sizes = [block.size for block in model.terms.blocks if block.groups]
+    sizes = [block.size for block in model.blocks if block.groups]
     varying = [get(f"varying_{at}", size) for at, size in enumerate(sizes)]
-    noise, sds = np.concatenate([get("fixed"), *varying, get("gaps")]), get("sds")
-    every_sd = model.all_sds(sds.reshape(len(sds), noise[0].size)).reshape(-1, *noise.shape[1:])
-    return noise * every_sd[model.sd_of_parameter], sds
+    noise, sds = np.concatenate([get("shared"), *varying, get("extras")]), get("sds")
+    return noise * model.all_sds(sds)[model.sd_of_parameter] * model.multipliers[:, None, None], sds
 
 
 def _room(levels: int) -> int:
@@ -71,41 +75,37 @@ def _room(levels: int) -> int:
 
 @lru_cache(maxsize=8)
 def _compile(shape: Shape) -> Any:
-    # A one-wide predictor is kept as a vector, which PyTensor compiles to faster code.
-    width = (shape.family.width,) if isinstance(shape.family, Unordered) else ()
+    family = shape.family
+
+    def effects(name: str, multipliers: str, sds: Any, size: tuple[int, int]) -> Any:
+        scales = pt.specify_shape(pm.Data(multipliers, np.ones(size)), size)
+        values = pm.Normal(name, shape=size) * scales * sds
+        if family.width == 1:  # a vector, which PyTensor compiles to faster code
+            return values[:, 0]
+        return pt.dot(values, np.eye(size[1], family.width)) if size[1] < family.width else values
+
     with pm.Model() as model:
-        sds = pt.as_tensor(KNOWN_SDS)
+        sds = pt.ones(1)
         if shape.sd_scales:
             scales = np.array(shape.sd_scales)
             learned = pm.HalfStudentT("sds", nu=priors.GROUP_SD_DEGREES, sigma=scales)
             sds = pt.concatenate([learned, sds])
-        linear = 0
-        if count := len(shape.fixed_sds):
-            predictors = pm.Data("predictors", np.zeros((2, count)))
-            noise = pm.Normal("fixed", shape=(count, *width))
-            linear += pt.dot(predictors, (noise.T * sds[list(shape.fixed_sds)]).T)
-        for at, (sd, room, is_slope) in enumerate(shape.varying):
-            effects = sds[sd] * pm.Normal(f"varying_{at}", shape=(room, *width))
-            of_cell = effects[pm.Data(f"level_{at}", np.zeros(2, int))]
-            linear += (of_cell.T * pm.Data(f"slope_{at}", np.zeros(2))).T if is_slope else of_cell
+        linear: Any = 0
+        if count := len(shape.shared_sds):
+            of_shared = sds[np.array(shape.shared_sds)]
+            coefficients = effects("shared", "multipliers", of_shared, (count, family.width))
+            linear += pt.dot(pm.Data("predictors", np.zeros((2, count))), coefficients)
+        for at, block in enumerate(shape.varying):
+            size = (block.room, len(block.sds))
+            of_level = effects(f"varying_{at}", f"multipliers_{at}", sds[list(block.sds)], size)
+            of_cell = of_level[pm.Data(f"level_{at}", np.zeros(2, int))]
+            if block.is_slope:
+                of_cell = (of_cell.T * pm.Data(f"slope_{at}", np.zeros(2))).T
+            linear += of_cell
+        extras = pm.Normal("extras", shape=family.extras) if family.extras else None
+        placeholders = family.symbolic_data(np.ones((2, max(family.shares, 2))))
+        data = {name: pm.Data(name, values) for name, values in placeholders.items()}
+        linear = linear[:, None] if family.width == 1 else linear
         # A potential, since effective counts are not whole numbers.
-        pm.Potential("likelihood", _log_likelihood(shape.family, linear))
+        pm.Potential("likelihood", family.symbolic_log_likelihood(linear, extras, data))
     return nutpie.compile_pymc_model(model, freeze_model=False)
-
-
-def _log_likelihood(family: Family, linear: Any) -> Any:
-    if isinstance(family, Ordered):
-        cutpoints = pt.zeros(1)
-        if family.extras:
-            log_gaps = KNOWN_SDS[LOG_GAP] * pm.Normal("gaps", shape=family.extras)
-            cutpoints = pt.dot(family.spacing, pt.exp(log_gaps))
-        edges = pt.concatenate([[-1e3], cutpoints, [1e3]])
-        answer, centre = pm.Data("answer", np.zeros(2, int)), linear[pm.Data("cell", [0, 0])]
-        lower, upper = edges[answer] - centre, edges[answer + 1] - centre
-        side = pt.switch(lower > 0, -1, 1)  # work in the left tail, where erfc is exact
-        mass = side * (pt.erfc(-side * upper / 2**0.5) - pt.erfc(-side * lower / 2**0.5)) / 2
-        return pt.dot(pm.Data("times", np.ones(2)), pt.log(mass + 1e-300))
-    counts = pm.Data("counts", np.ones((2, max(family.shares, 2))))
-    if isinstance(family, Unordered):
-        return (counts * pt.special.log_softmax(pt.dot(linear, family.contrasts.T), axis=1)).sum()
-    return (counts[:, 1] * linear - (counts[:, 0] + counts[:, 1]) * pt.softplus(linear)).sum()

@@ -7,12 +7,11 @@ import numpy as np
 
 from mrp_core.errors import InputError, listed
 from mrp_core.estimates import keyed_random
-from mrp_core.estimates.population import Population
+from mrp_core.estimates.population import PopulationCells
 from mrp_core.estimates.prediction import Chances
 from mrp_core.estimates.sums import cell_runs
-from mrp_core.model.areas import read_columns
 from mrp_core.model.cells import sum_rows
-from mrp_core.model.columns import find_rows
+from mrp_core.model.columns import cross, find_rows
 from mrp_core.model.fitted import Fitted
 
 MOST_PEOPLE = 10_000_000
@@ -31,10 +30,10 @@ class Simulation:
         person_keys = keys.repeat(people) + number_in_cell.astype(np.uint64)
         self._keys = keyed_random.scramble(person_keys).astype(np.uint32)
 
-    def count(self, chances: Chances, draws: np.ndarray, shape: tuple[int, int, int]) -> np.ndarray:
-        totals = np.zeros(shape, np.int32)
+    def count(self, chances: Chances, draws: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+        totals = np.zeros((*shape, len(draws)), np.int32)
         of_draws = keyed_random.draw_keys(draws).astype(np.uint32)
-        for cells in cell_runs(len(self._group_of_cell), shape[1] * shape[2]):
+        for cells in cell_runs(len(self._group_of_cell), shape[1] * len(draws)):
             firsts, groups = self._firsts[cells.start :], self._group_of_cell[cells]
             keyed_random.count_simulated(
                 self._keys, firsts, of_draws, chances(cells), groups, totals
@@ -42,26 +41,29 @@ class Simulation:
         return totals
 
 
-def split_population(fit: Fitted, population: Population) -> tuple[np.ndarray, Simulation]:
+def split_population(fit: Fitted, population: PopulationCells) -> tuple[np.ndarray, Simulation]:
     """The sampled answers `[group, share, 1]`, and a simulation of everyone else."""
-    survey, counts = fit.cells.survey, population.counts
-    if (counts % 1).any():
-        raise InputError("A finite population needs whole counts of people.")
+    counts, sampled = population.counts, fit.cells.columns
+    if (counts % 1).any() or population.plausible.shape[1] > 1:
+        raise InputError("A finite population needs one column of whole counts of people.")
     derived = fit.areas.provided if fit.areas else {}
-    cells = {name: column for name, column in population.columns.items() if name not in derived}
-    sampled = read_columns(survey, cells, "survey", fit.areas)
-    cell_of_row = find_rows(sampled, len(survey), cells)
-    answers = sum_rows(fit.cells.answers.counts, cell_of_row + 1, len(counts) + 1)
+    cells = {name: population.columns[name] for name in sampled if name not in derived}
+    if len(cross(cells.values(), len(counts))[1]) < len(counts):
+        raise InputError(
+            f"For a finite population, the model must have {listed(population.groups)}, to tell "
+            "which group each respondent is in."
+        )
+    cell_of_sampled = find_rows(sampled, len(fit.cells.tallies), cells)
+    answers = sum_rows(fit.cells.tallies, cell_of_sampled + 1, len(counts) + 1)
     others = np.concatenate([[0], counts]) - answers.sum(axis=1)
     if (others < 0).any():
-        row = np.flatnonzero(others[cell_of_row + 1] < 0)[:1]
+        row = np.flatnonzero(others[cell_of_sampled + 1] < 0)[:1]
         cell = listed((sampled[name].take(row).values()[0] for name in cells), 12)
         raise InputError(
             f"The survey has more people than the population in the cell {cell}, so it is not a "
             "sample of that population."
         )
     known = sum_rows(answers[1:], population.group_of_cell, len(population.group_counts))
-    shared = {name: column for name, column in cells.items() if name in survey.columns}
-    keys = np.broadcast_to(keyed_random.row_keys(shared, fit.seed, "people"), counts.shape)
+    keys = np.broadcast_to(keyed_random.row_keys(cells, fit.seed, "people"), counts.shape)
     simulation = Simulation(keys, others[1:], population.group_of_cell)
     return known[:, -fit.model.family.shares :, None], simulation

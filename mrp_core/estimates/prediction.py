@@ -1,17 +1,73 @@
 """A fit's probabilities for any table of cells, levels with no respondents included."""
 
 from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from mrp_core.errors import InputError, listed
 from mrp_core.estimates import keyed_random
+from mrp_core.estimates.population import PopulationCells
+from mrp_core.model.cells import model_columns
 from mrp_core.model.columns import Columns, cross, find_rows
-from mrp_core.model.design import Block, make_design
+from mrp_core.model.design import make_design
 from mrp_core.model.fitted import Fitted
+from mrp_core.model.terms import Block
 
 Chances = Callable[[slice], np.ndarray]
-"""From a run of cells to their probabilities `[cell, share, draw]`."""
+"""From a run of cells to their probabilities `[cell, answer, draw]`."""
+
+
+class Prediction(NamedTuple):
+    """One answer is a share of everyone in a cell. Several are shares of those who give any."""
+
+    chances: Callable[[np.ndarray], Chances]
+    """From the numbers of some draws."""
+    answers: int
+    values_per_draw: int
+    """The size of the tables that `chances` builds, which decides how many draws go together."""
+
+
+class CellPredictor(Protocol):
+    """What the poststratifier takes: a fit, a chain of fits, or either one calibrated."""
+
+    @property
+    def fits(self) -> tuple[Fitted, ...]:
+        """Those that it is made of. The last is of the question itself."""
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of the population that it reads."""
+
+    def predict(self, population: PopulationCells) -> Prediction: ...
+
+
+class OneFit:
+    def __init__(self, fit: Fitted) -> None:
+        self.fits, self.columns = (fit,), model_columns(fit.formula)
+
+    def predict(self, population: PopulationCells) -> Prediction:
+        return predict(self.fits[0], population.columns, len(population.counts))
+
+
+def predict(fit: Fitted, columns: Columns, cells: int) -> Prediction:
+    """Splits the linear predictor into place and the rest: two tables smaller than the cells."""
+    model, family = fit.model, fit.model.family
+    derived = set(fit.areas.provided) if fit.areas else set()
+    place = max(fit.formula.groups, key=lambda name: len(columns[name].levels.values), default="")
+    of_place = [b for b in model.blocks if place in b.columns or b.columns <= derived]
+    others = [block for block in model.blocks if block not in of_place]
+    parts = [PartialSum(fit, blocks, columns, cells) for blocks in (others, of_place)]
+
+    def chances(draws: np.ndarray) -> Chances:
+        first, second = (family.tabulate(part.linear(draws)) for part in parts)
+        first_rows, second_rows = (part.row_of_cell for part in parts)
+        extras = fit.posterior.parameters[model.size - family.extras :, draws % fit.draw_count]
+        return lambda cells: family.probabilities(
+            first, first_rows[cells], second, second_rows[cells], extras
+        )
+
+    rows = model.coefficients + sum(part.rows for part in parts)
+    return Prediction(chances, family.shares, family.shares * rows)
 
 
 class PartialSum:
@@ -34,7 +90,7 @@ class PartialSum:
     def _locate(self, block: Block, columns: Columns) -> np.ndarray:
         """Each row's coefficient. Levels with no respondents get new ones, after the fitted."""
         level = find_rows(columns, self.rows, block.levels)
-        positions, unseen = block.start + level, np.flatnonzero(level < 0)
+        positions, unseen = self._fit.model.starts[block] + level, np.flatnonzero(level < 0)
         if len(unseen):
             which, examples = cross([columns[n].take(unseen) for n in block.groups], len(unseen))
             labels = {name: columns[name].take(unseen[examples]) for name in block.groups}
@@ -56,45 +112,9 @@ class PartialSum:
             signs -= 2 * half
         streams = (draws * width + np.arange(width)[:, None]).ravel()
         for block, rows, keys in self._unseen:
-            scales = np.tile(signs * posterior.sds[block.sd, own], width)
-            keyed_random.normals(keys, streams, scales, coefficients[rows].reshape(len(keys), -1))
+            prior, scales = block.prior, np.zeros((width, len(draws)))
+            sds = model.all_sds(posterior.sds[:, own])[model.sd_places(prior.learned)]
+            scales[: len(sds)] = signs * sds * np.multiply(prior.unsampled, prior.by_axis)[:, None]
+            fresh = coefficients[rows].reshape(len(keys), -1)
+            keyed_random.normals(keys, streams, scales.ravel(), fresh)
         return self._design.predict(coefficients)
-
-
-class Prediction:
-    """Splits the linear predictor into place and the rest: two tables smaller than the cells."""
-
-    def __init__(self, fit: Fitted, columns: Columns, cells: int) -> None:
-        self._fit = fit
-        _check_labels(fit, columns)
-        derived = set(fit.areas.provided) if fit.areas else set()
-        place = max(fit.formula.groups, key=lambda n: len(columns[n].levels.values), default="")
-        halves: tuple[list[Block], list[Block]] = ([], [])
-        for block in fit.model.terms.blocks:
-            halves[place in block.columns or block.columns <= derived].append(block)
-        self._parts = [PartialSum(fit, blocks, columns, cells) for blocks in halves]
-        self.values_per_draw = fit.model.family.shares * (
-            fit.model.coefficients + sum(part.rows for part in self._parts)
-        )
-
-    def chances(self, draws: np.ndarray) -> Chances:
-        model = self._fit.model
-        first, second = (model.family.tabulate(part.linear(draws)) for part in self._parts)
-        first_rows, second_rows = (part.row_of_cell for part in self._parts)
-        extras = model.split(self._fit.posterior.parameters)[1][:, draws % self._fit.draw_count]
-        return lambda cells: model.family.probabilities(
-            first, first_rows[cells], second, second_rows[cells], extras
-        )
-
-
-def _check_labels(fit: Fitted, columns: Columns) -> None:
-    """Either table may have levels that the other lacks; both at once means a mismatch."""
-    vouched = {fit.areas.key, *fit.areas.provided} if fit.areas and fit.areas.provided else ()
-    for name in fit.formula.groups:
-        ours, theirs = set(fit.cells.columns[name].levels.labels), set(columns[name].levels.labels)
-        if ours - theirs and theirs - ours and name not in vouched:
-            raise InputError(
-                f"Column {name!r} of the survey has {listed(sorted(ours - theirs))}, which the "
-                f"population lacks, and the population has {listed(sorted(theirs - ours))}. Give "
-                "both the same labels, or leave those respondents out."
-            )

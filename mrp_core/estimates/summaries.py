@@ -154,7 +154,7 @@ class Estimates:
         return self.values
 
     def _index(self) -> pd.Index:
-        labels = self.table()[[*self.by, *["category"] * bool(self.categories)]]
+        labels = self.table()[[*self.by, "category"] if self.categories else list(self.by)]
         if labels.shape[1] > 1:
             return pd.MultiIndex.from_frame(labels)
         return pd.Index(labels.iloc[:, 0] if labels.shape[1] else ["total"])

@@ -7,6 +7,7 @@ import numpy as np
 from mrp_core.compiled import kernel
 from mrp_core.estimates.prediction import Chances
 
+# Speed and memory only: a run of chances stays in the cache, and a run of draws' tables is small.
 _RUN_VALUES = 2**17
 _TABLE_VALUES = 2**22
 
@@ -22,19 +23,37 @@ def cell_runs(cells: int, values_per_cell: int) -> Iterator[slice]:
 
 
 def sum_cells(
-    chances: Chances, counts: np.ndarray, group_of_cell: np.ndarray, shape: tuple[int, int, int]
+    chances: Chances,
+    counts: np.ndarray,
+    group_of_cell: np.ndarray,
+    draws: np.ndarray,
+    shape: tuple[int, int],
 ) -> np.ndarray:
-    """`[group, share, draw]`: the expected number of people who give each answer."""
-    totals = np.zeros(shape)
-    for cells in cell_runs(len(counts), shape[1] * shape[2]):
-        _add(chances(cells), counts[cells], group_of_cell[cells], totals)
+    """`[group, share, draw]`: how many of `counts[cell, table]` are expected to say each."""
+    totals, tables = np.zeros((*shape, len(draws))), draws % counts.shape[1]
+    for cells in cell_runs(len(counts), shape[1] * len(draws)):
+        _add(chances(cells), counts[cells], tables, group_of_cell[cells], totals)
     return totals
 
 
 @kernel
-def _add(chances: np.ndarray, counts: np.ndarray, groups: np.ndarray, totals: np.ndarray) -> None:
+def _add(
+    chances: np.ndarray,
+    counts: np.ndarray,
+    tables: np.ndarray,
+    groups: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    by_draw = np.empty(len(tables))
     for cell in range(len(counts)):
-        count, group = counts[cell], groups[cell]
+        count, group = counts[cell, 0], groups[cell]
+        if counts.shape[1] == 1:  # the usual case, and twice as fast
+            for share in range(chances.shape[1]):
+                for draw in range(chances.shape[2]):
+                    totals[group, share, draw] += count * chances[cell, share, draw]
+            continue
+        for draw in range(len(tables)):
+            by_draw[draw] = counts[cell, tables[draw]]
         for share in range(chances.shape[1]):
             for draw in range(chances.shape[2]):
-                totals[group, share, draw] += count * chances[cell, share, draw]
+                totals[group, share, draw] += by_draw[draw] * chances[cell, share, draw]

@@ -1,15 +1,17 @@
-"""Kinds of answer: how each turns a linear predictor into the probabilities of its categories."""
+"""Kinds of answer. Each family is one file, and nothing outside this folder tells them by name."""
+
+from typing import Literal
 
 from mrp_core.families.base import Family
 from mrp_core.families.binary import Binary
-from mrp_core.families.ordered import Ordered
+from mrp_core.families.ordered_probit import OrderedProbit
 from mrp_core.families.unordered import Unordered
-from mrp_core.model.answers import Answers
 
-__all__ = ["Binary", "Family", "Ordered", "Unordered", "family_of"]
+__all__ = ["FAMILIES", "Binary", "Family", "FamilyName", "Unordered"]
 
-
-def family_of(answers: Answers) -> Family:
-    if answers.family == "binary":
-        return Binary()
-    return (Ordered if answers.family == "ordered" else Unordered)(len(answers.categories))
+FamilyName = Literal["binary", "ordered", "unordered"]
+FAMILIES: dict[FamilyName, type[Family]] = {
+    "binary": Binary,
+    "ordered": OrderedProbit,
+    "unordered": Unordered,
+}

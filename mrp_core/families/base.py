@@ -1,6 +1,9 @@
-"""What the engines and the poststratifier ask of a family."""
+"""What the model, the engines, the poststratifier and the reports ask of a family."""
 
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -10,46 +13,92 @@ from mrp_core.compiled import kernel
 LARGEST_LOGIT = 40.0
 
 
-class Family(Protocol):
-    """Arrays are `linear[cell, width, draw]`, `extras[extra, draw]`, `counts[cell, category]`."""
+class Axis(NamedTuple):
+    """One of a cell's linear predictors. Within a term, axes of one `kind` share a learned SD."""
+
+    kind: str = ""
+    relative_sd: float = 1.0
+
+
+@dataclass(frozen=True)
+class Family(ABC):
+    """Arrays are `linear[cell, axis, draw]`, `extras[extra, draw]`, `counts[cell, category]`."""
+
+    shares: int = 1
+    """How many shares are reported: yes alone, or every category."""
+
+    title: ClassVar[str]
+    model: ClassVar[str]
+    """Its usual name, for a methods section."""
+    units: ClassVar[str] = "log odds"
+    has_categories: ClassVar[bool] = True
+    is_ordered: ClassVar[bool] = False
 
     @property
     def width(self) -> int:
         """How many linear predictors a cell has."""
+        return 1
 
     @property
     def extras(self) -> int:
-        """How many parameters the family has of its own."""
+        """How many parameters the family has of its own. Each has a standard normal prior."""
+        return 0
 
-    @property
-    def shares(self) -> int:
-        """How many shares are reported: yes alone, or every category."""
+    def axes(self, respondents: np.ndarray) -> list[Axis]:
+        """The axes, from the first, on which a term has effects, given its levels' sizes."""
+        return [Axis()] * self.width
 
+    def describe_priors(self) -> list[str]:
+        return []
+
+    def effects(self, draws: np.ndarray) -> np.ndarray:
+        """Effects `[..., axis, draw]` as they are reported: one, or one for each category."""
+        return draws
+
+    def own_coefficients(
+        self, extras: np.ndarray, categories: Sequence[str]
+    ) -> dict[str, np.ndarray]:
+        """The extras as they are reported, each `[1, draw]`."""
+        return {}
+
+    def symbolic_data(self, counts: np.ndarray) -> dict[str, np.ndarray]:
+        return {"counts": counts}
+
+    @abstractmethod
+    def symbolic_log_likelihood(self, linear: Any, extras: Any, data: dict[str, Any]) -> Any:
+        """For PyMC, from `linear[cell, axis]` and `symbolic_data`, all as PyTensor variables."""
+
+    @abstractmethod
     def start(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A rough guess at `linear` and `extras`, as one draw."""
 
+    @abstractmethod
     def log_likelihood(
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
     ) -> np.ndarray:
         """For each draw, summed over cells."""
 
+    @abstractmethod
     def gradient(
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The log likelihood's derivatives by `linear` and by `extras`."""
 
+    @abstractmethod
     def quadratic(
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray, weights: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each cell's log likelihood as `pull·x - x·curvature·x / 2`, x being (linear, extras).
+        """Each cell's log likelihood as `slope·x - x·curvature·x / 2`, x being (linear, extras).
 
-        Its slope and curvature match the true ones on average over the weighted draws. Returns
-        `curvature[cell, x, x]` and `pull[cell, x]`.
+        Its derivatives match the true ones on average over the weighted draws. Returns
+        `curvature[cell, x, x]` and the slope at zero, `[cell, x]`.
         """
 
+    @abstractmethod
     def tabulate(self, linear: np.ndarray) -> np.ndarray:
         """One part of the linear predictor, which it may overwrite, as `probabilities` wants it."""
 
+    @abstractmethod
     def probabilities(
         self,
         first: np.ndarray,

@@ -1,18 +1,23 @@
 """Yes/no answers, by logistic regression."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from mrp_core.compiled import kernel
-from mrp_core.families.base import LARGEST_LOGIT, smoothed_shares, weighted_sum
+from mrp_core.families.base import LARGEST_LOGIT, Family, smoothed_shares, weighted_sum
 
 
-@dataclass(frozen=True)
-class Binary:
-    width = 1
-    extras = 0
-    shares = 1
+class Binary(Family):
+    title = "Yes or no"
+    model = "logistic regression"
+    has_categories = False
+
+    def symbolic_log_likelihood(self, linear: Any, extras: Any, data: dict[str, Any]) -> Any:
+        import pytensor.tensor as pt
+
+        no, yes, logits = data["counts"][:, 0], data["counts"][:, 1], linear[:, 0]
+        return (yes * logits - (no + yes) * pt.softplus(logits)).sum()
 
     def start(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         no, yes = smoothed_shares(counts).T
@@ -42,8 +47,8 @@ class Binary:
         trials = counts[:, 0] + counts[:, 1]
         curvature = trials * np.einsum("cd,cd,d->c", chance, 1 - chance, weights)
         slope = counts[:, 1] - trials * np.einsum("cd,d->c", chance, weights)
-        pull = slope + curvature * np.einsum("cd,d->c", logits, weights)
-        return curvature[:, None, None], pull[:, None]
+        at_zero = slope + curvature * np.einsum("cd,d->c", logits, weights)
+        return curvature[:, None, None], at_zero[:, None]
 
     def tabulate(self, linear: np.ndarray) -> np.ndarray:
         """Odds, which multiply, so that a cell costs one division and no exp()."""

@@ -1,19 +1,18 @@
 """Unordered choices, by multinomial logit with no reference category."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.linalg import helmert
 
 from mrp_core.compiled import kernel
-from mrp_core.families.base import LARGEST_LOGIT, smoothed_shares, weighted_sum
+from mrp_core.families.base import LARGEST_LOGIT, Family, smoothed_shares, weighted_sum
 
 
-@dataclass(frozen=True)
-class Unordered:
-    shares: int
-    extras = 0
+class Unordered(Family):
+    title = "Unordered choices"
+    model = "multinomial logistic regression"
 
     @property
     def width(self) -> int:
@@ -28,8 +27,19 @@ class Unordered:
         """
         return helmert(self.shares).T / np.sqrt(2)
 
+    def effects(self, draws: np.ndarray) -> np.ndarray:
+        """On each category's logit, summing to zero."""
+        return self.contrasts @ draws
+
+    def symbolic_log_likelihood(self, linear: Any, extras: Any, data: dict[str, Any]) -> Any:
+        import pytensor.tensor as pt
+
+        logits = pt.dot(linear, self.contrasts.T)
+        return (data["counts"] * pt.special.log_softmax(logits, axis=1)).sum()
+
     def start(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return (2 * np.log(smoothed_shares(counts)) @ self.contrasts)[:, :, None], np.empty((0, 1))
+        inverse = self.contrasts / (self.contrasts**2).sum(axis=0)
+        return (np.log(smoothed_shares(counts)) @ inverse)[:, :, None], np.empty((0, 1))
 
     def log_likelihood(
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray

@@ -1,15 +1,13 @@
 """A survey's answer column as counts in each category, a row a survey row."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
+from mrp_core.families import FAMILIES, Binary, Family, FamilyName, Unordered
 from mrp_core.model.columns import Column, label_of, read_amounts, read_column
-
-FamilyName = Literal["binary", "ordered", "unordered"]
 
 MOST_CATEGORIES = 20
 MOST_RESPONDENTS = 10**10
@@ -18,7 +16,7 @@ _IS_YES = {"1": 1, "yes": 1, "true": 1, "0": 0, "no": 0, "false": 0}
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    family: FamilyName
+    family: Family
     categories: tuple[str, ...]
     """Empty for a yes/no question, whose counts are (no, yes)."""
     counts: np.ndarray
@@ -27,45 +25,47 @@ class Answers:
 def read_answers(
     survey: pd.DataFrame, name: str, family: FamilyName | None, trials: str | None
 ) -> Answers:
-    if family not in (None, "binary", "ordered", "unordered"):
-        raise InputError(f"The family is 'binary', 'ordered' or 'unordered', not {family!r}.")
+    if family is not None and family not in FAMILIES:
+        raise InputError(f"The family is one of {listed(FAMILIES)}, not {family!r}.")
+    kind = FAMILIES[family] if family else None
+    may_be_yes_or_no = kind is None or not kind.has_categories
     if trials is not None:
-        if family not in (None, "binary"):
+        if not may_be_yes_or_no:
             raise InputError("Counts out of trials are for yes/no questions only.")
-        return Answers("binary", (), _read_counts(survey, name, trials))
+        return Answers(Binary(), (), _read_counts(survey, name, trials))
 
     column = read_column(survey, name, "survey")
     labels = column.levels.labels
     is_yes = [_IS_YES.get(label.strip().lower(), -1) for label in labels]
-    if family in (None, "binary") and min(is_yes) >= 0:
-        return Answers("binary", (), np.eye(2)[is_yes][column.codes])
-    if family == "binary" or (family is None and len(labels) <= 2):
+    if may_be_yes_or_no and min(is_yes) >= 0:
+        return Answers(Binary(), (), np.eye(2)[is_yes][column.codes])
+    if may_be_yes_or_no and (kind or len(labels) <= 2):
         raise InputError(
             f"Column {name!r} of the survey has the answers {listed(labels)}, so it is unclear "
             "which is yes. Code them 1 and 0, or choose the unordered family."
         )
-    if family is None and np.isfinite(column.levels.numbers).all():
+    if kind is None and np.isfinite(column.levels.numbers).all():
         raise InputError(
             f"Column {name!r} of the survey has the numbers {listed(labels)}. Code a yes/no answer "
             "1 and 0, name the column of trials, or choose the ordered or unordered family."
         )
-    family = family or "unordered"
-    categories = _categories(survey[name], column, family)
+    kind = kind or Unordered
+    categories = _categories(survey[name], column, kind.is_ordered)
     if not 2 <= len(categories) <= MOST_CATEGORIES:
         raise InputError(
             f"Column {name!r} of the survey has {len(categories):,} different answers "
             f"({listed(categories)}); a question needs from 2 to {MOST_CATEGORIES}."
         )
     chosen = column.levels.positions_in(categories)[column.codes]
-    return Answers(family, tuple(categories), np.eye(len(categories))[chosen])
+    return Answers(kind(len(categories)), tuple(categories), np.eye(len(categories))[chosen])
 
 
-def _categories(series: pd.Series, column: Column, family: FamilyName) -> list[str]:
+def _categories(series: pd.Series, column: Column, is_ordered: bool) -> list[str]:
     labels = column.levels.labels
-    if column.levels.is_categorical and (family == "ordered" or series.dtype.ordered):
+    if column.levels.is_categorical and (is_ordered or series.dtype.ordered):
         # A step of a scale that nobody in a small sample chose is still a step.
         return [label_of(value) for value in series.dtype.categories]
-    if family == "unordered":
+    if not is_ordered:
         return labels
     if not np.isfinite(column.levels.numbers).all():
         raise InputError(

@@ -1,5 +1,6 @@
 """Area-level columns, looked up for the rows of a survey or a population."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -11,6 +12,15 @@ from mrp_core.model.columns import Column, Columns, Levels, cross, read_column, 
 from mrp_core.model.formula import Formula, Term
 
 _TABLE = "area table"
+_PLACE = re.compile(
+    r"state|county|fips|area|district|region|province|constituency|municip|canton|ward|seat|city"
+    r"|tract|precinct|country|borough|zip|postcode|^(st|cd|geo.*)$"
+)
+
+
+def is_place(name: str) -> bool:
+    """Whether a column is named as places are."""
+    return bool(_PLACE.search(name.lower().replace("ethnicity", "")))
 
 
 def index_name(predictors: Term) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError
-from mrp_core.model.answers import Answers, FamilyName, read_answers
+from mrp_core.model.answers import Answers
 from mrp_core.model.areas import Areas, index_name, read_columns
 from mrp_core.model.columns import Columns, cross, read_amounts
 from mrp_core.model.formula import Formula
@@ -14,24 +14,23 @@ from mrp_core.model.formula import Formula
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    survey: pd.DataFrame
-    """The rows that count: all but those with no weight or no trials."""
-    answers: Answers
-    cell_of_row: np.ndarray
+    """All that a fit keeps of its survey: the model's own columns, a row a cell."""
+
     columns: Columns
+    tallies: np.ndarray
+    """`[cell, category]`: how many respondents gave each answer."""
     counts: np.ndarray
-    """`[cell, category]`; effective counts when the survey is weighted."""
+    """The same as the likelihood takes them: effective counts when the survey is weighted."""
     respondents: np.ndarray
+    tally_of_answer: np.ndarray
+    """For each answer in the survey's order, its place in `tallies.flat`. It pairs two models'
+    scores in cross-validation."""
+    repeats: np.ndarray
+    """How many respondents each of those answers stands for."""
 
 
-def rows_to_cells(
-    formula: Formula,
-    survey: pd.DataFrame,
-    areas: Areas | None,
-    family: FamilyName | None,
-    trials: str | None,
-    weights: str | None,
-) -> Cells:
+def counted_rows(survey: pd.DataFrame, trials: str | None, weights: str | None) -> pd.DataFrame:
+    """All but the rows with no weight or no trials."""
     for name in filter(None, (trials, weights)):
         if not (amounts := read_amounts(survey, name, "survey")).all():
             survey = survey[amounts > 0]
@@ -39,13 +38,21 @@ def rows_to_cells(
                 raise InputError(f"Column {name!r} of the survey is zero in every row.")
     if not len(survey):
         raise InputError("The survey has no rows.")
-    answers = read_answers(survey, formula.response, family, trials)
+    return survey
+
+
+def rows_to_cells(
+    formula: Formula,
+    survey: pd.DataFrame,
+    answers: Answers,
+    areas: Areas | None,
+    weights: str | None,
+) -> Cells:
     columns = read_columns(survey, model_columns(formula), "survey", areas)
     own = [columns[name] for name in sorted(columns) if not (areas and name in areas.provided)]
     cell_of_row, examples = cross(own, len(survey))
 
-    counts = sum_rows(answers.counts, cell_of_row, len(examples))
-    respondents = counts.sum(axis=1)
+    counts = tallies = sum_rows(answers.counts, cell_of_row, len(examples))
     if weights is not None:
         row_weights = _effective_weights(
             read_amounts(survey, weights, "survey"),
@@ -53,8 +60,20 @@ def rows_to_cells(
             [c.codes for c in own if c.levels.name in formula.groups or len(c.levels.values) <= 10],
         )
         counts = sum_rows(answers.counts * row_weights[:, None], cell_of_row, len(examples))
-    by_cell = {name: column.take(examples) for name, column in columns.items()}
-    return Cells(survey.copy(deep=False), answers, cell_of_row, by_cell, counts, respondents)
+    given = np.flatnonzero(answers.counts.ravel() > 0)
+    rows, categories = np.divmod(given, tallies.shape[1])
+    return Cells(
+        {name: column.take(examples) for name, column in columns.items()},
+        tallies,
+        counts,
+        tallies.sum(axis=1),
+        _compact(cell_of_row[rows] * tallies.shape[1] + categories),
+        _compact(answers.counts.take(given)),
+    )
+
+
+def _compact(whole_numbers: np.ndarray) -> np.ndarray:
+    return whole_numbers.astype(np.min_scalar_type(int(whole_numbers.max())))
 
 
 def model_columns(formula: Formula) -> list[str]:

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.reuse import reusable
 
 
 def label_of(value: object) -> str:
@@ -30,6 +29,8 @@ class Levels:
     table: str
     values: list[Any]
     is_categorical: bool = False
+    ranks: np.ndarray | None = None
+    """Each level's place in the order that an ordered Categorical declares."""
 
     @cached_property
     def labels(self) -> list[str]:
@@ -51,6 +52,10 @@ class Levels:
                 f"{listed(self.values[level] for level in wrong)}."
             )
         return self.numbers
+
+    def besides(self, others: "Levels") -> list[str]:
+        """The labels that `others` lacks."""
+        return list(compress(self.labels, self.positions_in(others.labels) < 0))
 
     def positions_in(self, labels: Iterable[str]) -> np.ndarray:
         """Where each level stands among `labels`, or -1."""
@@ -74,11 +79,17 @@ class Column:
     def values(self) -> list[Any]:
         return [self.levels.values[code] for code in self.codes.tolist()]
 
+    def series(self) -> pd.Categorical:
+        levels = self.levels
+        series = pd.Categorical.from_codes(self.codes, pd.Index(levels.values, dtype=object))
+        if levels.ranks is None:
+            return series
+        return series.reorder_categories(series.categories[levels.ranks.argsort()], ordered=True)
+
 
 Columns = dict[str, Column]
 
 
-@reusable
 def series_of(frame: pd.DataFrame, name: str, table: str) -> pd.Series:
     try:
         series = frame[name]
@@ -90,7 +101,6 @@ def series_of(frame: pd.DataFrame, name: str, table: str) -> pd.Series:
     return series
 
 
-@reusable
 def read_column(frame: pd.DataFrame, name: str, table: str) -> Column:
     return code_series(series_of(frame, name, table), name, table)
 
@@ -113,11 +123,14 @@ def code_series(series: pd.Series, name: str, table: str) -> Column:
             f"Column {name!r} of the {table} is blank in {len(at):,} of {len(codes):,} rows, "
             f"first in row {series.index[at[0]]}. Fill these rows or leave them out."
         )
+    places = list(range(len(values)))
     if (distinct := sorted(set(compress(keys, rows)))) != keys:
         position = dict(zip(distinct, range(len(distinct)), strict=True))
         codes = np.array([position.get(key, -1) for key in keys], dtype=np.int64).take(codes)
-        values = list(map(dict(zip(keys, values, strict=True)).__getitem__, distinct))
-    return Column(codes, Levels(name, table, values, is_categorical))
+        places = list(map(dict(zip(keys, places, strict=True)).__getitem__, distinct))
+        values = [values[place] for place in places]
+    ranks = np.argsort(places).argsort() if is_categorical and array.ordered else None
+    return Column(codes, Levels(name, table, values, is_categorical, ranks))
 
 
 def read_amounts(frame: pd.DataFrame, name: str, table: str) -> np.ndarray:
@@ -161,6 +174,13 @@ def cross_codes(coded: list[tuple[np.ndarray, int]], rows: int) -> tuple[np.ndar
     examples = table[occurring]
     table[occurring] = np.arange(len(occurring))
     return table.take(key), examples
+
+
+def determines(key: Column, other: Column) -> bool:
+    """Whether `other` has one value for each level of `key`, as region has for state."""
+    value_of_level = np.empty(len(key.levels.values), np.int64)
+    value_of_level[key.codes] = other.codes
+    return bool((value_of_level[key.codes] == other.codes).all())
 
 
 def find_rows(columns: Columns, rows: int, among: Columns) -> np.ndarray:

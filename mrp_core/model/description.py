@@ -1,66 +1,82 @@
 """The one description of a model that both engines read, and what both return."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, chain
 
 import numpy as np
 
 from mrp_core.errors import InputError
 from mrp_core.families import Family
-from mrp_core.model.design import KNOWN_SDS, LOG_GAP, Design, Terms
+from mrp_core.model.cells import Cells
+from mrp_core.model.design import Design, make_design
+from mrp_core.model.priors import LearnedSd
+from mrp_core.model.terms import Block
 
 MOST_PARAMETERS = 100_000
-_BLOCK_VALUES = 2**16
+_BLOCK_VALUES = 2**16  # speed only: a block of predictions stays in the cache
 
 Progress = Callable[[float, str], object]
 """Told the fraction done and what is happening. Raising from it cancels the work."""
 
 
-@dataclass(frozen=True, eq=False)
 class Model:
     """Normal parameters with known or learned SDs, and counts that depend on them.
 
-    The parameters are `family.width` values for each coefficient, then the family's own.
+    The parameters are each block's coefficients, by level and then axis, and then the family's own.
     """
 
-    terms: Terms
-    design: Design
-    family: Family
-    counts: np.ndarray
-
-    def __post_init__(self) -> None:
+    def __init__(self, blocks: list[Block], family: Family, cells: Cells) -> None:
+        self.blocks, self.family, self.counts = blocks, family, cells.counts
+        *starts, self.coefficients = accumulate((block.size for block in blocks), initial=0)
+        self.starts = dict(zip(blocks, starts, strict=True))
+        self.size = sum(b.size * len(b.prior.by_axis) for b in blocks) + family.extras
         if self.size > MOST_PARAMETERS:
             raise InputError(
                 f"The model has {self.size:,} parameters, and the limit is {MOST_PARAMETERS:,}. "
                 "Take out the term with the most levels."
             )
+        positions = [self.starts[block] + block.level_of_cell for block in blocks]
+        self.design: Design = make_design(blocks, positions, cells.columns, len(cells.counts))
+        self.learned = list(dict.fromkeys(sd for b in blocks for sd in b.prior.learned if sd))
+        self.sd_scales = np.array([sd.scale for sd in self.learned])
 
-    @property
-    def coefficients(self) -> int:
-        return self.terms.blocks[-1].coefficients.stop
-
-    @property
-    def size(self) -> int:
-        return self.coefficients * self.family.width + self.family.extras
-
-    @cached_property
-    def sd_of_parameter(self) -> np.ndarray:
-        blocks = self.terms.blocks
-        sizes = [*(block.size * self.family.width for block in blocks), self.family.extras]
-        which = np.array([*(block.sd for block in blocks), LOG_GAP])
-        return np.repeat(which % (len(self.terms.sd_names) + len(KNOWN_SDS)), sizes)
+    def sd_places(self, learned: Iterable[LearnedSd | None]) -> list[int]:
+        """Rows of `all_sds`."""
+        return [self.learned.index(sd) if sd else len(self.learned) for sd in learned]
 
     @staticmethod
     def all_sds(learned: np.ndarray) -> np.ndarray:
-        """`[sd, draw]`: the learned SDs, then the known."""
-        return np.concatenate([learned, KNOWN_SDS[:, None].repeat(learned.shape[1], axis=1)])
+        """`[sd, ...]`: the learned SDs, then a 1 for the parameters that have none."""
+        return np.concatenate([learned, np.ones((1, *learned.shape[1:]))])
+
+    @cached_property
+    def sd_of_parameter(self) -> np.ndarray:
+        places = [self.sd_places(block.prior.learned) * block.size for block in self.blocks]
+        return np.array([*chain(*places), *self.sd_places([None] * self.family.extras)])
+
+    @cached_property
+    def multipliers(self) -> np.ndarray:
+        """Each parameter's prior SD is this times its row of `all_sds`."""
+        of_blocks = [block.prior.multipliers().ravel() for block in self.blocks]
+        return np.concatenate([*of_blocks, np.ones(self.family.extras)])
+
+    @cached_property
+    def is_parameter(self) -> np.ndarray:
+        """`[coefficient, axis]`. The others are zero: a term may leave out the last axes."""
+        axes = np.repeat([len(b.prior.by_axis) for b in self.blocks], [b.size for b in self.blocks])
+        return np.arange(self.family.width) < axes[:, None]
 
     def split(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Views of `parameters[parameter, draw]`: `[coefficient, width, draw]` and the extras."""
-        stop = self.coefficients * self.family.width
+        """`parameters[parameter, draw]` as `[coefficient, axis, draw]`, and the extras."""
+        stop = self.size - self.family.extras
         shape = (self.coefficients, self.family.width, parameters.shape[1])
-        return parameters[:stop].reshape(shape), parameters[stop:]
+        if stop == shape[0] * shape[1]:
+            return parameters[:stop].reshape(shape), parameters[stop:]
+        coefficients = np.zeros(shape, parameters.dtype)
+        coefficients[self.is_parameter] = parameters[:stop]
+        return coefficients, parameters[stop:]
 
     def predictions(self, parameters: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         """Cells, their linear predictors and the extras, a cache-sized block of cells at a time."""
@@ -78,13 +94,13 @@ class Model:
         return total
 
     def log_likelihood_gradient(self, parameters: np.ndarray) -> np.ndarray:
-        gradient = np.zeros(parameters.shape)
-        of_coefficients, of_extras = self.split(gradient)
+        of_coefficients = np.zeros((*self.is_parameter.shape, parameters.shape[1]))
+        of_extras = np.zeros((self.family.extras, parameters.shape[1]))
         for cells, linear, extras in self.predictions(parameters):
             by_cell, by_extra = self.family.gradient(linear, extras, self.counts[cells])
             self.design.add_transposed(by_cell, cells, of_coefficients)
             of_extras += by_extra
-        return gradient
+        return np.concatenate([of_coefficients[self.is_parameter], of_extras])
 
     @cached_property
     def _precision(self) -> type:

@@ -1,16 +1,42 @@
-"""Every prior, for both engines. Scales are in logits, or probits for an ordered answer."""
+"""The priors that terms are given, for both engines. Scales are in the family's units."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 INTERCEPT_SD = 2.5
 COEFFICIENT_SD = 1.5
-LOG_GAP_SD = 1.0
-CUTPOINT_SPAN = 2.5
 # Most group SDs are a few tenths, but party's is 2 or more: a small scale with a heavy tail.
 GROUP_SD_SCALE = 0.5
 GROUP_SD_DEGREES = 3
 # A term whose levels a predictor describes, as past vote does states, holds only what is left.
 LEFTOVER_SD_SCALE = GROUP_SD_SCALE / 4
+
+
+class LearnedSd(NamedTuple):
+    """An SD with a half Student t prior of this scale. Terms share it by giving the same name."""
+
+    name: str
+    scale: float
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """Independent normals of mean zero, a coefficient for each level and axis.
+
+    A coefficient's SD is the product of its axis's learned SD, if any, and its two multipliers.
+    """
+
+    learned: tuple[LearnedSd | None, ...]
+    by_axis: tuple[float, ...]
+    by_level: np.ndarray
+    unsampled: float = 1.0
+    """The multiplier of a level with no respondents."""
+
+    def multipliers(self) -> np.ndarray:
+        """`[level, axis]`."""
+        return self.by_level[:, None] * self.by_axis
 
 
 def group_sd_scale(crossed: int) -> float:
@@ -40,6 +66,4 @@ def describe_priors() -> list[str]:
         f"The scale is {LEFTOVER_SD_SCALE} for a variable that a predictor already describes, as a "
         "state predictor does states.",
         f"The SD shared by pooled coefficients has scale {GROUP_SD_SCALE} over their number.",
-        f"Gaps between the cutpoints of an ordered answer: log-normal with median {CUTPOINT_SPAN} "
-        f"over the number of cutpoints, and log SD {LOG_GAP_SD}.",
     ]

@@ -33,6 +33,13 @@ def test_each_denominator_on_a_table_worked_by_hand(chain, among, people):
     assert table.population[0] == pytest.approx(people, rel=1e-3)
 
 
+def test_a_chain_is_calibrated_among_its_voters_and_keeps_their_number(chain):
+    known = pd.DataFrame({"kind": ["young"], "share": [0.5]})
+    table = chain.poststratify(POPULATION, among="two_party", calibrate=known).table()
+    assert table.estimate[0] == pytest.approx((45 + 36) / 162, abs=1e-3)
+    assert table.population[0] == pytest.approx(162, rel=1e-3)
+
+
 def test_links_multiply_within_each_cell_and_draw_and_are_independent(chain):
     links = [fit.poststratify(POPULATION, by="kind").draws for fit in chain.fits]
     product = chain.poststratify(POPULATION, by="kind", among="adults").draws

@@ -28,7 +28,7 @@ def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False)
     draws, close = (MEAN_DRAWS, _CLOSE_FOR_MEAN) if mean_only else (_ROUND_DRAWS, _CLOSE_MISFIT)
     close *= max(1, model.size / 1000) ** 0.5  # each parameter adds a little that no round removes
     gaussian = Gaussian(model)
-    proposal = Proposal.first_guess(gaussian.standard_errors(), model.terms.sd_scales)
+    proposal = Proposal.first_guess(gaussian.standard_errors(), model.sd_scales)
     misfit = np.inf
     for round_ in range(_MOST_ROUNDS):
         sds = proposal.draw(draws, rng)

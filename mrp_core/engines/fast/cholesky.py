@@ -132,11 +132,11 @@ def assemble(
     values: np.ndarray,
     axis_of_slot: np.ndarray,
     curvature: np.ndarray,
-    pull: np.ndarray,
+    slope: np.ndarray,
     entries: np.ndarray,
     right_side: np.ndarray,
 ) -> None:
-    """Add X'WX on the pattern and X'h, from each cell's curvature W and pull h."""
+    """Add X'WX on the pattern and X'h, from each cell's curvature W and slope h at zero."""
     columns, starts, rows = pattern.columns, pattern.starts, pattern.rows
     use_starts, use_cells, use_slots = pattern.use_starts, pattern.use_cells, pattern.use_slots
     work, cursors = np.empty(len(right_side)), np.empty(len(right_side), np.int64)
@@ -153,7 +153,7 @@ def assemble(
             while use < end and use_cells[use] < stop:
                 cell = use_cells[use]
                 value, axis = values[cell, use_slots[use]], axis_of_slot[use_slots[use]]
-                right_side[column] += value * pull[cell, axis]
+                right_side[column] += value * slope[cell, axis]
                 for slot in range(columns.shape[1]):
                     weight = curvature[cell, axis, axis_of_slot[slot]]
                     work[columns[cell, slot]] += value * weight * values[cell, slot]

@@ -8,7 +8,6 @@ from mrp_core.compiled import kernel
 from mrp_core.engines.fast import cholesky
 from mrp_core.families.base import weighted_sum
 from mrp_core.model.description import Model
-from mrp_core.model.design import KNOWN_SDS
 from mrp_core.model.priors import group_sd_log_density
 from mrp_core.normal import standard_normal
 
@@ -79,22 +78,19 @@ class Gaussian:
     def __init__(self, model: Model) -> None:
         self.model = model
         width, extras = model.family.width, model.family.extras
-        cells, blocks = model.design.positions.shape
-        axes = np.concatenate([np.tile(np.arange(width), blocks), width + np.arange(extras)])
-        self._axis_of_slot = axes.astype(np.uint32)
-        positions = np.empty((cells, len(axes)), np.uint32)
+        # A slot is one block on one axis, or one of the extras, which follow the axes.
+        blocks, axes = np.nonzero(model.is_parameter[list(model.starts.values())])
+        self._axis_of_slot = np.append(axes, width + np.arange(extras)).astype(np.uint32)
+        places = (model.is_parameter.cumsum() - 1).reshape(-1, width).astype(np.uint32)
+        positions = np.empty((len(model.counts), len(self._axis_of_slot)), np.uint32)
+        positions[:, : len(axes)] = places[model.design.positions[:, blocks], axes]
+        positions[:, len(axes) :] = np.arange(model.size - extras, model.size)
         self._values = np.ones(positions.shape)
-        for axis in range(width):
-            slots = slice(axis, blocks * width, width)
-            positions[:, slots] = model.design.positions * width + axis
-            self._values[:, slots] = model.design.values
-        positions[:, blocks * width :] = np.arange(model.size - extras, model.size)
+        self._values[:, : len(axes)] = model.design.values[:, blocks]
 
         self.pattern = cholesky.analyse(positions, model.size)
         self._sd_of_column = model.sd_of_parameter[self.pattern.order]
-        self._sd_sizes = np.bincount(
-            self._sd_of_column, minlength=len(model.terms.sd_names) + len(KNOWN_SDS)
-        )
+        self._sd_sizes = np.bincount(self._sd_of_column, minlength=len(model.learned) + 1)
         self._entries, self._right_side = self._assemble(
             *model.family.quadratic(*model.family.start(model.counts), model.counts, np.ones(1))
         )
@@ -102,6 +98,7 @@ class Gaussian:
         # is small beside the prior's. The weights are exact for whatever factor comes out.
         largest = self._entries[self.pattern.starts[:-1]].max()
         self._number = np.float32 if largest < 2e5 else np.float64
+        self._unit_precision = (model.multipliers[self.pattern.order] ** -2).astype(self._number)
 
     def match(self, parameters: np.ndarray, weights: np.ndarray, step: float = 1.0) -> None:
         """Move towards the likelihood's average slope and curvature over weighted draws.
@@ -121,10 +118,11 @@ class Gaussian:
     def given(self, sds: np.ndarray) -> Conditional:
         every_sd = self.model.all_sds(sds)
         precision = (1 / every_sd**2).astype(self._number)[self._sd_of_column]
+        precision *= self._unit_precision[:, None]
         shift = self._right_side.astype(self._number)[:, None].repeat(sds.shape[1], axis=1)
         factor = cholesky.factorise(self.pattern, self._entries, precision, shift)
         log_volume = (
-            group_sd_log_density(sds, self.model.terms.sd_scales)
+            group_sd_log_density(sds, self.model.sd_scales)
             - np.einsum("s,sd->d", self._sd_sizes, np.log(every_sd))
             + _total(np.log(factor[self.pattern.starts[:-1]]))
         )
@@ -133,15 +131,15 @@ class Gaussian:
     def standard_errors(self) -> np.ndarray:
         """For each learned SD, how well the data alone would fix a typical one of its effects."""
         diagonal = self._entries[self.pattern.starts[:-1]]
-        learned = len(self.model.terms.sd_names)
-        information = np.bincount(self._sd_of_column, diagonal)[:learned]
+        learned = len(self.model.learned)
+        information = np.bincount(self._sd_of_column, diagonal / self._unit_precision)[:learned]
         return np.sqrt(self._sd_sizes[:learned] / (information + 1e-9))
 
-    def _assemble(self, curvature: np.ndarray, pull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _assemble(self, curvature: np.ndarray, slope: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         entries, right_side = np.zeros(len(self.pattern.rows)), np.zeros(self.model.size)
-        curvature, pull = np.ascontiguousarray(curvature), np.ascontiguousarray(pull)
+        curvature, slope = np.ascontiguousarray(curvature), np.ascontiguousarray(slope)
         cholesky.assemble(
-            self.pattern, self._values, self._axis_of_slot, curvature, pull, entries, right_side
+            self.pattern, self._values, self._axis_of_slot, curvature, slope, entries, right_side
         )
         return entries, right_side
 

@@ -104,7 +104,7 @@ class _Chains:
 
     def _stretch_term(self) -> None:
         """Scale one SD and its effects together, which mixes where the likelihood is flat."""
-        old, rng, scales = self.state, self.rng, self.model.terms.sd_scales
+        old, rng, scales = self.state, self.rng, self.model.sd_scales
         term = rng.integers(len(scales), size=_CHAINS)
         log_stretch = rng.standard_normal(_CHAINS) * 10 ** rng.uniform(-1, 0, _CHAINS)
 

@@ -36,11 +36,13 @@ def test_loo_compares_models_with_different_cells(fit):
 
 
 def test_predictive_check_passes_the_true_model_and_fails_one_without_a_strong_term():
-    survey = pd.DataFrame({"g": ["a", "b"], "y": [100, 700], "n": [1000, 1000]})
-    right, wrong = (
-        mrp.predictive_check(mrp.fit(formula, survey, trials="n"), by="g")
-        for formula in ("y ~ (1|g)", "y ~ 1")
-    )
+    survey = pd.DataFrame({"g": np.repeat(["a", "b"], 1000)})
+    survey["y"] = np.repeat([1, 0, 1, 0], [100, 900, 700, 300])
+    right = mrp.predictive_check(mrp.fit("y ~ (1|g)", survey), by="g")
+    flat = mrp.fit("y ~ 1", survey)
+    wrong = mrp.predictive_check(flat, by="g", survey=survey)
+    with pytest.raises(mrp.InputError, match="pass the survey"):
+        mrp.predictive_check(flat, by="g")
     assert list(right.observed) == [0.1, 0.7]
     assert right.observed.between(right.lower, right.upper).all()
     assert not wrong.observed.between(wrong.lower, wrong.upper).any()

@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -103,12 +104,48 @@ def test_numbers_and_their_text_are_one_level_and_repeated_cells_are_summed(fit)
     pd.testing.assert_frame_equal(fit.poststratify(halves, by="area").table(), expected)
 
 
-def test_groups_may_come_from_the_area_table_or_be_unknown_to_the_survey():
+def test_groups_may_come_from_the_area_table_or_be_coarser_than_the_models():
     areas = WORLD.areas.assign(side=np.where(WORLD.areas.area < 10, "west", "east"))
     fit = mrp.fit(FORMULA, SURVEY, areas=areas)
     sides = fit.poststratify(POPULATION, by="side").table().set_index("side")
     assert sides.respondents["west"] == (SURVEY.area < 10).sum()
-    assert fit.poststratify(POPULATION.assign(z="a"), by="z").table().respondents.isna().all()
+    coarse = fit.poststratify(POPULATION.assign(high=POPULATION.group2 > 2), by="high").table()
+    assert list(coarse.respondents) == list((SURVEY.group2 > 2).value_counts().sort_index())
+
+
+def test_a_breakdown_needs_a_model_that_has_the_variable():
+    fit = mrp.fit("y ~ (1|group0) + (1|area)", SURVEY.assign(county=1))
+    with pytest.raises(mrp.InputError, match=r"Add \(1\|group1\)"):
+        fit.poststratify(POPULATION, by=["area", "group1"])
+    finer = POPULATION.assign(county=POPULATION.index // 7, district=POPULATION.index // 7)
+    with pytest.raises(mrp.InputError, match=r"Add \(1\|county\)"):
+        fit.poststratify(finer, by="county")
+    assert fit.poststratify(finer, by="district").table().respondents.isna().all()
+
+
+def test_complete_pooling_gives_each_area_the_share_of_its_mix():
+    fit = mrp.fit("y ~ (1|group1)", SURVEY)
+    shares = fit.poststratify(POPULATION, by="group1").means[POPULATION.group1, 0]
+    people = (POPULATION.n * shares).groupby(POPULATION.area).sum()
+    pooled = fit.poststratify(POPULATION, by="area")
+    np.testing.assert_allclose(pooled.means[:, 0], people / pooled.population, atol=1e-6)
+
+
+def test_plausible_tables_of_counts_are_taken_in_turn_by_the_draws(fit):
+    tables = POPULATION.assign(other=POPULATION.n * (1 + 5 * POPULATION.group1))
+    known = pd.DataFrame({"share": [0.6]})
+    for options in ({}, {"calibrate": known}):
+        both, first, second = (
+            fit.poststratify(tables, count, "area", **options).values
+            for count in (["n", "other"], "n", "other")
+        )
+        np.testing.assert_allclose(both[..., ::2], first[..., ::2], atol=1e-5)
+        np.testing.assert_allclose(both[..., 1::2], second[..., 1::2], atol=1e-5)
+
+
+def test_a_fit_keeps_no_column_outside_its_model():
+    survey = SURVEY.assign(email=[f"person{at}@example.org" for at in range(len(SURVEY))])
+    assert b"example.org" not in pickle.dumps(mrp.fit(FORMULA, survey, areas=WORLD.areas))
 
 
 @pytest.mark.parametrize(
@@ -129,12 +166,12 @@ def test_bad_populations_are_named(fit, population, message):
 
 def test_finite_intervals_add_the_binomial_noise_of_the_unsampled():
     survey = pd.DataFrame({"g": ["big", "small"], "y": [30_000, 6], "n": [100_000, 10]})
-    fit = mrp.fit("y ~ 1", survey, trials="n")
-    table = fit.poststratify(
-        survey.assign(n=[100_000, 50])[["g", "n"]], by="g", finite=True
-    ).table()
-    np.testing.assert_allclose(table.estimate, [0.3, (6 + 40 * 0.3) / 50], atol=0.005)
-    np.testing.assert_allclose(table.sd, [0, np.sqrt(40 * 0.21) / 50], rtol=0.06, atol=1e-12)
+    fit = mrp.fit("y ~ (1|g)", survey, trials="n")
+    table = fit.poststratify(survey.assign(n=[100_000, 50]), by="g", finite=True).table()
+    chance = fit.poststratify(survey, by="g").draws["small"]
+    variance = 40 * (chance * (1 - chance)).mean() + 40**2 * chance.var()
+    np.testing.assert_allclose(table.estimate, [0.3, (6 + 40 * chance.mean()) / 50], atol=0.005)
+    np.testing.assert_allclose(table.sd, [0, np.sqrt(variance) / 50], rtol=0.04, atol=1e-12)
     with pytest.raises(mrp.InputError, match="not a sample of that population"):
         fit.poststratify(survey.assign(n=[100_000, 9])[["g", "n"]], finite=True)
 

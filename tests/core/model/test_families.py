@@ -7,9 +7,10 @@ from scipy import special, stats
 
 import mrp_core as mrp
 from benchmarks.simulation import simulate
-from mrp_core.families import Binary, Ordered, Unordered, probit
+from mrp_core.families import Binary, Unordered, normal_masses
+from mrp_core.families.ordered_probit import OrderedProbit
 
-FAMILIES = [Binary(), Ordered(2), Ordered(5), Unordered(2), Unordered(4)]
+FAMILIES = [Binary(), OrderedProbit(2), OrderedProbit(5), Unordered(2), Unordered(4)]
 
 
 def inputs(family):
@@ -20,7 +21,7 @@ def inputs(family):
 
 
 def textbook_chances(family, linear, extras):
-    if isinstance(family, Ordered):
+    if isinstance(family, OrderedProbit):
         return np.diff(stats.norm.cdf(family.cutpoints(extras) - linear), 1, 1, 0, 1)
     if isinstance(family, Unordered):
         return special.softmax(family.contrasts @ linear, axis=1)
@@ -44,9 +45,11 @@ def test_normal_masses_match_scipy_far_into_both_tails(lower, gap):
     arguments = (np.zeros((1, 1, 1)), np.array([[lower], [lower + gap]]), pair, pair)
     side = stats.norm.sf if lower > 0 else stats.norm.cdf
     mass = abs(side(lower + gap) - side(lower))
-    np.testing.assert_allclose(probit.masses(*arguments), mass, rtol=1e-7)
+    np.testing.assert_allclose(normal_masses.masses(*arguments), mass, rtol=1e-7)
     densities = stats.norm.pdf([lower, lower + gap])
-    np.testing.assert_allclose(np.ravel(probit.hazards(*arguments)), densities / mass, rtol=1e-7)
+    np.testing.assert_allclose(
+        np.ravel(normal_masses.hazards(*arguments)), densities / mass, rtol=1e-7
+    )
 
 
 @pytest.mark.parametrize("family", FAMILIES, ids=str)

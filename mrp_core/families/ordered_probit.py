@@ -1,22 +1,28 @@
-"""Ordered scales, by ordered probit. The family's extras are the log gaps between cutpoints."""
+"""The plain ordered probit, in which groups differ in position on a scale and in nothing else.
 
-from dataclasses import dataclass
+The family's extras are the log gaps between cutpoints.
+"""
+
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
 
-from mrp_core.families import probit
-from mrp_core.families.base import weighted_sum
-from mrp_core.model import priors
+from mrp_core.families import normal_masses
+from mrp_core.families.base import Family, weighted_sum
 
+# The prior's median distance from the first cutpoint to the last, roughly, in probits.
+CUTPOINT_SPAN = 2.5
 _OPEN_END = 1e3
 
 
-@dataclass(frozen=True)
-class Ordered:
-    shares: int
-    width = 1
+class OrderedProbit(Family):
+    title = "Ordered, plain probit"
+    model = "ordered probit regression"
+    units = "probit scale"
+    is_ordered = True
 
     @property
     def extras(self) -> int:
@@ -25,31 +31,60 @@ class Ordered:
     @cached_property
     def spacing(self) -> np.ndarray:
         """`[cutpoint, gap]`, from exp(extras) to cutpoints with the middle of the scale at zero."""
-        steps = np.tri(self.shares - 1, self.extras, -1) * priors.CUTPOINT_SPAN / (self.shares - 1)
+        steps = np.tri(self.shares - 1, self.extras, -1) * CUTPOINT_SPAN / (self.shares - 1)
         return steps - (steps[self.extras // 2] + steps[(self.extras + 1) // 2]) / 2
 
     def cutpoints(self, extras: np.ndarray) -> np.ndarray:
         return np.einsum("cg,gd->cd", self.spacing, _exp(extras))
 
+    def describe_priors(self) -> list[str]:
+        return [
+            f"Gaps between cutpoints: log-normal with median {CUTPOINT_SPAN} over the number of "
+            "cutpoints, and log SD 1."
+        ]
+
+    def own_coefficients(
+        self, extras: np.ndarray, categories: Sequence[str]
+    ) -> dict[str, np.ndarray]:
+        return {
+            f"cutpoint {categories[at]} | {categories[at + 1]}": cutpoint[None]
+            for at, cutpoint in enumerate(self.cutpoints(extras))
+        }
+
+    def symbolic_data(self, counts: np.ndarray) -> dict[str, np.ndarray]:
+        cell, answer = np.nonzero(counts)
+        return {"cell": cell, "answer": answer, "times": counts[cell, answer]}
+
+    def symbolic_log_likelihood(self, linear: Any, extras: Any, data: dict[str, Any]) -> Any:
+        import pytensor.tensor as pt
+
+        cutpoints = pt.dot(self.spacing, pt.exp(extras)) if self.extras else pt.zeros(1)
+        edges = pt.concatenate([[-_OPEN_END], cutpoints, [_OPEN_END]])
+        centre = linear[:, 0][data["cell"]]
+        lower, upper = edges[data["answer"]] - centre, edges[data["answer"] + 1] - centre
+        side = pt.switch(lower > 0, -1, 1)  # work in the left tail, where erfc is exact
+        mass = side * (pt.erfc(-side * upper / 2**0.5) - pt.erfc(-side * lower / 2**0.5)) / 2
+        return pt.dot(data["times"], pt.log(mass + 1e-300))
+
     def start(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         overall = counts.sum(axis=0) + 0.5
         cutpoints = ndtri(overall.cumsum()[:-1] / overall.sum())
-        extras = np.log(np.diff(cutpoints) * (self.shares - 1) / priors.CUTPOINT_SPAN)[:, None]
+        extras = np.log(np.diff(cutpoints) * (self.shares - 1) / CUTPOINT_SPAN)[:, None]
         return np.full((len(counts), 1, 1), -np.median(cutpoints)), extras
 
     def log_likelihood(
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
     ) -> np.ndarray:
         chosen = np.nonzero(counts)
-        masses = probit.masses(linear, self._edges(extras), *chosen)
+        masses = normal_masses.masses(linear, self._edges(extras), *chosen)
         return weighted_sum(counts[chosen], np.log(masses, out=masses))
 
     def gradient(
         self, linear: np.ndarray, extras: np.ndarray, counts: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         chosen = np.nonzero(counts)
-        below, above = probit.hazards(linear, self._edges(extras), *chosen)
-        by_cell, by_edge = probit.slopes(below, above, counts, *chosen)
+        below, above = normal_masses.hazards(linear, self._edges(extras), *chosen)
+        by_cell, by_edge = normal_masses.slopes(below, above, counts, *chosen)
         return by_cell, np.einsum("cg,cd->gd", self.spacing, by_edge[1:-1]) * _exp(extras)
 
     def quadratic(
@@ -59,7 +94,9 @@ class Ordered:
         chosen = np.nonzero(counts)
         log_gaps = (extras * weights).sum(axis=1, keepdims=True)
         edges = self._edges(log_gaps)
-        at_lower, at_upper = probit.hazards(linear, edges.repeat(len(weights), axis=1), *chosen)
+        at_lower, at_upper = normal_masses.hazards(
+            linear, edges.repeat(len(weights), axis=1), *chosen
+        )
         lower, upper = (edges[chosen[1] + side] - linear[chosen[0], 0] for side in (0, 1))
 
         def mean(values: np.ndarray) -> np.ndarray:
@@ -96,7 +133,7 @@ class Ordered:
         extras: np.ndarray,
     ) -> np.ndarray:
         cutpoints = self.cutpoints(extras).astype(np.float32, order="C")
-        return probit.every_category(first, first_rows, second, second_rows, cutpoints)
+        return normal_masses.every_category(first, first_rows, second, second_rows, cutpoints)
 
     def _edges(self, extras: np.ndarray) -> np.ndarray:
         """`[edge, draw]`: the cutpoints, between the two open ends."""

@@ -1,0 +1,73 @@
+"""What a fit can speak for: a population with its labels, in groups that its model tells apart."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mrp_core.errors import InputError, listed
+from mrp_core.estimates.population import PopulationCells
+from mrp_core.model.areas import is_place
+from mrp_core.model.columns import Columns, determines, find_rows
+from mrp_core.model.fitted import Fitted
+from mrp_core.model.formula import quote
+from mrp_core.model.predictors import MOST_TEXT_LEVELS
+
+
+def check_labels(fit: Fitted, columns: Columns) -> None:
+    """Either table may have levels that the other lacks; both at once means a mismatch."""
+    vouched = {fit.areas.key, *fit.areas.provided} if fit.areas and fit.areas.provided else ()
+    for name in fit.formula.groups:
+        ours, theirs = fit.cells.columns[name].levels, columns[name].levels
+        if name not in vouched and (extra := ours.besides(theirs)) and theirs.besides(ours):
+            raise InputError(
+                f"Column {name!r} of the survey has {listed(extra)}, which the population lacks, "
+                f"and the population has {listed(theirs.besides(ours))}. Give both the same "
+                "labels, or leave those respondents out."
+            )
+
+
+def check_breakdown(fit: Fitted, columns: Columns, by: Iterable[str]) -> None:
+    """Groups that the model cannot tell apart would differ only by their mix of other things.
+
+    Places are the exception. A model with no place in it is complete pooling, and a place that the
+    survey does not record can be estimated in no other way.
+    """
+    has_place = any(is_place(name) or name in fit.area_columns for name in fit.cells.columns)
+    for name in by:
+        if _giving(name, fit, columns) or len(columns[name].levels.values) == 1:
+            continue
+        is_area = is_place(name) or name in fit.area_columns
+        if not is_area or (has_place and name in fit.survey_columns):
+            raise InputError(
+                f"The model knows nothing of {name!r}, so it would make its groups look alike. "
+                f"Add (1|{quote(name)}) to the formula."
+            )
+
+
+def count_respondents(fit: Fitted, population: PopulationCells) -> np.ndarray:
+    """How many respondents each group has; NaN if the model's cells do not say."""
+    columns, groups, cells = population.columns, population.groups, fit.cells
+    size = len(population.group_counts)
+    keys = {_giving(name, fit, columns) for name in groups}
+    if None in keys:
+        return np.full(size, np.nan)
+    if keys == groups.keys():
+        group = find_rows(cells.columns, len(cells.counts), groups)
+    else:
+        among = {name: columns[name] for name in filter(None, keys)}
+        row = find_rows(cells.columns, len(cells.counts), among)
+        group = np.where(row < 0, -1, population.group_of_cell[row])
+    return np.bincount(group + 1, cells.respondents, size + 1)[1:].astype(np.int64)
+
+
+def _giving(name: str, fit: Fitted, columns: Columns) -> str | None:
+    """The model's column whose level gives this one's, as state gives region."""
+    if name in fit.cells.columns:
+        return name
+    for key in fit.cells.columns:
+        # A number with a value for nearly every row would give any column at all.
+        is_label = key in fit.formula.groups or (fit.areas is not None and key == fit.areas.key)
+        may_give = is_label or len(columns[key].levels.values) <= MOST_TEXT_LEVELS
+        if may_give and determines(columns[key], columns[name]):
+            return key
+    return None
