@@ -80,7 +80,6 @@ def fit_chain(
     formulas: Sequence[str],
     survey: pd.DataFrame,
     *,
-    seed: int = 1,
     skip_blanks: bool = False,
     **options: Any,
 ) -> Chain:
@@ -94,7 +93,7 @@ def fit_chain(
     if options.get("trials") or options.get("mean_only"):
         raise InputError("A chain needs a row for each respondent, and full fits.")
     fits: list[Fit] = []
-    for link, formula in enumerate(formulas):
+    for formula in formulas:
         if fits:
             survey = counted_rows(survey, None, options.get("weights"))
             answers = read_answers(survey, fits[-1].formula.response, "binary", None)
@@ -103,7 +102,5 @@ def fit_chain(
                 raise InputError(f"Nobody said yes to {fits[-1].formula.response!r}.")
         if skip_blanks:
             survey = survey[series_of(survey, parse_formula(formula).response, "survey").notna()]
-        # The links' posteriors are independent, so their draws must be too.
-        own_seed = int(np.random.SeedSequence([abs(seed), link]).generate_state(1)[0])
-        fits.append(fit(formula, survey, family="binary", seed=own_seed, **options))
+        fits.append(fit(formula, survey, family="binary", **options))
     return Chain(tuple(fits))

@@ -1,8 +1,10 @@
 """`fit`: survey rows to cells, cells to an engine, and the draws to a `Fit`."""
 
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import Any, Literal, get_args
 
+import numpy as np
 import pandas as pd
 
 from mrp_core.checks import coefficients
@@ -23,6 +25,7 @@ from mrp_core.model.fitted import Fitted
 from mrp_core.model.formula import parse_formula
 from mrp_core.model.priors import describe_priors
 from mrp_core.model.terms import build_blocks
+from mrp_core.model.weight_bias import without_weight_bias
 
 Engine = Literal["fast", "pymc"]
 
@@ -113,15 +116,26 @@ def fit(
     answers = read_answers(survey, parsed.response, family, trials)
     cells = rows_to_cells(parsed, survey, answers, attached, weights)
     model = Model(build_blocks(parsed, cells, answers.family), answers.family, cells)
-    seed, report = int(seed), progress or (lambda fraction, message: None)
+    # The counts join the seed, so that fits to different data have independent draws.
+    stream = _stream(int(seed), cells.tallies)
+    report = progress or (lambda fraction, message: None)
     if engine == "fast":
-        posterior = fast.sample(model, seed, report, draws or fast.DRAWS, mean_only)
+        posterior = fast.sample(model, stream, report, draws or fast.DRAWS, mean_only)
     else:
-        posterior = pymc.sample(model, seed, report, draws or pymc.DRAWS)
+        posterior = pymc.sample(model, stream, report, draws or pymc.DRAWS)
+    if cells.squared_weights is not None:
+        posterior = without_weight_bias(model, posterior, cells.squared_weights)
     names = (
         frozenset(() if table is None else table.columns.tolist()) for table in (survey, areas)
     )
-    return Fit(parsed, answers.categories, cells, attached, model, posterior, engine, seed, *names)
+    return Fit(
+        parsed, answers.categories, cells, attached, model, posterior, engine, seed, stream, *names
+    )
+
+
+def _stream(seed: int, tallies: np.ndarray) -> int:
+    digest = blake2b(seed.to_bytes(8) + tallies.astype("<f8").tobytes(), digest_size=7).digest()
+    return int.from_bytes(digest)
 
 
 def check_engine_and_seed(engine: str, seed: int) -> None:

@@ -36,7 +36,7 @@ def predictive_check(
     groups, shares, cells = len(sample.group_counts), fit.model.family.shares, len(sample.counts)
     observed = sum_rows(tallies, find_rows(rows, len(table), sample.groups), groups)[:, -shares:]
 
-    keys = np.broadcast_to(keyed_random.row_keys(sample.columns, fit.seed, "replicate"), cells)
+    keys = np.broadcast_to(keyed_random.row_keys(sample.columns, fit.stream, "replicate"), cells)
     simulation = Simulation(keys, sample.counts, sample.group_of_cell)
     prediction = predict(fit, sample.columns, cells)
     replicated = [

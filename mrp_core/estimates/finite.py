@@ -64,6 +64,6 @@ def split_population(fit: Fitted, population: PopulationCells) -> tuple[np.ndarr
             "sample of that population."
         )
     known = sum_rows(answers[1:], population.group_of_cell, len(population.group_counts))
-    keys = np.broadcast_to(keyed_random.row_keys(cells, fit.seed, "people"), counts.shape)
+    keys = np.broadcast_to(keyed_random.row_keys(cells, fit.stream, "people"), counts.shape)
     simulation = Simulation(keys, others[1:], population.group_of_cell)
     return known[:, -fit.model.family.shares :, None], simulation

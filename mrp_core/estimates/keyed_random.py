@@ -20,7 +20,7 @@ def row_keys(columns: Columns, *purpose: object) -> np.ndarray:
     """A 64-bit key for each row's labels."""
     keys = np.array([_hash(purpose)], np.uint64)
     for name, column in columns.items():
-        of_level = np.array([_hash((name, label)) for label in column.levels.labels], np.uint64)
+        of_level = np.array([_hash((name, key)) for key in column.levels.keys], np.uint64)
         keys = keys + of_level[column.codes]
     return scramble(keys)
 

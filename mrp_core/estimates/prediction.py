@@ -94,7 +94,7 @@ class PartialSum:
         if len(unseen):
             which, examples = cross([columns[n].take(unseen) for n in block.groups], len(unseen))
             labels = {name: columns[name].take(unseen[examples]) for name in block.groups}
-            keys = keyed_random.row_keys(labels, self._fit.seed, block.predictor.name)
+            keys = keyed_random.row_keys(labels, self._fit.stream, block.predictor.name)
             positions[unseen] = self._size + which
             self._unseen.append((block, slice(self._size, self._size + len(keys)), keys))
             self._size += len(keys)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.model.columns import label_of
+from mrp_core.model.wording import label_of
 
 RESULT_COLUMNS = ("estimate", "sd", "lower", "upper", "respondents", "population")
 _RUN_VALUES = 2**17
@@ -58,7 +58,10 @@ def _summarise(draws: np.ndarray, level: float) -> np.ndarray:
     ranks, part = np.divmod(last * np.array([1 - level, 1 + level]) / 2, 1)
     ordered, below = np.sort(draws), ranks.astype(int)
     ends = (1 - part) * ordered[:, below] + part * ordered[:, np.minimum(below + 1, last)]
-    return np.vstack([draws.mean(axis=1, dtype=float), draws.std(axis=1, dtype=float), ends.T])
+    # The draws of a group of two or three people can be so lopsided as to leave out their mean.
+    means = draws.mean(axis=1, dtype=float)
+    lower, upper = np.minimum(ends[:, 0], means), np.maximum(ends[:, 1], means)
+    return np.vstack([means, draws.std(axis=1, dtype=float), lower, upper])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,14 +4,16 @@ from typing import Literal
 
 from mrp_core.families.base import Family
 from mrp_core.families.binary import Binary
+from mrp_core.families.ordered import Ordered
 from mrp_core.families.ordered_probit import OrderedProbit
 from mrp_core.families.unordered import Unordered
 
 __all__ = ["FAMILIES", "Binary", "Family", "FamilyName", "Unordered"]
 
-FamilyName = Literal["binary", "ordered", "unordered"]
+FamilyName = Literal["binary", "ordered", "ordered_probit", "unordered"]
 FAMILIES: dict[FamilyName, type[Family]] = {
     "binary": Binary,
-    "ordered": OrderedProbit,
+    "ordered": Ordered,
+    "ordered_probit": OrderedProbit,
     "unordered": Unordered,
 }

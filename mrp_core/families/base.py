@@ -45,7 +45,7 @@ class Family(ABC):
         return 0
 
     def axes(self, respondents: np.ndarray) -> list[Axis]:
-        """The axes, from the first, on which a term has effects, given its levels' sizes."""
+        """The axes on which a term has effects, given its levels' sizes; all, for one level."""
         return [Axis()] * self.width
 
     def describe_priors(self) -> list[str]:

@@ -1,5 +1,6 @@
 """A survey's answer column as counts in each category, a row a survey row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +8,11 @@ import pandas as pd
 
 from mrp_core.errors import InputError, listed
 from mrp_core.families import FAMILIES, Binary, Family, FamilyName, Unordered
-from mrp_core.model.columns import Column, label_of, read_amounts, read_column
+from mrp_core.model.columns import Column, read_amounts, read_column
+from mrp_core.model.wording import is_declined, label_of, level_key, missing_codes, yes_answers
 
 MOST_CATEGORIES = 20
 MOST_RESPONDENTS = 10**10
-_IS_YES = {"1": 1, "yes": 1, "true": 1, "0": 0, "no": 0, "false": 0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +37,11 @@ def read_answers(
 
     column = read_column(survey, name, "survey")
     labels = column.levels.labels
-    is_yes = [_IS_YES.get(label.strip().lower(), -1) for label in labels]
-    if may_be_yes_or_no and min(is_yes) >= 0:
+    if kind is not Unordered and (declined := list(filter(is_declined, labels))):
+        raise _no_answer(name, declined)
+    yes = yes_answers(labels, survey.attrs.get("codes", {}).get(name))
+    if may_be_yes_or_no and yes is not None:
+        is_yes = [int(label in yes) for label in labels]
         return Answers(Binary(), (), np.eye(2)[is_yes][column.codes])
     if may_be_yes_or_no and (kind or len(labels) <= 2):
         raise InputError(
@@ -61,18 +65,34 @@ def read_answers(
 
 
 def _categories(series: pd.Series, column: Column, is_ordered: bool) -> list[str]:
-    labels = column.levels.labels
-    if column.levels.is_categorical and (is_ordered or series.dtype.ordered):
-        # A step of a scale that nobody in a small sample chose is still a step.
-        return [label_of(value) for value in series.dtype.categories]
+    levels = column.levels
+    declared = [label_of(v) for v in series.dtype.categories] if levels.is_categorical else []
+    # A step of a scale that nobody in a small sample chose is still a step.
+    steps = [label for label in declared if label in levels.labels or not is_declined(label)]
+    steps = list({level_key(label): label for label in steps}.values())
+    if levels.ranks is not None:
+        return steps
     if not is_ordered:
-        return labels
-    if not np.isfinite(column.levels.numbers).all():
-        raise InputError(
-            f"The order of the answers {listed(labels)} in column {column.levels.name!r} is "
-            "unknown. Give them as numbers, or as a pandas Categorical in order."
-        )
-    return [labels[level] for level in np.argsort(column.levels.numbers)]
+        return levels.labels
+    if np.isfinite(levels.numbers).all():
+        if codes := missing_codes(levels.numbers.tolist()):
+            raise _no_answer(levels.name, map(label_of, codes))
+        return [levels.labels[level] for level in np.argsort(levels.numbers)]
+    # Words in alphabetical order are only how pandas and files leave them.
+    words = [step for step in steps if not any(map(str.isdigit, step))]
+    if words not in (sorted(words), sorted(words, key=level_key)):
+        return steps
+    raise InputError(
+        f"The order of the answers {listed(levels.labels)} in column {levels.name!r} is unknown. "
+        "Give them as numbers, or as an ordered pandas Categorical."
+    )
+
+
+def _no_answer(name: str, labels: Iterable[str]) -> InputError:
+    return InputError(
+        f"Column {name!r} of the survey has {listed(labels)}, which seems to mean no answer. Leave "
+        "those rows out, or choose the unordered family to estimate their share too."
+    )
 
 
 def _read_counts(survey: pd.DataFrame, name: str, trials: str) -> np.ndarray:

@@ -10,6 +10,7 @@ from mrp_core.model.answers import Answers
 from mrp_core.model.areas import Areas, index_name, read_columns
 from mrp_core.model.columns import Columns, cross, read_amounts
 from mrp_core.model.formula import Formula
+from mrp_core.model.weights import effective_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,8 @@ class Cells:
     """`[cell, category]`: how many respondents gave each answer."""
     counts: np.ndarray
     """The same as the likelihood takes them: effective counts when the survey is weighted."""
+    squared_weights: np.ndarray | None
+    """Their sum for each category, when the survey is weighted."""
     respondents: np.ndarray
     tally_of_answer: np.ndarray
     """For each answer in the survey's order, its place in `tallies.flat`. It pairs two models'
@@ -53,19 +56,22 @@ def rows_to_cells(
     cell_of_row, examples = cross(own, len(survey))
 
     counts = tallies = sum_rows(answers.counts, cell_of_row, len(examples))
+    squared_weights = None
     if weights is not None:
-        row_weights = _effective_weights(
+        row_weights = effective_weights(
             read_amounts(survey, weights, "survey"),
-            answers.counts.sum(axis=1),
+            answers.counts,
             [c.codes for c in own if c.levels.name in formula.groups or len(c.levels.values) <= 10],
         )
         counts = sum_rows(answers.counts * row_weights[:, None], cell_of_row, len(examples))
+        squared_weights = row_weights**2 @ answers.counts
     given = np.flatnonzero(answers.counts.ravel() > 0)
     rows, categories = np.divmod(given, tallies.shape[1])
     return Cells(
         {name: column.take(examples) for name, column in columns.items()},
         tallies,
         counts,
+        squared_weights,
         tallies.sum(axis=1),
         _compact(cell_of_row[rows] * tallies.shape[1] + categories),
         _compact(answers.counts.take(given)),
@@ -82,20 +88,3 @@ def model_columns(formula: Formula) -> list[str]:
 
 def sum_rows(counts: np.ndarray, group_of_row: np.ndarray, groups: int) -> np.ndarray:
     return np.column_stack([np.bincount(group_of_row, column, groups) for column in counts.T])
-
-
-def _effective_weights(
-    weights: np.ndarray, respondents: np.ndarray, variables: list[np.ndarray]
-) -> np.ndarray:
-    """Weights whose sums in a cell are its effective counts.
-
-    What the model's own variables explain of the weights is divided out, since poststratification
-    corrects for those, and an oversampled area should keep its information. The rest is scaled to
-    sum to Kish's effective sample size.
-    """
-    weights = weights / weights.max()
-    for _ in range(10):
-        for codes in variables:
-            means = np.bincount(codes, weights * respondents) / np.bincount(codes, respondents)
-            weights = weights / means[codes]
-    return weights * (weights * respondents).sum() / (weights**2 * respondents).sum()

@@ -10,11 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-
-
-def label_of(value: object) -> str:
-    """The text by which a level is matched: 1, 1.0 and "1" are one level."""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+from mrp_core.model.wording import label_of, level_key
 
 
 def _labels(values: list[Any]) -> list[str]:
@@ -35,6 +31,10 @@ class Levels:
     @cached_property
     def labels(self) -> list[str]:
         return _labels(self.values)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(level_key, self.labels))
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -61,8 +61,8 @@ class Levels:
         """Where each level stands among `labels`, or -1."""
         if labels == self.labels:
             return np.arange(len(self.labels))
-        position = {label: at for at, label in enumerate(labels)}
-        return np.array([position.get(label, -1) for label in self.labels], dtype=np.int64)
+        position = {level_key(label): at for at, label in enumerate(labels)}
+        return np.array([position.get(key, -1) for key in self.keys], dtype=np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,10 +114,10 @@ def code_series(series: pd.Series, name: str, table: str) -> Column:
         codes, uniques = array.factorize()
     values = list(uniques) if uniques.dtype.kind in "Mm" else uniques.to_numpy().tolist()
     is_numeric = uniques.dtype.kind in "iufb"
-    keys = values if is_numeric else _labels(values)
+    keys = values if is_numeric else list(map(level_key, _labels(values)))
     missing, *rows = np.bincount(codes + 1, minlength=len(values) + 1).tolist()
-    if missing or not (is_numeric or all(map(str.strip, compress(keys, rows)))):
-        blank = [level for level, key in enumerate(keys) if not str(key).strip()]
+    if missing or not (is_numeric or all(compress(keys, rows))):
+        blank = [level for level, key in enumerate(keys) if key == ""]
         at = np.flatnonzero(np.isin(codes, [-1, *blank]))
         raise InputError(
             f"Column {name!r} of the {table} is blank in {len(at):,} of {len(codes):,} rows, "
@@ -127,7 +127,9 @@ def code_series(series: pd.Series, name: str, table: str) -> Column:
     if (distinct := sorted(set(compress(keys, rows)))) != keys:
         position = dict(zip(distinct, range(len(distinct)), strict=True))
         codes = np.array([position.get(key, -1) for key in keys], dtype=np.int64).take(codes)
-        places = list(map(dict(zip(keys, places, strict=True)).__getitem__, distinct))
+        # Of several spellings, the commonest names the level.
+        place_of = {keys[place]: place for place in sorted(places, key=rows.__getitem__)}
+        places = [place_of[key] for key in distinct]
         values = [values[place] for place in places]
     ranks = np.argsort(places).argsort() if is_categorical and array.ordered else None
     return Column(codes, Levels(name, table, values, is_categorical, ranks))

@@ -20,6 +20,8 @@ class Fitted:
     posterior: Posterior
     engine: str
     seed: int
+    stream: int
+    """What the random numbers really start from: the seed and the data together."""
     survey_columns: frozenset[str]
     area_columns: frozenset[str]
     """The names alone of the columns that the survey and the area table had."""

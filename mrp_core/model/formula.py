@@ -1,14 +1,19 @@
-"""Formulas in lme4's notation, parsed without evaluating anything."""
+"""Formulas in lme4's notation, read whole or refused, and never evaluated."""
 
 import re
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from itertools import product
 
 from mrp_core.errors import InputError
 
 MOST_CHARACTERS = 4000
 MOST_TERMS = 200
+_FUNCTIONS = ("pooled", "index")  # in the order of their fields in `Formula`
+_NAME = r"`[^`]+`|[^\W\d][\w.]*"
+_TOKEN = re.compile(rf"{_NAME}|[\w.]+|\S")
 
 Term = tuple[str, ...]
 """The columns that are multiplied or crossed. The empty term is the intercept."""
@@ -58,77 +63,171 @@ def quote(name: str) -> str:
 @lru_cache(maxsize=256)
 def parse_formula(text: str) -> Formula:
     """Read a formula such as `support ~ pres_vote + (1|race) + (1 + female|state)`."""
-    description = _describe(text)
-    if description.response is None:
-        raise InputError(f"The formula {text!r} needs an answer column, as in 'y ~ (1|state)'.")
-    response = _names(description.response.term)
-    if len(response) != 1:
-        raise InputError(f"The formula {text!r} must have one column before the '~'.")
-
-    fixed: list[Term] = []
-    sets: dict[str, list[Term]] = {"pooled": [], "index": []}
-    for term in description.common_terms:
-        parts = getattr(term, "components", [])
-        call = getattr(parts[0], "call", None) if len(parts) == 1 else None
-        if call is not None and call.callee in sets:
-            sets[call.callee].append(_arguments(call))
-        else:
-            fixed.append(_names(term))
-    varying = [Varying(_names(term.factor), _names(term.expr)) for term in description.group_terms]
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"The formula is longer than the limit of {MOST_CHARACTERS:,} characters.")
+    response, terms = _Parser(text).formula()
+    calls = [term for term in terms if isinstance(term, _Call)]
     formula = Formula(
         text,
-        response[0],
-        tuple({frozenset(term): term for term in fixed}.values()),
-        tuple({(frozenset(v.groups), frozenset(v.slope)): v for v in varying}.values()),
-        tuple(sets["pooled"]),
-        tuple(sets["index"]),
+        response,
+        tuple(sorted((term for term in terms if isinstance(term, tuple)), key=bool)),
+        tuple(term for term in terms if isinstance(term, Varying)),
+        *(tuple(call.columns for call in calls if call.name == name) for name in _FUNCTIONS),
     )
     if formula.response in formula.columns:
         raise InputError(f"{formula.response!r} cannot be both the answer and a predictor.")
-    if not (fixed or varying or formula.columns) or not all(v.groups for v in varying):
-        raise InputError(f"The formula {text!r} has an empty term or none; try 'y ~ (1|state)'.")
-    if len(fixed) + len(varying) > MOST_TERMS:
-        raise InputError(f"The formula has more than {MOST_TERMS} terms, which is the limit.")
+    if not terms:
+        raise InputError(f"The formula {text!r} has no terms; try 'y ~ (1|state)'.")
     return formula
 
 
-def _describe(text: str) -> Any:
-    from formulae import model_description
-
-    if len(text) > MOST_CHARACTERS:
-        raise InputError(f"The formula is longer than the limit of {MOST_CHARACTERS:,} characters.")
-    pieces = text.split("`")
-    # Slopes are always independent of their intercepts, so lme4's || means the same as |.
-    pieces[::2] = [piece.replace("||", "|") for piece in pieces[::2]]
-    operators = "".join(pieces[::2])
-    # Products multiply out, so their size is bounded before the parser starts on them.
-    size = (operators.count("+") + 1) * 2 ** operators.count("*")
-    if size > 4096 or "**" in operators:
-        raise InputError("The formula has too many products; write interactions out as 'a:b'.")
-    try:
-        return model_description("`".join(pieces))
-    except Exception as error:  # formulae's errors share no base class
-        raise InputError(
-            f"The formula {text!r} cannot be read. Write it like 'y ~ x + (1|state)', "
-            "with `backticks` around names that have spaces or symbols."
-        ) from error
+@dataclass(frozen=True)
+class _Call:
+    name: str
+    columns: Term
 
 
-def _names(term: Any) -> Term:
-    if type(term).__name__ == "Intercept":
-        return ()
-    parts = getattr(term, "components", [term])
-    for part in parts:
-        plain = type(part).__name__ == "Variable" and isinstance(part.name, str)
-        if not plain or part.reference is not None:
+_AnyTerm = Term | Varying | _Call
+
+
+class _Parser:
+    """Recursive descent, with R's precedence. Whatever it cannot place is an error."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._tokens = text, deque([*_TOKEN.findall(text), ""])
+
+    def formula(self) -> tuple[str, list[_AnyTerm]]:
+        if "~" not in self._tokens or self._tokens[0] == "~":
             raise InputError(
-                f"{str(getattr(part, 'name', part))!r} is not a column's name. Formulas run no "
-                "code: add the column to the data first."
+                f"The formula {self._text!r} needs an answer column, as in 'y ~ (1|state)'."
             )
-    return tuple(part.name for part in parts)
+        response = self._name()
+        self._expect("~")
+        try:
+            terms = self._sum([()])
+        except RecursionError:
+            raise InputError("The formula has too many brackets within brackets.") from None
+        self._expect("")
+        return response, terms
+
+    def _sum(self, terms: list[_AnyTerm]) -> list[_AnyTerm]:
+        sign = self._take("+", "-") or "+"
+        while sign:
+            if number := self._take("0", "1"):
+                has_intercept = (number == "1") == (sign == "+")
+                others = [term for term in terms if term != ()]
+                terms = [(), *others] if has_intercept else others
+            elif sign == "+":
+                terms = _distinct([*terms, *self._product()])
+            else:
+                removed = set(map(_identity, self._product()))
+                if not removed & set(map(_identity, terms)):
+                    raise self._error("it takes away a term that it does not have")
+                terms = [term for term in terms if _identity(term) not in removed]
+            sign = self._take("+", "-")
+        return terms
+
+    def _product(self) -> list[_AnyTerm]:
+        terms = self._crossing()
+        while operator := self._take("*", "/"):
+            right = self._crossing()
+            if operator == "*":
+                terms = _distinct([*terms, *right, *self._cross(terms, right)])
+            else:
+                outer = tuple(name for term in self._plain(terms) for name in term)
+                terms = _distinct([*terms, *self._cross([outer], right)])
+        return terms
+
+    def _crossing(self) -> list[_AnyTerm]:
+        terms = self._atom()
+        while self._take(":"):
+            terms = self._cross(terms, self._atom())
+        return terms
+
+    def _atom(self) -> list[_AnyTerm]:
+        if self._take("("):
+            return self._bracket()
+        name = self._name()
+        if not self._take("("):
+            return [(name,)]
+        if name not in _FUNCTIONS:
+            raise InputError(
+                f"'{name}(...)' is not a column's name. Formulas run no code: add the column to "
+                "the data first."
+            )
+        why = f"{name}() takes names of columns, as in {name}(a, b)"
+        columns = [self._name(why)]
+        while self._take(","):
+            columns.append(self._name(why))
+        self._expect(")")
+        return [_Call(name, tuple(dict.fromkeys(columns)))]
+
+    def _bracket(self) -> list[_AnyTerm]:
+        if not self._has_bar():
+            terms = self._sum([])
+        else:
+            slopes = self._plain(self._sum([()]))
+            self._expect("|")
+            self._take("|")  # slopes are always independent, so lme4's || is the same as |
+            groups = self._plain(self._sum([]))
+            if not (slopes and groups and all(groups)):
+                raise self._error("one side of a '|' is empty")
+            terms = _distinct(Varying(group, slope) for slope in slopes for group in groups)
+        self._expect(")")
+        return terms
+
+    def _has_bar(self) -> bool:
+        """Whether the bracket just opened has a `|` of its own."""
+        depth = 0
+        for token in self._tokens:
+            depth += {"(": 1, ")": -1}.get(token, 0)
+            if depth < 0 or (depth == 0 and token == "|"):
+                return depth == 0
+        return False
+
+    def _cross(self, left: list[_AnyTerm], right: list[_AnyTerm]) -> list[_AnyTerm]:
+        pairs = product(self._plain(left), self._plain(right))
+        return _distinct(tuple(dict.fromkeys(a + b)) for a, b in pairs)
+
+    def _plain(self, terms: list[_AnyTerm]) -> list[Term]:
+        plain = [term for term in terms if isinstance(term, tuple)]
+        if len(plain) < len(terms):
+            raise self._error("only columns can be multiplied, or stand beside a '|'")
+        return plain
+
+    def _name(self, why: str = "") -> str:
+        if not re.fullmatch(_NAME, self._tokens[0]):
+            raise self._error(why)
+        return self._tokens.popleft().strip("`")
+
+    def _take(self, *symbols: str) -> str:
+        return self._tokens.popleft() if self._tokens[0] in symbols else ""
+
+    def _expect(self, symbol: str) -> None:
+        if self._tokens[0] != symbol:
+            raise self._error()
+        self._tokens.popleft()
+
+    def _error(self, why: str = "") -> InputError:
+        token = self._tokens[0]
+        why = why or (f"{token!r} is out of place" if token else "it ends too soon")
+        return InputError(
+            f"The formula {self._text!r} cannot be read: {why}. Write it like "
+            "'y ~ x + (1|state)', with `backticks` around names that have spaces or symbols."
+        )
 
 
-def _arguments(call: Any) -> Term:
-    if call.kwargs or {type(argument).__name__ for argument in call.args} != {"LazyVariable"}:
-        raise InputError(f"{call.callee}() takes names of columns, as in {call.callee}(a, b).")
-    return tuple(dict.fromkeys(argument.name for argument in call.args))
+def _identity(term: _AnyTerm) -> object:
+    """The same for `a:b` and `b:a`."""
+    if isinstance(term, Varying):
+        return frozenset(term.groups), frozenset(term.slope)
+    return frozenset(term) if isinstance(term, tuple) else (term.name, frozenset(term.columns))
+
+
+def _distinct(terms: Iterable[_AnyTerm]) -> list[_AnyTerm]:
+    first: dict[object, _AnyTerm] = {}
+    for term in terms:
+        first.setdefault(_identity(term), term)
+        if len(first) > MOST_TERMS:
+            raise InputError(f"The formula has more than {MOST_TERMS} terms, which is the limit.")
+    return list(first.values())

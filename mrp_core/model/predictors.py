@@ -9,6 +9,7 @@ import numpy as np
 from mrp_core.errors import InputError, listed
 from mrp_core.model.columns import Column, Columns
 from mrp_core.model.formula import Term
+from mrp_core.model.wording import level_key
 
 MOST_TEXT_LEVELS = 60
 
@@ -30,7 +31,9 @@ class Factor:
     def values(self, column: Column) -> np.ndarray:
         if self.level is None:
             return (column.numbers() - self.centre) / self.scale
-        if unknown := sorted(set(column.levels.labels) - self.known):
+        if unknown := [
+            label for label in column.levels.labels if level_key(label) not in self.known
+        ]:
             raise InputError(
                 f"No respondent has {self.column} {listed(unknown)}, which the "
                 f"{column.levels.table} has. Write (1|{self.column}) to estimate such levels."
@@ -104,7 +107,7 @@ def _factors(column: Column, respondents: np.ndarray, centred: bool) -> list[Fac
         return [Factor(name, mean if centred else 0.0, 2 * sd)]
     if len(shares) > MOST_TEXT_LEVELS:
         raise InputError(f"{name!r} has too many levels for a predictor; write (1|{name}).")
-    known = frozenset(levels.labels)
+    known = frozenset(levels.keys)
     return [
         Factor(name, share if centred else 0.0, 1.0, label, known)
         for level, (label, share) in enumerate(zip(levels.labels, shares.tolist(), strict=True))

@@ -5,13 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mrp_core.families import Family
+
 INTERCEPT_SD = 2.5
 COEFFICIENT_SD = 1.5
 # Most group SDs are a few tenths, but party's is 2 or more: a small scale with a heavy tail.
 GROUP_SD_SCALE = 0.5
 GROUP_SD_DEGREES = 3
 # A term whose levels a predictor describes, as past vote does states, holds only what is left.
-LEFTOVER_SD_SCALE = GROUP_SD_SCALE / 4
+LEFTOVER_SD_SCALE = 0.25
+SIZE_POWER = 0.2
+FEWEST_SIZED_LEVELS = 10
+SHAPE_SHARE = 0.5
+_ONE = np.ones(1)
 
 
 class LearnedSd(NamedTuple):
@@ -39,14 +45,61 @@ class Prior:
         return self.by_level[:, None] * self.by_axis
 
 
-def group_sd_scale(crossed: int) -> float:
-    """Interactions are usually weaker than main effects, the more so the more they cross."""
-    return GROUP_SD_SCALE / crossed
+def intercept(family: Family) -> Prior:
+    return Prior((None,) * family.width, (INTERCEPT_SD,) * family.width, _ONE)
 
 
-def pooled_sd_scale(predictors: int) -> float:
+def coefficient(family: Family) -> Prior:
+    return _shared(family, None, COEFFICIENT_SD)
+
+
+def pooled(family: Family, name: str, predictors: int) -> Prior:
     """Predictors that say the same thing then have, together, the prior effect of one."""
-    return GROUP_SD_SCALE / predictors
+    return _shared(family, LearnedSd(name, GROUP_SD_SCALE / predictors), 1.0)
+
+
+def _shared(family: Family, learned: LearnedSd | None, sd: float) -> Prior:
+    axes = family.axes(_ONE)
+    return Prior(
+        tuple(
+            LearnedSd(f"coefficients ({axis.kind})", SHAPE_SHARE * GROUP_SD_SCALE)
+            if axis.kind
+            else learned
+            for axis in axes
+        ),
+        tuple(axis.relative_sd if axis.kind else sd for axis in axes),
+        _ONE,
+    )
+
+
+def varying(family: Family, learned: LearnedSd, respondents: np.ndarray) -> Prior:
+    """For a term whose levels have these numbers of respondents."""
+    axes = family.axes(respondents)
+    return Prior(
+        tuple(
+            LearnedSd(f"{learned.name} ({axis.kind})", SHAPE_SHARE * learned.scale)
+            if axis.kind
+            else learned
+            for axis in axes
+        ),
+        tuple(axis.relative_sd for axis in axes),
+        *_by_size(respondents),
+    )
+
+
+def _by_size(respondents: np.ndarray) -> tuple[np.ndarray, float]:
+    """The multipliers of the sampled levels, and of one with nobody.
+
+    A large area is an average of many places, and so lies nearer the mean than a small one. It also
+    supplies most respondents, so one SD for all would be fitted too low.
+    """
+    mean, variance = respondents.mean(), respondents.var()
+    if len(respondents) < FEWEST_SIZED_LEVELS or variance <= mean:
+        return np.ones(len(respondents)), 1.0
+    # Only the spread beyond a Poisson count's is a real difference in size.
+    sizes = 1 + mean + (np.append(respondents, 0) - mean) * (1 - mean / variance)
+    multipliers = (sizes / np.exp(np.log(sizes[:-1]).mean())) ** -SIZE_POWER
+    return multipliers[:-1], float(multipliers[-1])
 
 
 def group_sd_log_density(sds: np.ndarray, scales: np.ndarray) -> np.ndarray:

@@ -51,16 +51,14 @@ def build_blocks(formula: Formula, cells: Cells, family: Family) -> list[Block]:
 
 def _ordinary(terms: list[Term], cells: Cells, family: Family) -> Iterator[Block]:
     for term in terms:
-        sd = priors.COEFFICIENT_SD if term else priors.INTERCEPT_SD
-        prior = Prior((None,) * family.width, (sd,) * family.width, np.ones(1))
+        prior = priors.coefficient(family) if term else priors.intercept(family)
         for predictor in make_predictors(term, terms, cells.columns, cells.respondents):
             yield _single(predictor, prior, cells)
 
 
 def _pooled(formula: Formula, beside: list[Term], cells: Cells, family: Family) -> Iterator[Block]:
     for names in formula.pooled:
-        learned = LearnedSd(f"pooled({', '.join(names)})", priors.pooled_sd_scale(len(names)))
-        prior = Prior((learned,) * family.width, (1.0,) * family.width, np.ones(1))
+        prior = priors.pooled(family, f"pooled({', '.join(names)})", len(names))
         for name in names:
             for predictor in make_predictors((name,), beside, cells.columns, cells.respondents):
                 yield _single(predictor, prior, cells)
@@ -75,13 +73,14 @@ def _varying(
         level_of_cell, examples = cross(groups, len(cells.counts))
         levels = {name: cells.columns[name].take(examples) for name in term.groups}
         crossed = len(groups) + len(term.slope)
-        scale = priors.group_sd_scale(crossed)
+        scale = priors.GROUP_SD_SCALE / crossed
         if crossed == 1 and any(determines(groups[0], column) for column in describing):
             scale = priors.LEFTOVER_SD_SCALE
+        respondents = np.bincount(level_of_cell, cells.respondents)
         beside = [other.slope for other in formula.varying if other.groups == term.groups]
         for predictor in make_predictors(term.slope, beside, cells.columns, cells.respondents):
             learned = LearnedSd(_varying_name(predictor, term.groups), scale)
-            prior = Prior((learned,) * family.width, (1.0,) * family.width, np.ones(len(examples)))
+            prior = priors.varying(family, learned, respondents)
             yield Block(predictor, term.groups, levels, level_of_cell, prior)
 
 

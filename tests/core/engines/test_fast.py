@@ -136,7 +136,7 @@ def test_a_poor_approximation_is_repaired_and_says_so():
 
 
 @pytest.mark.parametrize(
-    ("family", "datasets"), [("binary", 150), ("ordered", 40), ("unordered", 40)]
+    ("family", "datasets"), [("binary", 150), ("ordered_probit", 40), ("unordered", 40)]
 )
 def test_intervals_cover_truth_simulated_from_the_prior(family, datasets):
     covered = pd.Series([cover(seed, family)["covered"] for seed in range(datasets)])

@@ -49,6 +49,7 @@ def test_areas_with_no_respondents_get_independent_draws_around_their_predictors
     noise = [
         (logit(estimates.draws[area]) - posterior["Intercept"] - posterior["x"] * areas.x[area])
         / posterior["sd(area)"].to_numpy()
+        / fit.model.blocks[-1].prior.unsampled
         for area in (3, 4)
     ]
     np.testing.assert_allclose(np.mean(noise, axis=1), 0, atol=0.1)

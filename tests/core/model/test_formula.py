@@ -25,6 +25,22 @@ def test_double_bars_and_repeated_terms_change_nothing():
     assert len(parse_formula("y ~ (1|g:h) + (1|h:g)").varying) == 1
 
 
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("(x - 1|g)", "(0 + x|g)"),
+        ("a*b - b:a", "a + b"),
+        ("(1|g/h)", "(1|g) + (1|g:h)"),
+        ("(a + b):c", "a:c + b:c"),
+        ("(x|g) + (1|h) - (1|g)", "(0 + x|g) + (1|h)"),
+        ("-1 + a", "a + 0"),
+    ],
+)
+def test_operators_mean_what_they_do_in_r(written, meant):
+    first, second = (parse_formula(f"y ~ {terms}") for terms in (written, meant))
+    assert (first.fixed, first.varying) == (second.fixed, second.varying)
+
+
 def test_never_evaluates(tmp_path):
     marker = tmp_path / "ran"
     for call in (f"open('{marker}', 'w')", f"{{open('{marker}', 'w')}}", "np.log(x)"):
@@ -39,9 +55,18 @@ def test_never_evaluates(tmp_path):
         ("(1|g)", "needs an answer column"),
         ("y ~ (1|g", "cannot be read"),
         ("y ~ y + (1|g)", "both the answer and a predictor"),
+        ("y ~ x z + (1|a)", "'z' is out of place"),
+        ("y ~ x, z + (1|a)", "',' is out of place"),
+        ("y ~ x + 1|a", r"'\|' is out of place"),
+        ("y ~ x + (1|a)) + (1|b)", r"'\)' is out of place"),
+        ("y ~ x ~ z", "'~' is out of place"),
+        ("y ~ x +", "ends too soon"),
+        ("y ~ past-vote + (1|a)", "takes away a term that it does not have"),
+        ("y ~ x * (1|a)", "only columns can be multiplied"),
+        ("y ~ " + "(" * 1500 + "x" + ")" * 1500, "too many brackets"),
         ("y ~ log(x)", "not a column's name"),
         ("y ~ pooled(1)", "takes names of columns"),
-        ("y ~ " + "*".join("abcdefghijklmnopqrstu"), "too many products"),
+        ("y ~ " + "*".join("abcdefghijklmnopqrstu"), "more than 200 terms"),
         ("y ~ " + "x + " * 2000 + "x", "longer than the limit"),
     ],
 )
@@ -66,4 +91,7 @@ def test_any_text_is_a_formula_or_a_clear_error(start, rest):
     except InputError as error:
         assert "\n" not in str(error)
     else:
-        assert all(name in start + rest for name in (formula.response, *formula.columns))
+        names = (formula.response, *formula.columns)
+        assert all(name in start + rest for name in names)
+        if "-" not in rest and "`" not in rest:
+            assert {"a", "b"} & set(rest.split()) <= set(names)

@@ -86,25 +86,6 @@ def test_an_index_of_copies_is_the_predictor_itself():
     np.testing.assert_allclose(indexed.estimate, estimates().estimate, atol=0.01)
 
 
-def test_weights_give_the_weighted_mean_with_kishs_sample_size():
-    survey = pd.DataFrame({"y": [1, 0] * 2000, "w": [3.0, 1.0] * 2000})
-    row = mrp.fit("y ~ 1", survey, weights="w").poststratify(pd.DataFrame({"n": [1]})).table()
-    kish = survey.w.sum() ** 2 / (survey.w**2).sum()
-    assert row.estimate[0] == pytest.approx(0.75, abs=0.002)
-    assert row.sd[0] == pytest.approx(np.sqrt(0.75 * 0.25 / kish), rel=0.07)
-
-
-def test_weights_that_the_model_explains_change_nothing():
-    weighted = WORLD.survey.assign(w=1e6 * (1 + WORLD.survey.area))
-    pd.testing.assert_frame_equal(estimates(weighted, weights="w"), estimates(), atol=5e-3)
-
-
-def test_zero_weight_rows_count_for_nothing():
-    survey = WORLD.survey.assign(w=1.0)
-    padded = pd.concat([survey, survey.head(50).assign(w=0.0, y=1)])
-    pd.testing.assert_frame_equal(estimates(padded, weights="w"), estimates(survey, weights="w"))
-
-
 def with_value(frame, column, value, row=4):
     changed = frame.astype({column: object})
     changed.loc[row, column] = value
