@@ -5,12 +5,13 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import accumulate, product
 
 from mrp_core.errors import InputError
 
 MOST_CHARACTERS = 4000
 MOST_TERMS = 200
+_MOST_DEPTH, _DEPTH = 20, {"(": 1, ")": -1}
 _FUNCTIONS = ("pooled", "index")  # in the order of their fields in `Formula`
 _NAME = r"`[^`]+`|[^\W\d][\w.]*"
 _TOKEN = re.compile(rf"{_NAME}|[\w.]+|\S")
@@ -103,10 +104,9 @@ class _Parser:
             )
         response = self._name()
         self._expect("~")
-        try:
-            terms = self._sum([()])
-        except RecursionError:
-            raise InputError("The formula has too many brackets within brackets.") from None
+        if max(accumulate(_DEPTH.get(token, 0) for token in self._tokens)) > _MOST_DEPTH:
+            raise InputError("The formula has too many brackets within brackets.")
+        terms = self._sum([()])
         self._expect("")
         return response, terms
 
@@ -180,7 +180,7 @@ class _Parser:
         """Whether the bracket just opened has a `|` of its own."""
         depth = 0
         for token in self._tokens:
-            depth += {"(": 1, ")": -1}.get(token, 0)
+            depth += _DEPTH.get(token, 0)
             if depth < 0 or (depth == 0 and token == "|"):
                 return depth == 0
         return False

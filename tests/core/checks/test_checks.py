@@ -16,7 +16,7 @@ def fit():
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("family", ["binary", "ordered", "unordered"])
+@pytest.mark.parametrize("family", ["binary", "ordered_probit", "unordered"])
 def test_loo_matches_arviz(family):
     world = simulate(22, family, respondents=200, group_sd=0.8)
     fit = mrp.fit(world.formula, world.survey, areas=world.areas, family=family)

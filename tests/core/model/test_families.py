@@ -67,7 +67,7 @@ def test_gradient_matches_finite_differences(family):
 
 @pytest.mark.parametrize("family", ["ordered_probit", "unordered"])
 def test_shares_recover_the_truth_and_sum_to_one_in_every_draw(family):
-    world = simulate(4, family, respondents=20_000, group_sd=0.4)
+    world = simulate(4, family, respondents=25_000, group_sd=0.4)
     fit = mrp.fit(world.formula, world.survey, areas=world.areas, family=family)
     estimates = fit.poststratify(world.population, by="area")
     table = estimates.table()
