@@ -3,14 +3,14 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
 from mrp_analysis.direct import direct_base, mean_answers
-from mrp_analysis.preparation.inputs import Inputs, Source, open_inputs
+from mrp_analysis.preparation.inputs import Inputs, open_inputs
 from mrp_analysis.preparation.prepare import Prepared, prepare
 from mrp_analysis.preparation.sample import LINKS, TRIALS, WEIGHT
 from mrp_analysis.preparation.terms import join_terms, split_terms
@@ -38,7 +38,7 @@ class Analysis:
     model: Fit | Chain
     seconds: float  # taken to fit it
     options: dict[str, Any]  # of the model's `poststratify`
-    refit: Callable[[list[str], Progress | None], Any]  # the same analysis, by other groups
+    refit: Callable[..., Any]  # the same analysis, `by` other groups
     shapes: Shapes | None = None
     _tables: dict[tuple, pd.DataFrame] = field(default_factory=dict, init=False)
 
@@ -67,11 +67,11 @@ class Analysis:
         areas = list(self.prepared.population[area].cat.categories)
         return match_outlines(areas, area, self.shapes)
 
-    def including(self, by: By, progress: Progress | None = None) -> Self:
+    def including(self, by: By) -> Self:
         """This analysis if it has the variables `by`, or else one that is fitted with them."""
         by = by_columns(by)
         has_them = set(by) <= {*self.prepared.groups, *by_columns(self.recipe.by)}
-        return self if has_them else self.refit(by, progress)
+        return self if has_them else self.refit(by=by)
 
     def poststratify(self, by: By) -> Estimates:
         """Estimates for any crossing of the population's variables, or with none for everyone."""
@@ -112,19 +112,16 @@ class Analysis:
 
     def _comparisons(self, table: pd.DataFrame, by: list[str], answers: Sequence[str]) -> dict:
         """The columns to set beside a table of estimates."""
-        survey, base = self.prepared.survey, direct_base(self.prepared)
-        weights = {"raw": 1.0} | ({"weighted": survey[WEIGHT]} if WEIGHT in survey else {})
-        return {
-            name: self._means(table, by, survey, answers, weight, base)
-            for name, weight in weights.items()
-        }
+        survey = self.prepared.survey
+        means = partial(self._means, table, by, survey, answers, base=direct_base(self.prepared))
+        weighted = {"weighted": means(weights=survey[WEIGHT])} if WEIGHT in survey else {}
+        return {"raw": means()} | weighted
 
     def _means(
-        self, table: pd.DataFrame, by: list[str], rows: pd.DataFrame, answers: Sequence, *how: Any
+        self, table: pd.DataFrame, by: list[str], rows: pd.DataFrame, answers: Sequence, **how: Any
     ) -> Any:
-        said = rows[self.recipe.question.column]
-        rows = self._with_area_columns(rows, by)
-        return mean_answers(table, by, rows, said.isin(answers) if answers else said, *how)
+        said, rows = rows[self.recipe.question.column], self._with_area_columns(rows, by)
+        return mean_answers(table, by, rows, said.isin(answers) if answers else said, **how)
 
     def _with_area_columns(self, rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
         """Rows with any grouping of `by`, such as region, that only the table of areas holds."""
@@ -135,34 +132,17 @@ class Analysis:
 
 
 def run_recipe(
-    recipe: Recipe | str | Path,
-    *,
-    survey: Source | None = None,
-    population: Source | None = None,
-    margins: Source | None = None,
-    areas: Source | Sequence[Source] | None = None,
-    totals: Source | None = None,
-    outlines: str | Path | None = None,
-    progress: Progress | None = None,
+    recipe: Recipe | str | Path, *, progress: Progress | None = None, **sources: Any
 ) -> Analysis:
     """Run a recipe, or a saved one, on files, DataFrames or the names of ready data sets.
 
-    Any source that is not given is the one that the recipe names, looked for beside its file.
+    `sources` are `survey`, `population`, `margins`, `areas`, `totals` and `outlines`. Any that is
+    not given is the one that the recipe names, looked for beside its file.
     """
     folder = Path()
     if not isinstance(recipe, Recipe):
         folder, recipe = Path(recipe).parent, read_recipe(recipe)
-    inputs = open_inputs(
-        recipe.files,
-        folder,
-        survey=survey,
-        population=population,
-        margins=margins,
-        areas=areas,
-        totals=totals,
-        outlines=outlines,
-    )
-    return analyse(inputs, recipe, progress)
+    return analyse(open_inputs(recipe.files, folder, **sources), recipe, progress)
 
 
 def read_recipe(path: str | Path) -> Recipe:
@@ -185,7 +165,7 @@ def analyse(inputs: Inputs, recipe: Recipe, progress: Progress | None = None) ->
         inputs.survey.codebook(column).question or column,
         *fit_prepared(prepared, progress=progress),
         options,
-        lambda by, progress: analyse(inputs, recipe.changed(by=by), progress),
+        lambda by: analyse(inputs, recipe.changed(by=by)),
         inputs.outlines,
     )
 

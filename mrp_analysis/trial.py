@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -114,18 +114,16 @@ def fit_sample(
     formula = target.formula(variant, by)
     columns = parse_formula(formula).columns
     answers = rows[target.question.name]
-    is_binary = target.question.family == "binary"
-    question: dict = (
-        {"yes": [1], "no": [0]} if is_binary else {"order": list(answers.cat.categories)}
-    )
-    question |= {"column": answers.name, "family": target.question.modelled_as(family)}
+    question = {"column": answers.name, "family": target.question.modelled_as(family)}
+    is_binary = question["family"] == "binary"
+    question |= {"yes": [1], "no": [0]} if is_binary else {"order": list(answers.cat.categories)}
+    files = {"survey": data.title, "population": data.title}
+    recipe: dict = {"question": question, "formula": formula, "by": by}
+    recipe |= {"engine": engine, "seed": seed, "files": files}
     left_out = {"no answer": target.unanswered, "not sampled": len(target.respondents) - len(rows)}
-    choices = {"question": question, "formula": formula, "by": by, "engine": engine, "seed": seed}
     groups = [name for name in data.cell_variables if tells_apart(columns, name)]
     prepared = Prepared(
-        recipe=Recipe.checked(
-            choices | {"files": {"survey": data.title, "population": data.title}}
-        ),
+        recipe=Recipe.checked(recipe),
         survey=rows,
         population=target.population(columns),
         areas=data.areas,
@@ -136,17 +134,13 @@ def fit_sample(
         left_out={reason: count for reason, count in left_out.items() if count},
         notes=list(data.notes),
     )
-
-    def refit(by: list[str], progress: Progress | None) -> Trial:
-        options: dict = {"seed": seed, "family": family, "engine": engine, "mean_only": mean_only}
-        return fit_sample(target, rows, variant, by=by, progress=progress, **options)
-
+    options: dict = {"seed": seed, "family": family, "engine": engine, "mean_only": mean_only}
     is_sample = data.survey_is_population and len(rows) < len(target.respondents)
     return Trial(
         prepared,
         target.question.title,
         *fit_prepared(prepared, mean_only=mean_only, progress=progress),
         {"finite": is_sample and not mean_only},
-        refit,
+        partial(fit_sample, target, rows, variant, **options),
         target=target,
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 import pandas as pd
@@ -88,7 +88,7 @@ class Upload:
         if variant != AS_PREPARED:
             recipe = recipe.changed(formula=self.formula(question, variant, by or ()))
         analysis = analyse(inputs, recipe, progress)
-        analysis.refit = lambda by, progress: self.run(question, variant, by, progress, **options)
+        analysis.refit = partial(self.run, question, variant, **options)
         return analysis
 
     @cached_property

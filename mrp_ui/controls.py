@@ -149,23 +149,16 @@ def choose_size(
 
 
 def choose_sample(*, disabled: bool = False) -> int:
-    return url.integer(
-        "Sample number",
-        "sample",
-        1,
-        9999,
-        1,
-        help="Each number is a different random sample. The same number gives the same people.",
-        disabled=disabled,
-    )
+    hint = "Each number is a different random sample. The same number gives the same people."
+    return url.integer("Sample number", "sample", 1, 9999, 1, help=hint, disabled=disabled)
 
 
-def choose_engine(*, name: str = "engine") -> Engine:
+def choose_engine() -> Engine:
     """The engine switch, drawn wherever it is called."""
     return url.choose(
         st.segmented_control,
         "Engine",
-        name,
+        "engine",
         ENGINES,
         required=True,
         help="Both fit the same model. Fast takes a fraction of a second and checks itself. "

@@ -14,7 +14,6 @@ from mrp_analysis.target import Target, find_target
 from mrp_analysis.trial import Trial, fit_sample
 from mrp_core.checks.loo import loo
 from mrp_core.errors import InputError
-from mrp_core.estimates import Estimates
 from mrp_core.model.variants import variant_formula
 from mrp_core.study.metrics import accuracy, interval_accuracy
 from mrp_data.dataset import Dataset
@@ -35,17 +34,11 @@ def score_runs(data: Dataset, runs: list[Run], options: StudyOptions) -> list[Ro
     return [run._asdict() | scorer.outcome(run) for run in runs]
 
 
-def _expected_shares(trial: Trial, by: list[str]) -> Estimates:
-    """The paper's estimate. Counting the sampled answers would flatter a model as samples grow."""
-    return trial.fit.poststratify(trial.population, by=by)
-
-
 class _Scorer:
     """What the variants fitted to one sample have in common."""
 
     def __init__(self, target: Target, sample: pd.DataFrame, options: StudyOptions) -> None:
         self.target, self.sample, self.options = target, sample, options
-        self.states = target.truth.index.tolist()
         self.truth = target.truth.to_numpy(float)
         self.answers = sample[target.question.name]
         self.raw = mean_answers(target.truth.index.to_frame(), ["state"], sample, self.answers)
@@ -82,27 +75,26 @@ class _Scorer:
             engine=options.engine,
             mean_only=not options.intervals,
         )
-        expected = _expected_shares(trial, ["state"])
-        place = {state: at for at, state in enumerate(expected.groups["state"])}
-        order = [place[state] for state in self.states]
+        # The paper's estimate. Counting the sampled answers would flatter large samples.
+        expected = trial.fit.poststratify(trial.population, by="state")
+        order = self.target.truth.index.get_indexer(expected.groups["state"]).argsort()
         estimate = expected.values[order, 0].mean(axis=1)
         if not np.isfinite(estimate).all():
             raise ArithmeticError("the estimates are not all numbers")
         scores = self._accuracy(estimate)
         if options.intervals:
-            scores |= self._calibration(trial, order, estimate) | self._fit_measures(
-                trial, estimate
-            )
+            scores |= self._calibration(trial, order, estimate)
+            scores |= self._fit_measures(trial, estimate)
         if options.groups and options.groups != self.target.question.same_as:
-            by = ["state", options.groups]
-            table = _expected_shares(trial.including(by), by).table()
+            trial = trial.including(by := ["state", options.groups])
+            table = trial.fit.poststratify(trial.population, by=by).table()
             scores |= self._group_errors(self.cells[by].merge(table, "left")["estimate"].to_numpy())
         return scores
 
     def _accuracy(self, estimate: np.ndarray) -> Row:
         return accuracy(estimate, self.truth) | {"truth_noise": self.target.truth_noise}
 
-    def _calibration(self, trial: Trial, order: list[int], estimate: np.ndarray) -> Row:
+    def _calibration(self, trial: Trial, order: np.ndarray, estimate: np.ndarray) -> Row:
         """The whole survey has none: its truth is no longer unknown."""
         if not trial.options["finite"]:
             return {}

@@ -21,91 +21,55 @@ _MOST_GROUPS = 30
 
 
 def report_html(analysis: Analysis, answers: Sequence[str] = ()) -> str:
-    prepared, recipe, table = analysis.prepared, analysis.recipe, analysis.table()
+    recipe, title = analysis.recipe, summary.title(analysis)
+    subject = Subject(title, model=str(recipe.formula), data=str(recipe.files.survey))
+    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
+    return templates.get_template("report.html").render(
+        title=title,
+        analysis=analysis,
+        answers=answers,
+        scripts=[get_plotlyjs(), theme.SCRIPT],
+        exhibits=_exhibits(analysis, answers),
+        config=lambda heading: figure_config(heading, subject),
+        as_text=_as_text,
+        groups=_groups(analysis),
+        links=summary.LINKS,
+        methods=summary.methods(analysis),
+        priors=describe_priors(),
+        has_recipe=not isinstance(analysis, Trial),
+    )
+
+
+def _groups(analysis: Analysis) -> pd.DataFrame | None:
+    """The estimates for the levels of each variable that has few, other than the areas."""
+    prepared, cells = analysis.prepared, analysis.prepared.population
     groups = [
         analysis.table([name]).rename(columns={name: "group"}).assign(variable=name)
         for name in prepared.groups
-        if name != prepared.area
-        and prepared.survey.get(name, pd.Series()).nunique() <= _MOST_GROUPS
+        if name != prepared.area and cells.get(name, pd.Series()).nunique() <= _MOST_GROUPS
     ]
-    subject = Subject(
-        summary.title(analysis), model=str(recipe.formula), data=str(recipe.files.survey)
-    )
-    figures = [
-        (
-            title,
-            how,
-            figure.to_html(
-                figure_config(title, subject),
-                include_plotlyjs=False,
-                full_html=False,
-                validate=False,
-            ),
-        )
-        for figure, title, how, _ in _exhibits(analysis, answers)
-    ]
-    steps = summary.LINKS if recipe.chain else ("",)
-    fits = [
-        {
-            "step": step,
-            "diagnostic": fit.diagnostic,
-            "coefficients": _cells(fit.coefficients()),
-            "group_sds": _cells(fit.group_sds()),
-        }
-        for step, fit in zip(steps, analysis.fits, strict=True)
-    ]
-    by_group = pd.concat(groups).set_index(["variable", "group"]).reset_index() if groups else None
-    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
-    return templates.get_template("report.html").render(
-        title=summary.title(analysis),
-        scripts=[get_plotlyjs(), theme.SCRIPT],
-        overall=_cells(analysis.table([]), SHARES),
-        added_up=" + ".join(answers),
-        added_up_tables=[
-            _cells(analysis.table(by, answers=answers), SHARES) for by in ((), recipe.by) if answers
-        ],
-        figures=figures,
-        map_notes=analysis.outlines.notes,
-        estimates=_cells(table, SHARES),
-        groups=None if by_group is None else _cells(by_group, SHARES),
-        prepared=prepared,
-        left_out=_cells(prepared.left_out_table()),
-        balance=_cells(prepared.balance(), ("sample", "weighted", "population")),
-        fits=fits,
-        methods=summary.methods(analysis),
-        priors=describe_priors(),
-        recipe=None if isinstance(analysis, Trial) else recipe.to_json(),
-    )
+    return pd.concat(groups).set_index(["variable", "group"]).reset_index() if groups else None
 
 
 def _exhibits(analysis: Analysis, answers: Sequence[str]) -> Iterator[Exhibit]:
-    area, outlines, table = analysis.prepared.area, analysis.outlines.outlines, analysis.table()
-    by, categories = analysis.estimates.by, analysis.fit.categories
-    can_rank = by and len(table) <= _MOST_ROWS
-    if area and outlines:
-        by_area = analysis.table([area])
-        if answers:
-            yield _of(
-                answers, estimate_map(analysis.table([area], answers=answers), area, outlines)
-            )
-        for answer in categories:
-            yield _of(
-                [answer], estimate_map(by_area[by_area["category"] == answer], area, outlines)
-            )
-        if not categories:
-            yield from (build(by_area, area, outlines) for build in (estimate_map, width_map))
-    if can_rank and answers:
-        yield _of(answers, ranking(analysis.table(answers=answers), by))
-    if can_rank:
-        ordered = analysis.fit.family == "ordered"
-        yield every_answer(table, by, ordered=ordered) if categories else ranking(table, by)
+    area, outlines, by = analysis.prepared.area, analysis.outlines.outlines, analysis.estimates.by
+    categories = analysis.fit.categories
+    can_rank = by and len(analysis.table()) <= _MOST_ROWS
+    for share in filter(None, [answers, *([each] for each in categories)]) if categories else [()]:
+        exhibits = []
+        if area and outlines:
+            table = analysis.table([area], answers=share)
+            exhibits += [estimate_map(table, area, outlines)]
+            exhibits += [] if categories else [width_map(table, area, outlines)]
+        if can_rank and len(share) != 1:
+            exhibits += [ranking(analysis.table(answers=share), by)]
+        named = f": {' + '.join(share)}" if share else ""
+        yield from (exhibit._replace(title=exhibit.title + named) for exhibit in exhibits)
+    if can_rank and categories:
+        yield every_answer(analysis.table(), by, ordered=analysis.fit.family == "ordered")
 
 
-def _of(answers: Sequence[str], exhibit: Exhibit) -> Exhibit:
-    return exhibit._replace(title=f"{exhibit.title}: {' + '.join(answers)}")
-
-
-def _cells(table: pd.DataFrame, shares: tuple[str, ...] = ()) -> dict[str, Any]:
+def _as_text(table: pd.DataFrame, shares: Sequence[str] = SHARES) -> dict[str, Any]:
     """A table as text for the template, which escapes it."""
     columns = []
     for name, values in table.head(_MOST_ROWS).items():

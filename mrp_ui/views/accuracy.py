@@ -14,7 +14,7 @@ from mrp_ui.figures import theme
 from mrp_ui.figures.scatters import trend_plot
 from mrp_ui.show import set_subject, show_figure, show_numbers, show_table
 from mrp_ui.views.code import add_code, recipe_code
-from mrp_ui.views.truth import METRICS
+from mrp_ui.views.truth import metric_numbers
 
 _RUNS = SharedCache(64)
 _SPREAD = "SD of true state opinion, points"
@@ -81,15 +81,10 @@ def show_accuracy(runs: pd.DataFrame, data: Dataset, variant: str) -> None:
     table["question"] = [data.questions[name].title for name in table["question"]]
     table["variant"] = [variant_title(name, data) for name in table["variant"]]
 
-    chosen, baseline = means.loc[variant].mean(), means.loc["baseline"].mean()
-    beside = {
-        name: "" if variant == "baseline" else f"Baseline {METRICS[name][1](baseline[name])}"
-        for name in _SUMMARY
-    }
-    show_numbers(
-        {METRICS[name][0]: (METRICS[name][1](chosen[name]), METRICS[name][2]) for name in _SUMMARY},
-        notes={METRICS[name][0]: note for name, note in beside.items()},
-    )
+    baseline = metric_numbers(means.loc["baseline"].mean(), *_SUMMARY)
+    beside = {name: f"Baseline {value}" for name, (value, _) in baseline.items()}
+    numbers = metric_numbers(means.loc[variant].mean(), *_SUMMARY)
+    show_numbers(numbers, None if variant == "baseline" else beside)
     ranked = table.head(len(kept))
     best, worst = (
         f"{row['question']} ({text.points(row['mean_error'])})"

@@ -104,22 +104,15 @@ def _upload_outlines(draft: Draft, title: str) -> None:
 
 
 def _show_numbers(analysis: Analysis) -> None:
-    prepared, estimates = analysis.prepared, analysis.estimates
-    numbers = {}
-    if not estimates.categories:
-        overall = analysis.table([]).iloc[0]
+    prepared, numbers = analysis.prepared, {}
+    if not analysis.fit.categories:
+        overall = analysis.table([]).iloc[0].map(text.percent)
         add_code("overall = analysis.table([])")
-        interval = (
-            f"90% interval: {text.percent(overall['lower'])} to {text.percent(overall['upper'])}."
-        )
-        numbers["MRP estimate, overall"] = text.percent(overall["estimate"]), interval
+        interval = f"90% interval: {overall['lower']} to {overall['upper']}."
+        numbers["MRP estimate, overall"] = overall["estimate"], interval
         for column in filter(overall.__contains__, DIRECT):
-            numbers[DIRECT[column][0]] = (
-                text.percent(overall[column]),
-                "From the survey alone, with no model.",
-            )
+            numbers[DIRECT[column][0]] = overall[column], "From the survey alone, with no model."
     add_code("rows_used, rows = len(analysis.prepared.survey), analysis.prepared.rows")
     left_out = "  \n".join(map(text.markdown, summary.rows(prepared)))
-    show_numbers(
-        numbers | {"Rows used": (f"{len(prepared.survey):,} of {prepared.rows:,}", left_out)}
-    )
+    numbers["Rows used"] = f"{len(prepared.survey):,} of {prepared.rows:,}", left_out
+    show_numbers(numbers)

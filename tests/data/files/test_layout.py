@@ -59,7 +59,9 @@ def test_wording_and_ids_under_the_names_need_no_column_of_numbers():
     )
 
 
-@pytest.mark.parametrize("first", ["Isles,Yes,", "Isles,Yes!!,30", "Isles,Maybe,", "Isles,Maybe,Refused"])
+@pytest.mark.parametrize(
+    "first", ["Isles,Yes,", "Isles,Yes!!,30", "Isles,Maybe,", "Isles,Maybe,Refused"]
+)
 @pytest.mark.parametrize("last", ["\nNorth,,", "Newcastle upon Tyne North,,"])
 def test_an_unusual_first_or_last_respondent_is_kept(first, last):
     rows = "North,Yes,30\nSouth,No,40\n" * 20
