@@ -65,7 +65,7 @@ def library_steps(path: Path) -> Clock:
     inputs = Inputs(survey, cells, areas=(states,))
     population = clock.time("population", inputs.read_population, RECIPE)
     clock.time("match", lambda: prepare(survey, population, RECIPE).balance())
-    with_party = Inputs(survey, cells, margins).read_population(RECIPE)
+    with_party = Inputs(survey, cells, (margins,)).read_population(RECIPE)
     clock.time("match and rake", prepare, survey, with_party, RECIPE)
     analysis = clock.time("fit", analyse, inputs, RECIPE)
     clock.time("table", analysis.table)

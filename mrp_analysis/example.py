@@ -32,7 +32,6 @@ RECIPE = Recipe(
     question=Question(column="vote", yes=("Trump",), no=("Clinton", "Someone else")),
     count="n",
     weights="weight",
-    weights_in_model=False,
 )
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from mrp_analysis.preparation.question import non_answers, outcome, settle
-from mrp_analysis.preparation.sample import relabelled
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, listed
 from mrp_data import dataset
@@ -15,9 +14,10 @@ from mrp_data.files.labels import as_band
 from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table
 from mrp_data.geography.states import STATE_REGIONS, postal_code
+from mrp_data.matching.assembly import join, read_population
 from mrp_data.matching.choices import Match
-from mrp_data.matching.levels import are_states, match_levels, other_name
-from mrp_data.matching.population import join, read_population
+from mrp_data.matching.levels import match_levels
+from mrp_data.matching.names import are_states, other_name
 
 ROLES = ("state", *CELL_VARIABLES)  # `state` is the area, whatever kind of area it is
 MOST_LEVELS = 30
@@ -110,8 +110,7 @@ def _levels(table: Table, column: str, role: str, notes: list[str]) -> pd.Catego
         notes.append(f"{column}: years are grouped into six bands; any beyond them are blanks.")
     if role != "state" and len(levels) > MOST_LEVELS:
         raise InputError(f"{table.name}: group {column!r} into at most {MOST_LEVELS} levels.")
-    found = match_levels(table, column, role, levels, Match())
-    labels = relabelled(table.labels(column), found.targets.get, found.levels)
+    labels = match_levels(table, column, role, levels, Match()).matched()
     return labels if is_numeric else labels.as_unordered()
 
 

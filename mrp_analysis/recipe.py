@@ -4,12 +4,15 @@ Saved recipes must open in all later releases: add fields with defaults, and nev
 """
 
 import json
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mrp_core.errors import InputError
+from mrp_core.errors import InputError, Remedy
+from mrp_core.families import FamilyName
 from mrp_core.fitting import Engine
+from mrp_data.files.table import find_name
 from mrp_data.matching.choices import Choices, Match
 
 VERSION = 1
@@ -20,7 +23,7 @@ class Question(Choices):
     """How a column's answers are counted. What is left unset is read from the answers."""
 
     column: str | None = None  # by default, the left side of the formula
-    family: Literal["binary", "ordered", "unordered"] | None = None
+    family: FamilyName | None = None
     yes: tuple[str, ...] = ()
     no: tuple[str, ...] = ()  # by default, every other answer
     order: tuple[str, ...] = ()  # all the answers that are kept, for the other two families
@@ -41,10 +44,16 @@ class Files(Choices):
 
     survey: str | None = None
     population: str | None = None
-    margins: str | None = None
+    margins: str | tuple[str, ...] | None = None
     areas: tuple[str, ...] = ()
     totals: str | None = None
     outlines: str | None = None
+
+    @classmethod
+    def of(cls, names: Mapping[str, Sequence[str]]) -> "Files":
+        """From a list of names for each role."""
+        lone = {role: each[0] for role, each in names.items() if len(each) == 1 and role != "areas"}
+        return cls.checked({role: each for role, each in names.items() if each} | lone)
 
 
 class Recipe(Choices):
@@ -61,8 +70,25 @@ class Recipe(Choices):
     weights_in_model: bool = True  # False: only the direct estimate is weighted
     total: Annotated[float, Field(gt=0, lt=1)] | None = None  # a known national share
     by: tuple[str, ...] | None = None  # by default, the area; empty for the whole population
+    outline_names: dict[str, str] = Field(default_factory=dict)  # area -> its outline's, if another
     engine: Engine = "fast"
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+
+    def mended(self, remedy: Remedy) -> "Recipe":
+        """The recipe with a choice about one variable made."""
+        name = find_name(remedy.variable, self.matches) or remedy.variable
+        match = self.matches.get(name, Match())
+        current, value = getattr(match, remedy.choice), remedy.value
+        changed: object = value
+        if isinstance(current, dict):
+            changed = current | {remedy.label: value}
+        elif isinstance(current, tuple):
+            changed = tuple(dict.fromkeys([*current, remedy.label]))
+        elif isinstance(current, bool):
+            changed = not Match.model_fields[remedy.choice].default
+        return self.changed(
+            matches=self.matches | {name: match.changed(**{remedy.choice: changed})}
+        )
 
     def to_json(self) -> str:
         # Plain defaults are written out, so that a later release cannot change their meaning.
@@ -70,6 +96,8 @@ class Recipe(Choices):
         choices["matches"] = {
             name: match.model_dump(exclude_defaults=True) for name, match in self.matches.items()
         }
+        if not self.outline_names:
+            del choices["outline_names"]
         return json.dumps(choices, indent=2, ensure_ascii=False) + "\n"
 
     @classmethod

@@ -11,7 +11,6 @@ from mrp_analysis.analysis import Analysis, analyse
 from mrp_analysis.large_survey import default_question, find_roles, survey_dataset
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.question import non_answers, outcome
-from mrp_analysis.preparation.sample import relabelled
 from mrp_analysis.preparation.terms import (
     describing_areas,
     join_terms,
@@ -26,7 +25,7 @@ from mrp_core.model.variants import split_variant, variant_terms
 from mrp_data.dataset import Dataset, SurveyQuestion
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
-from mrp_data.matching.levels import find_column, match_levels
+from mrp_data.matching.names import find_column
 
 AS_PREPARED = "prepared"  # the variant that is the recipe's own model
 # With fewer respondents than this, an area's mean answer is too noisy to serve as its truth.
@@ -110,8 +109,7 @@ class Upload:
                 areas[role] = people.labels(name)
             if role != "region":
                 column, choice = survey.column(self._column(name) or name), recipe.matches.get(name)
-                found = match_levels(survey, column, name, people.levels(name), choice or Match())
-                rows[role] = relabelled(survey.labels(column), found.targets.get, found.levels)
+                rows[role] = people.match(survey, column, name, choice or Match()).matched()
         frame, area_table = pd.DataFrame(rows), pd.DataFrame(areas).drop_duplicates("state")
         frame.attrs["questions"] = {name: asked.title for name, asked in self.questions.items()}
         return replace(survey_dataset(frame, areas=area_table, name=self.name), is_private=True)

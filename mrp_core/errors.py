@@ -10,7 +10,7 @@ class Remedy(NamedTuple):
     choice: str
     variable: str = ""
     label: str = ""
-    value: str = ""
+    value: str | None = ""  # empty if the user must supply one; None for leaving the label out
 
 
 class InputError(ValueError):

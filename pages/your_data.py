@@ -1,10 +1,10 @@
 """From your own survey file to a map and a report, a step at a time."""
 
 from mrp_ui.page import page
-from mrp_ui.your_data import draft, match, model, population, question, results, survey
+from mrp_ui.your_data import match, model, population, question, results, steps, survey
 
 with page("Your data", "From your own poll to a map and a report, for any country.", private=True):
-    draft.run_steps(
+    steps.run_steps(
         {
             "Survey": survey.show,
             "Question": question.show,

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.preparation.sample import COUNT, respondents
+from mrp_analysis.preparation.sample import COUNT, WEIGHT, respondents
 from mrp_analysis.preparation.variables import Variable
-from mrp_core.errors import InputError, listed
+from mrp_analysis.recipe import Recipe
+from mrp_core.errors import InputError
 from mrp_data.files.labels import as_number
 from mrp_data.matching.levels import Matching, relabelled
 from mrp_data.matching.population import Population
-from mrp_data.matching.raking import add_margins
+from mrp_data.matching.raking import split_cells
 
 
 def build_cells(
@@ -19,37 +20,59 @@ def build_cells(
     variables: Sequence[Variable],
     matchings: Mapping[str, Matching],
     survey: pd.DataFrame,
-    area: str | None,
-    by: Sequence[str],
-) -> pd.DataFrame:
-    """Repeated cells are summed, margins raked in, and empty cells left out."""
-    columns, margins = {}, {}
-    for each in variables:
-        matching = matchings.get(each.name)
-        if each.source in population.margins:
-            margin = population.margins[each.source]
-            merged = [matchings[each.name].merged(level) for level in margin]
-            margins[each.name] = margin.T.groupby(np.array(merged), sort=False).sum().T
-        elif matching:
-            labels = population.values(each.source, as_numbers=False)
-            columns[each.name] = relabelled(labels, matching.merged, matching.levels)
-        else:
-            columns[each.name] = population.values(each.source, as_numbers=each.is_number)
-    cells = pd.DataFrame({**columns, COUNT: population.counts})
-    if not columns:
-        return cells.sum().to_frame().T
-    cells = cells.groupby(list(columns), observed=True, as_index=False).sum()
-    if margins:
-        if area is None or (area in matchings and matchings[area].merge):
-            raise InputError("Areas that have margins cannot be merged: merge them in the file.")
-        counts, known = cells.pop(COUNT).to_numpy(), survey[list(matchings)]
-        cells, counts = add_margins(cells, counts, area, margins, known, respondents(survey))
-        cells[COUNT] = counts
-    for name in filter(None, (area, *by)):
-        people = cells.groupby(name, observed=True)[COUNT].sum()
-        if len(empty := people.index[people == 0]):
-            raise InputError(f"{population.table.name}: the counts of {listed(empty)} sum to zero.")
-    return cells[cells[COUNT] > 0].reset_index(drop=True)
+    recipe: Recipe,
+) -> tuple[pd.DataFrame, list[str]]:
+    """The cells that have people, and their count columns: several if a split was modelled."""
+
+    def in_use(variable: Variable, labels: pd.Categorical) -> pd.Categorical:
+        matching = matchings.get(variable.name)
+        return relabelled(labels, matching.merged, matching.levels) if matching else labels
+
+    columns = {}
+    for each in (each for each in variables if each.source not in population.raked):
+        as_numbers = each.is_number and each.name not in matchings
+        columns[each.name] = in_use(each, population.values(each.source, as_numbers=as_numbers))
+    tables, used = [], {each.source: each for each in variables}
+    unsplit = set(population.raked) & set(used)
+    for margin in population.margins:
+        if not unsplit & set(margin.variables):
+            continue
+        unsplit -= set(margin.variables)
+        area = matchings.get(used[population.area].name)
+        if area and area.merge and not margin.is_in_people:
+            raise InputError("Areas whose margins are shares cannot be merged: give counts.")
+        table = {}
+        for source, labels in margin.counts.drop(columns=COUNT).items():
+            if source in margin.shared:
+                # The table's own levels, which need be neither in the model nor in the survey.
+                name, levels = f"({source} {len(tables)})", list(labels.cat.categories)
+                own = population.values(source, as_numbers=False)
+                columns[name] = relabelled(own, margin.shared[source].get, levels)
+                table[name] = labels.array
+            elif source in used:
+                table[used[source].name] = in_use(used[source], labels.array)
+        tables.append(_summed(pd.DataFrame({**table, COUNT: margin.counts[COUNT]}), list(table)))
+    cells = _summed(pd.DataFrame({**columns, COUNT: population.counts}), list(columns))
+    cells, counts = cells[cells[COUNT] > 0].reset_index(drop=True), [COUNT]
+    if tables:
+        people, known = cells.pop(COUNT).to_numpy(), survey[list(matchings)]
+        sizes = respondents(survey)
+        if recipe.weights and recipe.weights_in_model:
+            sizes = sizes * survey[WEIGHT].to_numpy() / np.average(survey[WEIGHT], weights=sizes)
+        cells, splits = split_cells(cells, people, tables, known, sizes, recipe.seed)
+        counts = [f"(people {number})" for number in range(splits.shape[1])]
+        cells = pd.concat([cells, pd.DataFrame(splits, cells.index, counts)], axis=1)
+        cells = _summed(
+            cells[[*(each.name for each in variables), *counts]], [v.name for v in variables]
+        )
+        cells[COUNT] = cells[counts].mean(axis=1)
+    return cells[cells[COUNT] > 0].reset_index(drop=True), counts
+
+
+def _summed(table: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    return (
+        table.groupby(by, observed=True, as_index=False).sum() if by else table.sum().to_frame().T
+    )
 
 
 def share_values(

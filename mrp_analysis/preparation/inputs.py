@@ -13,36 +13,50 @@ from mrp_data.dataset import Dataset
 from mrp_data.files.reading import file_bytes, open_table
 from mrp_data.files.shapes import Shapes, open_shapes
 from mrp_data.files.table import Table
-from mrp_data.matching.population import Population, read_population
+from mrp_data.matching.assembly import read_population
+from mrp_data.matching.population import Population
 
 Source: TypeAlias = str | Path | pd.DataFrame
 READY_POPULATIONS = tuple(name for name, entry in DATASETS.items() if entry.kind == "population")
 READY_AREAS = tuple(name for name, entry in DATASETS.items() if entry.kind != "survey")
+SEVERAL = ("margins", "areas")  # the roles that more than one file can play
 
 
 @dataclass(frozen=True)
 class Inputs:
     survey: Table | None = None
     population: Table | None = None
-    margins: Table | None = None
+    margins: tuple[Table, ...] = ()
     areas: tuple[Table, ...] = ()
     totals: Table | None = None
     outlines: Shapes | None = None
 
     def names(self) -> Files:
-        single = {role: file.name for role, file in vars(self).items() if file and role != "areas"}
-        return Files(areas=tuple(table.name for table in self.areas), **single)
+        names = {role: [file.name for file in self.files(role)] for role in vars(self)}
+        return Files.of(names)
 
     def lacking(self, files: Files) -> list[str]:
         """The files of a recipe whose place nothing has taken yet."""
-        single = [name for role, name in files if role != "areas" and not getattr(self, role)]
-        opened = [table.name for table in self.areas]
-        areas = [name for name in files.areas if name not in opened]
-        return list(filter(None, [*single, *areas[: len(files.areas) - len(opened)]]))
+        lacking = []
+        for role, named in files:
+            names, opened = each_of(named), [file.name for file in self.files(role)]
+            absent = [str(name) for name in names if name not in opened]
+            lacking += absent[: max(len(names) - len(opened), 0)]
+        return lacking
+
+    def files(self, role: str) -> tuple[Table | Shapes, ...]:
+        held = getattr(self, role)
+        return held if role in SEVERAL else (held,) if held else ()
 
     def read_population(self, recipe: Recipe) -> Population:
         tables = self.population, self.margins, self.areas
-        return read_population(*tables, count=recipe.count, area=recipe.area, by=recipe.by or ())
+        return read_population(
+            *tables,
+            count=recipe.count,
+            area=recipe.area,
+            by=recipe.by or (),
+            matches=recipe.matches,
+        )
 
 
 def ready_population(data: Dataset) -> Table:
@@ -57,17 +71,20 @@ def open_inputs(files: Files, folder: Path, **given: Any) -> Inputs:
     """Open the source that is given for each role, or else the recipe's own, found in `folder`."""
     opened = {}
     for role, named in files:
-        names = [name if name in READY_AREAS else folder / name for name in _each(named)]
-        sources = names if given.get(role) is None else _each(given[role])
+        names = [name if name in READY_AREAS else folder / name for name in each_of(named)]
+        sources = names if given.get(role) is None else each_of(given[role])
         opened[role] = [_open(role, source) for source in sources]
     if not opened["survey"]:
         raise InputError("Give a survey file.", Remedy("survey"))
     ready = [table.name for table in opened["population"] if table.name in READY_POPULATIONS]
-    areas = opened.pop("areas") or [_open("areas", name) for name in ready]
-    return Inputs(areas=tuple(areas), **{role: each[0] for role, each in opened.items() if each})
+    opened["areas"] = opened["areas"] or [_open("areas", name) for name in ready]
+    return Inputs(
+        **{r: tuple(each) if r in SEVERAL else each[0] for r, each in opened.items() if each}
+    )
 
 
-def _each(sources: Any) -> list[Source]:
+def each_of(sources: Any) -> list[Any]:
+    """None, one or several sources as a list."""
     return [sources] if isinstance(sources, Source) else list(sources or ())
 
 

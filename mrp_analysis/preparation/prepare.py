@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import pandas as pd
 
 from mrp_analysis.preparation.cells import build_cells, share_values
+from mrp_analysis.preparation.checks import check_same_people
 from mrp_analysis.preparation.sample import COUNT, WEIGHT, Sample, respondents
 from mrp_analysis.preparation.terms import choose_formula
-from mrp_analysis.preparation.variables import find_variables
+from mrp_analysis.preparation.variables import find_variables, is_told_apart
 from mrp_analysis.recipe import Recipe
+from mrp_core.errors import InputError
+from mrp_core.model.areas import is_place
 from mrp_data.files.table import Table
-from mrp_data.matching.population import Population, is_place
+from mrp_data.matching.population import Population
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,14 @@ class Prepared:
     def left_out_table(self) -> pd.DataFrame:
         return pd.DataFrame(list(self.left_out.items()), columns=["reason", "rows"])
 
+    def check_breakdown(self, by: Sequence[str]) -> None:
+        """Refuse to add up areas whose sizes are unknown."""
+        if not self.has_sizes and self.area not in by:
+            raise InputError(
+                "The population has only shares of each area, so areas cannot be added up. Give "
+                "numbers of people, or a column named 'population' with each area's size."
+            )
+
     def balance(self) -> pd.DataFrame:
         """Each level's share of the sample, of the weighted sample and of the population."""
         sizes = {"sample": pd.Series(respondents(self.survey))}
@@ -49,7 +61,7 @@ class Prepared:
 
 
 def prepare(survey: Table, population: Population, recipe: Recipe) -> Prepared:
-    """Run the stages in turn. Each reads the recipe, and only the last line writes one."""
+    """Run the stages in turn. Each reads the recipe, and the settled one is written once."""
     formula = choose_formula(survey, population, recipe)
     variables, by = find_variables(survey, population, formula, recipe)
     question = recipe.question.changed(column=formula.response)
@@ -65,14 +77,21 @@ def prepare(survey: Table, population: Population, recipe: Recipe) -> Prepared:
     kept = sample.kept_rows()
 
     area = next((each.name for each in variables if each.source == population.area), None)
-    cells = build_cells(population, variables, matchings, kept, area, by)
+    cells, counts = build_cells(population, variables, matchings, kept, recipe)
     areas = share_values(variables, cells, kept, area if area in formula.groups else None)
+    check_same_people(variables, cells, kept, area)
 
     groups = [each.name for each in variables if not each.is_number]
-    matches = {name: match for name, match in recipe.matches.items() if not match.use}
+    cells.attrs["places"] = [v.name for v in variables if is_told_apart(v.source, (), population)]
+    matches = {
+        name: match
+        for name, match in recipe.matches.items()
+        if not match.use or match.drop or match.allow_gaps
+    }
+    matches |= {v.source: v.choice for v in variables if v.choice.allow_extremes}
     matches |= {v.source: v.choice.changed(column=v.column) for v in variables if v.column}
     settled = {"question": question, "chain": chain, "formula": formula.text, "matches": matches}
-    return Prepared(
+    prepared = Prepared(
         recipe.changed(**settled, by=by, count=population.count, area=population.area),
         kept,
         cells,
@@ -81,6 +100,18 @@ def prepare(survey: Table, population: Population, recipe: Recipe) -> Prepared:
         area=next((name for name in (*filter(is_place, by), area) if name in groups), None),
         rows=survey.rows,
         left_out=dict(sample.left_out),
-        notes=[*sample.notes, *population.notes],
-        raked=[each.name for each in variables if each.source in population.margins],
+        notes=[*sample.notes, *population.notes, *_carried_over(recipe, survey)],
+        raked=[each.name for each in variables if each.source in population.raked],
+        count=COUNT if counts == [COUNT] else counts,
+        has_sizes=population.has_sizes,
     )
+    prepared.check_breakdown(by)
+    return prepared
+
+
+def _carried_over(recipe: Recipe, survey: Table) -> list[str]:
+    """A known total describes one moment, so its use for another survey is pointed out."""
+    earlier = PurePath(recipe.files.survey or survey.name).name
+    if recipe.total is None or earlier == survey.name:
+        return []
+    return [f"The known total of {recipe.total:.1%} was set for {earlier}, not for {survey.name}."]

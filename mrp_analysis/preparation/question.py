@@ -1,22 +1,34 @@
 """From a column of answers to an outcome: yes or no, counts, a scale, or a choice."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from mrp_core.model.wording import is_declined, missing_codes, yes_answers
 
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import NO_WORDS, YES_WORDS, as_band, as_number, is_blank, label_key
+from mrp_core.families import FAMILIES
+from mrp_data.files.labels import as_band, as_number, is_blank, label_key
 from mrp_data.files.limits import check_limit
 from mrp_data.files.table import Table
 
+ORDERED = tuple(name for name, family in FAMILIES.items() if family.is_ordered)
+
 
 def non_answers(survey: Table, column: str) -> list[str]:
-    """The labels that stand for no answer: the file's missing codes, and words such as NA."""
+    """The labels that stand for no answer: the file's missing codes, NA, Refused and the like."""
     missing = survey.missing_labels(column)
     labels = survey.labels(column).categories
-    return [label for label in labels if is_blank(label) or label_key(label) in missing]
+    return [x for x in labels if is_blank(x) or is_declined(x) or label_key(x) in missing]
+
+
+def stray_codes(survey: Table, column: str, answers: Sequence[str]) -> list[str]:
+    """The answers whose codes, such as 99, lie apart from the rest and may mean no answer."""
+    codes = survey.codes(column)
+    numbers = [as_number(codes.get(answer, answer)) for answer in answers]
+    strays = missing_codes([1 if number is None else number for number in numbers])
+    return [answer for answer, number in zip(answers, numbers, strict=True) if number in strays]
 
 
 def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -> Question:
@@ -25,54 +37,84 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
     A settled question lists all of its answers, so a new one in the next wave is noticed.
     """
     column = survey.column(question.column or "")
+    if question.trials == "":
+        raise InputError("Say which column holds the totals.", Remedy("trials"))
     if question.trials:
         if question.family not in (None, "binary"):
             raise InputError("Counts of yes out of a total can only be a yes/no question.")
         return Question(column=column, family="binary", trials=survey.column(question.trials))
     labels, where = survey.labels(column), f"{survey.name}: {column!r}"
+    question = _by_label(question, survey.codes(column), labels.categories)
     named = (*question.yes, *question.no, *question.order, *question.leave_out)
     if len(set(map(label_key, named))) < len(named):
         raise InputError(f"{where}: an answer is given two roles among {listed(named, 8)}.")
-    complete = bool(question.order or (question.yes and question.no))
-    if not complete and (absent := _besides(named, labels.categories)):
+    is_complete = bool(question.order or (question.yes and question.no))
+    if not is_complete and (absent := besides(named, labels.categories)):
         answers = listed(labels.categories, 8)
-        raise InputError(f"{where} has no answer {listed(absent)}; it has {answers}.")
+        message = f"{where} has no answer {listed(absent)}; it has {answers}."
+        raise InputError(message, Remedy("yes" if question.yes else "leave_out"))
 
-    leave_out = (*question.leave_out, *_besides(non_answers(survey, column), named))
+    leave_out = (*question.leave_out, *besides(non_answers(survey, column), named))
     given = labels if asked is None else labels[asked].remove_unused_categories()
-    kept = _besides(given.categories, leave_out)
-    if not kept:
+    if not (kept := besides(given.categories, leave_out)):
         raise InputError(f"{where} has no answers that are not blank or left out.")
-    if complete and (new := _besides(kept, named)):
-        raise InputError(f"{where} has the answer {listed(new)}. Count it, or leave it out.")
+    if is_complete and (new := besides(kept, named)):
+        raise InputError(
+            f"{where} has the answer {listed(new)}. Say how it counts, or leave it out.",
+            Remedy("order" if question.order else "yes", value=new[0]),
+            Remedy("leave_out", value=new[0]),
+        )
+    question = question.changed(column=column, leave_out=leave_out)
+    question = _with_roles(survey, question, kept, where)
+    strays = besides(stray_codes(survey, column, kept), named)
+    if question.family not in ORDERED:  # a labelled code, such as 97 for Other, explains itself
+        strays = tuple(answer for answer in strays if answer in question.no and as_band(answer))
+    if strays:
+        raise InputError(
+            f"{where} has {listed(strays)}, which may be a code for no answer. Leave it out, or "
+            "name all the answers that count.",
+            Remedy("leave_out", value=strays[0]),
+            Remedy("order" if question.order else "no"),
+        )
+    return question
 
-    words = set(map(label_key, kept))
-    is_binary = bool(question.yes or question.no) or (
-        not question.order and words <= YES_WORDS | NO_WORDS
+
+def _by_label(question: Question, codes: Mapping[str, str], labels: Iterable[str]) -> Question:
+    """The question with any answer that is named by its code named by its label."""
+    spare = besides(codes.values(), labels)
+    names = {label_key(code): label for label, code in codes.items() if code in spare}
+    roles = {role: getattr(question, role) for role in ("yes", "no", "order", "leave_out")}
+    return question.changed(
+        **{role: [names.get(label_key(x), x) for x in given] for role, given in roles.items()}
     )
+
+
+def _with_roles(survey: Table, question: Question, kept: tuple[str, ...], where: str) -> Question:
+    """The question with its family, and with the `kept` answers as yes and no or in order."""
+    column = str(question.column)
+    plain_yes = None if question.order else yes_answers(kept, survey.codes(column))
+    is_binary = bool(question.yes or question.no) or plain_yes is not None
     family = question.family or ("binary" if is_binary else "ordered" if question.order else None)
     is_coded = all(as_number(label) is not None for label in kept)
     if (family == "binary" and not is_binary) or (not family and is_coded and len(kept) > 2):
         raise InputError(
-            f"{where} has the answers {listed(kept, 8)}. Say which count as yes, or keep "
-            "them all as ordered or unordered.",
+            f"{where} has the answers {listed(kept, 8)}. Say which count as yes, or keep them all "
+            "as ordered or unordered.",
             Remedy("yes"),
             Remedy("family"),
         )
     if family == "binary":
-        yes = question.yes or (
-            _besides(kept, question.no) if question.no else _besides(kept, NO_WORDS)
+        yes = question.yes or (besides(kept, question.no) if question.no else plain_yes or ())
+        return question.changed(
+            family=family, yes=yes, no=question.no or besides(kept, yes), order=()
         )
-        no = question.no or _besides(kept, yes)
-        return Question(column=column, family=family, yes=yes, no=no, leave_out=leave_out)
-
     if question.yes or question.no:
         raise InputError(f"{where}: an {family} question keeps every answer, so none is yes or no.")
-    order = question.order or kept
-    check_limit(where, len(order), "answers")
-    if family == "ordered" and not (question.order or labels.ordered or all(map(as_band, kept))):
+    check_limit(where, len(question.order or kept), "answers")
+    is_in_order = question.order or survey.labels(column).ordered or all(map(as_band, kept))
+    if family in ORDERED and not is_in_order:
         raise InputError(f"{where}: give the order of {listed(kept, 8)}.", Remedy("order"))
-    return Question(column=column, family=family or "unordered", order=order, leave_out=leave_out)
+    return question.changed(family=family or "unordered", order=question.order or kept)
 
 
 def outcome(survey: Table, question: Question) -> pd.Series:
@@ -89,14 +131,14 @@ def outcome(survey: Table, question: Question) -> pd.Series:
         )
     places = pd.Index(map(label_key, question.order)).get_indexer(keys)
     codes = np.append(places, -1)[labels.codes]
-    return pd.Series(pd.Categorical.from_codes(codes, question.order, question.family == "ordered"))
+    return pd.Series(pd.Categorical.from_codes(codes, question.order, question.family in ORDERED))
 
 
 def reasons_left_out(survey: Table, question: Question) -> dict[str, str]:
     """For each of the column's labels that a settled question leaves out, a reason to report."""
     labels = survey.labels(str(question.column)).categories
-    kept = _besides(labels, question.leave_out)
-    return {label: f"{question.column} is {label!r}" for label in _besides(labels, kept)}
+    kept = besides(labels, question.leave_out)
+    return {label: f"{question.column} is {label!r}" for label in besides(labels, kept)}
 
 
 def describe(question: Question) -> str:
@@ -105,7 +147,8 @@ def describe(question: Question) -> str:
     if question.family == "binary":
         yes, no = listed(question.yes, 8) or "no answer", listed(question.no, 8) or "no answer"
         return f"In {question.column!r}, yes is {yes} and no is {no}."
-    return f"{question.column!r} has the {question.family} answers {listed(question.order, 20)}."
+    kind = "ordered" if question.family in ORDERED else "unordered"
+    return f"{question.column!r} has the {kind} answers {listed(question.order, 20)}."
 
 
 def _yes_counts(survey: Table, column: str, trials_column: str) -> np.ndarray:
@@ -120,6 +163,6 @@ def _yes_counts(survey: Table, column: str, trials_column: str) -> np.ndarray:
     return np.where(trials > 0, yes, np.nan)
 
 
-def _besides(labels: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
+def besides(labels: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
     excluded = set(map(label_key, others))
     return tuple(label for label in labels if label_key(label) not in excluded)

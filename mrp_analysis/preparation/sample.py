@@ -11,12 +11,16 @@ from mrp_analysis.preparation.question import outcome, reasons_left_out, settle
 from mrp_analysis.preparation.variables import Variable
 from mrp_analysis.recipe import ChainLinks, Question
 from mrp_core.errors import InputError, listed
+from mrp_data.files.labels import as_number
 from mrp_data.files.table import Table
-from mrp_data.matching.levels import Matching, match_levels, relabelled, unmatched_error
+from mrp_data.matching.bands import ages_from_births
+from mrp_data.matching.levels import Matching, unmatched_error
+from mrp_data.matching.margins import COUNT as COUNT
+from mrp_data.matching.names import other_name
 from mrp_data.matching.population import Population
 
 # The prepared tables' own columns, named so that they meet none of the user's.
-COUNT, TRIALS, WEIGHT = "(people)", "(trials)", "(weight)"
+TRIALS, WEIGHT = "(trials)", "(weight)"
 LINKS = ("(voted)", "(major party)")
 
 
@@ -40,8 +44,7 @@ class Sample:
             self.left_out[reason] += count
             self.kept &= ~rows
 
-    def drop_labels(self, column: str, reasons: Mapping[str, str]) -> None:
-        labels = self.survey.labels(column)
+    def drop_labels(self, column: str, labels: pd.Categorical, reasons: Mapping[str, str]) -> None:
         self.drop(labels.isna(), f"{column} is blank")
         for reason in dict.fromkeys(reasons.values()):
             self.drop(labels.isin([label for label in reasons if reasons[label] == reason]), reason)
@@ -69,7 +72,7 @@ class Sample:
                 self.columns[TRIALS] = survey.numbers(step.trials)
                 self.drop(answers.isna().to_numpy(), f"{column} is blank, or out of nobody")
             elif not settled:
-                self.drop_labels(column, reasons_left_out(survey, step))
+                self.drop_labels(column, survey.labels(column), reasons_left_out(survey, step))
             elif silent := int((asked & answers.isna()).sum()):
                 self.notes.append(
                     f"Rows with no answer to {column!r}, used in earlier steps only: {silent:,}."
@@ -82,37 +85,51 @@ class Sample:
         self, variables: Sequence[Variable], population: Population
     ) -> dict[str, Matching]:
         """Put the survey's variables in the population's terms. Only the model's cost any rows."""
-        survey, matchings = self.survey, {}
+        matchings = {}
         for each in variables:
-            if each.column is None:
-                continue
-            if not each.is_label:
-                self.columns[each.name] = survey.numbers(each.column)
-                self.drop(np.isnan(self.columns[each.name]), f"{each.column} is blank")
-            else:
-                levels = population.levels(each.source)
-                matching = match_levels(survey, each.column, each.source, levels, each.choice)
-                labels = survey.labels(each.column)
-                self.columns[each.name] = relabelled(labels, matching.targets.get, matching.levels)
-                if each.in_model:
-                    self.drop_labels(each.column, matching.left_out)
-                if each.column != survey.find(each.source):
-                    self.notes.append(
-                        f"The survey's {each.column!r} is the population's {each.source!r}."
-                    )
-                if matching.merge:
-                    merged = listed(matching.levels, 12)
-                    self.notes.append(f"The population's {each.source!r} is merged into {merged}.")
-                matchings[each.name] = matching
+            if each.column and each.is_label:
+                matchings[each.name] = self._add_labels(each, each.column, population)
+            elif each.column:
+                self._add_numbers(each, each.column, population)
         for each in variables:
-            if each.column and each.in_model and each.name in matchings:
-                labels = survey.labels(each.column)[self.kept]
-                if len(unmatched := labels[labels.isin(matchings[each.name].unmatched)]):
-                    where = f"{survey.name}: {each.column!r}"
-                    raise unmatched_error(
-                        where, unmatched, each.source, matchings[each.name].levels
-                    )
+            if each.in_model and (matching := matchings.get(each.name)):
+                labels = matching.labels[self.kept]
+                if len(unmatched := labels[labels.isin(matching.unmatched)]):
+                    where = f"{self.survey.name}: {each.column!r}"
+                    error = unmatched_error(where, unmatched, each.source, matching.levels)
+                    # The population may have had such a level, and left it out.
+                    why = [note for note in population.notes if repr(unmatched[0]) in note]
+                    raise InputError(" ".join([str(error), *why]), *error.remedies)
         return matchings
+
+    def _add_labels(self, variable: Variable, column: str, population: Population) -> Matching:
+        source = variable.source
+        matching = population.match(self.survey, column, source, variable.choice)
+        self.columns[variable.name] = matching.matched()
+        if variable.in_model:
+            self.drop_labels(column, matching.labels, matching.left_out)
+        if column != self.survey.find(source):
+            self.notes.append(f"The survey's {column!r} is the population's {source!r}.")
+        self.notes += matching.notes
+        if matching.merge:
+            merged = listed(matching.levels, 12)
+            self.notes.append(f"The population's {source!r} is merged into {merged}.")
+        return matching
+
+    def _add_numbers(self, variable: Variable, column: str, population: Population) -> None:
+        source, choice, numbers = variable.source, variable.choice, self.survey.numbers(column)
+        self.drop(np.isnan(numbers), f"{column} is blank")
+        for label in (label for label, level in choice.levels.items() if level is None):
+            self.drop(numbers == as_number(label), f"{column} is {label!r}, left out by choice")
+        if other_name("age", [source]) and (
+            ages := ages_from_births(
+                self.survey, column, source, population.levels(source), choice.year
+            )
+        ):
+            numbers = pd.to_numeric(np.asarray(ages[0]), errors="coerce")
+            self.drop(np.isnan(numbers), f"{column} is not a year")
+            self.notes.append(ages[1])
+        self.columns[variable.name] = numbers
 
     def add_weights(self, column: str, in_model: bool) -> None:
         weights = self.survey.numbers(column)

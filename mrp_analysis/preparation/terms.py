@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from mrp_analysis.preparation.variables import is_told_apart
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy
 from mrp_core.model.formula import Formula, parse_formula, quote
-from mrp_data.files.table import Table
-from mrp_data.matching.choices import Match
-from mrp_data.matching.levels import find_column
+from mrp_data.files.table import Table, find_name
+from mrp_data.matching.counts import choice_for
+from mrp_data.matching.names import find_column, other_name
 from mrp_data.matching.population import Population
 
 
@@ -24,18 +25,31 @@ def choose_formula(survey: Table, population: Population, recipe: Recipe) -> For
 
 
 def default_terms(survey: Table, population: Population, recipe: Recipe) -> list[str]:
-    """The areas' predictors, then a varying intercept for each variable that the survey has."""
+    """The areas' predictors, then an intercept for each variable in the survey or reported by."""
     numeric, groupings = describing_areas(population)
-    predictors = ", ".join(map(quote, numeric))
+    variables, area = shared_variables(survey, population, recipe), population.area
+    if not (uses_area := choice_for(area, recipe.matches).use):
+        numeric, groupings = [], [name for name in groupings if find_column(survey, name)]
+    for name in (area,) if recipe.by is None else recipe.by:
+        source = find_name(name, population.variables) or other_name(name, population.variables)
+        if source and not is_told_apart(source, variables, population):
+            variables.append(source)
+        elif (
+            source
+            and uses_area
+            and not {source, area} & {*variables}
+            and not find_column(survey, source)
+        ):
+            variables.insert(0, area)  # estimates for places need respondents' places
     # Several predictors share one learned scale, so that a useless one does no harm.
-    terms = [f"pooled({predictors})"] if len(numeric) > 1 else list(map(quote, numeric))
-    variables = shared_variables(survey, population, recipe)
+    terms = list(map(quote, numeric))
+    terms = [f"pooled({', '.join(terms)})"] if len(terms) > 1 else terms
     return [*terms, *(f"(1|{quote(name)})" for name in [*variables, *groupings])]
 
 
 def shared_variables(survey: Table, population: Population, recipe: Recipe) -> list[str]:
     """The population's cell variables that are found in the survey."""
-    choices = {name: recipe.matches.get(name, Match()) for name in population.cell_variables()}
+    choices = {name: choice_for(name, recipe.matches) for name in population.cell_variables()}
     columns = {name: c.column or find_column(survey, name) for name, c in choices.items() if c.use}
     asked = survey.find(recipe.question.column or "")
     return [name for name, column in columns.items() if column and column != asked]
@@ -46,7 +60,9 @@ def describing_areas(population: Population) -> tuple[list[str], list[str]]:
     numeric, groupings = [], []
     areas = len(population.levels(population.area))
     for name in population.area_predictors():
-        is_code = re.search(r"(?i)fips|(\b|_)(geo)?id$|code$", name)
+        is_code = (
+            re.search(r"(?i)fips|(\b|_)(geo)?id$|code$", name) or name in population.within.values()
+        )
         if population.is_numeric(name) and not is_code:
             numeric.append(name)
         elif len(population.levels(name)) < areas:  # and so not just another name for the area

@@ -6,7 +6,7 @@ import pandas as pd
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_core.errors import InputError, listed
 from mrp_data.files.table import Table
-from mrp_data.matching.levels import find_column, same_labels
+from mrp_data.matching.names import find_column, same_labels
 
 
 def known_totals(table: Table | None, prepared: Prepared) -> tuple[pd.DataFrame | None, list[str]]:
@@ -17,6 +17,7 @@ def known_totals(table: Table | None, prepared: Prepared) -> tuple[pd.DataFrame 
     if recipe.question.family != "binary" or recipe.chain:
         raise InputError("Only a single yes/no question can be calibrated to known totals.")
     if table is None:
+        prepared.check_breakdown([])
         return pd.DataFrame({"share": [recipe.total]}), []
     if recipe.total is not None:
         raise InputError(f"Calibrate to {table.name} or to one overall share, but not to both.")

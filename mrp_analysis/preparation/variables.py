@@ -1,14 +1,17 @@
 """Where each variable of a model is found in the population and in the survey."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_core.model.formula import Formula
+from mrp_core.model.areas import is_place
+from mrp_core.model.formula import Formula, quote
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.choices import Match
-from mrp_data.matching.levels import find_column, other_name
+from mrp_data.matching.names import find_column, other_name
 from mrp_data.matching.population import Population
+from mrp_data.matching.suggestions import holds_levels, suggest_column
 
 
 @dataclass(frozen=True)
@@ -28,19 +31,22 @@ def find_variables(
 ) -> tuple[list[Variable], list[str]]:
     """The variables that a formula and a breakdown use, and the names of those to report by."""
     modelled = formula.columns
-    names = {_source(name, population, recipe): name for name in modelled}
+    names = {_source(name, survey, population, recipe): name for name in modelled}
     if len(names) < len(modelled):
         twice = [name for name in modelled if name not in names.values()]
         raise InputError(f"The formula has {listed(twice)} twice, under two spellings.")
     wanted = [population.area] if recipe.by is None else recipe.by
-    by = list(dict.fromkeys(names.setdefault(_source(n, population, recipe), n) for n in wanted))
+    by = list(
+        dict.fromkeys(names.setdefault(_source(n, survey, population, recipe), n) for n in wanted)
+    )
     terms = (*formula.fixed, *formula.pooled, *formula.indices, *(v.slope for v in formula.varying))
     linear = {name for term in terms for name in term}
 
+    choices = {_source(name, survey, population, recipe): m for name, m in recipe.matches.items()}
+
     def variable(source: str) -> Variable:
         name = names.setdefault(source, source)
-        chosen = find_name(source, recipe.matches) or find_name(name, recipe.matches)
-        choice = recipe.matches[chosen] if chosen else Match()
+        choice = choices.get(source, Match())
         column = survey.column(choice.column) if choice.column else survey.find(name)
         is_number = name in linear and source != population.area and population.is_numeric(source)
         # Matching 0 and 1 as labels catches a survey that codes them 1 and 2.
@@ -55,31 +61,55 @@ def find_variables(
             found[each.source] = replace(each, column=None, follows=names.setdefault(key, key))
             known = found.get(key) or variable(key)
             found[key] = replace(known, in_model=known.in_model or each.in_model)
-    if population.area not in found and any(source in population.margins for source in found):
+    if population.area not in found and any(source in population.raked for source in found):
         found[population.area] = variable(population.area)
     for each in found.values():
         if each.column == formula.response:
             raise InputError(f"{each.name!r} cannot be both the question and a cell variable.")
-        if (each.in_model or each.source in population.margins) and not (
-            each.column or each.follows
-        ):
+        if (each.in_model or each.source in population.raked) and not (each.column or each.follows):
+            raise _no_column(survey, population, each, can_go_without=recipe.formula is None)
+    sources = [each.source for each in found.values() if each.name in modelled]
+    for each in found.values():
+        if each.name in by and not is_told_apart(each.source, sources, population):
             raise InputError(
-                f"{survey.name} has no column for the model's variable {each.name!r}; it has "
-                f"{listed(survey.columns, 8)}. Say which holds it.",
-                Remedy("column", each.source),
+                f"The model cannot tell the levels of {each.name!r} apart, so estimates for them "
+                f"would mislead. Add (1|{quote(each.name)}) to the formula.",
+                Remedy("formula", value=f"{formula} + (1|{quote(each.name)})"),
             )
-    for name in recipe.matches:
-        _source(name, population, recipe)  # a mistyped name must not pass unnoticed
     return list(found.values()), by
 
 
-def _source(name: str, population: Population, recipe: Recipe) -> str:
+def is_told_apart(variable: str, modelled: Iterable[str], population: Population) -> bool:
+    """Whether a model can be reported by a variable. Places may differ by their make-up alone."""
+    keys = (population.area, *modelled)
+    return is_place(variable) or any(variable == k or population.follows(variable, k) for k in keys)
+
+
+def _no_column(
+    survey: Table, population: Population, variable: Variable, *, can_go_without: bool
+) -> InputError:
+    source = variable.source
+    likely = suggest_column(survey, source, population.levels(source))
+    remedies = [Remedy("column", source, value=likely or "")]
+    if can_go_without and source == population.area:
+        remedies.append(Remedy("use", source))
+    return InputError(
+        f"{survey.name} has no column for the model's variable {variable.name!r}; it has "
+        f"{listed(survey.columns, 8)}. Say which holds it.",
+        *remedies,
+    )
+
+
+def _source(name: str, survey: Table, population: Population, recipe: Recipe) -> str:
     """The population's variable for a name, which may be the survey's word for it."""
     variables = population.variables
     matched = (v for v, match in recipe.matches.items() if find_name(name, [match.column or ""]))
     source = find_name(name, variables) or find_name(next(matched, ""), variables)
     if source := source or other_name(name, variables):
         return source
+    column = survey.find(name)
+    if column and holds_levels(survey, column, population.levels(population.area)):
+        return population.area
     message = (
         f"The population ({population.table.name}) has no variable {name!r}, and no table of areas "
         f"or margins adds it; there are {listed(variables, 10)}."

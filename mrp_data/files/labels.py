@@ -20,13 +20,9 @@ _PUNCTUATION = str.maketrans("–—−’", "---'")
 # These are levels where the population has them (NA is Namibia), and blanks everywhere else.
 BLANK_WORDS = frozenset(
     ["", "-", "na", "n/a", "#n/a", "nan", "<na>", "null", "#null!", "#div/0!", "#value!", "#ref!"]
+) | frozenset(
+    [":", "(x)", "*****"]  # statistical agencies' marks
 )
-_DECLINED = re.compile(
-    r"(i )?(don'?t|do not) know.*|dk([/ ]\w+)?|(i'm |i am |never heard / )?not sure|unsure|unknown"
-    r"|refus(ed|al).*|no answer|missing|skipped|not asked|declined.*|prefer not to \w+"
-)
-YES_WORDS = frozenset(["1", "yes", "y", "t", "ja", "oui", "si", "sí", "sim"])
-NO_WORDS = frozenset(["0", "no", "n", "f", "nein", "nee", "non", "não"])
 
 
 def tidy(value: object) -> str:
@@ -43,7 +39,10 @@ def label_key(label: str) -> str:
     text = {"true": "1", "false": "0"}.get(text, text)
     if _IS_SHORT_DECIMAL_COMMA(text):
         text = text.replace(",", ".")
-    return format(Decimal(text).normalize() + 0, "f") if _IS_NUMBER(text) else text
+    if not _IS_NUMBER(text):
+        return text
+    number = Decimal(text)  # a fraction keeps its zeros, since 1.1 and 1.10 may be two wards
+    return format(number.normalize() + 0 if number == int(number) else number, "f")
 
 
 def as_number(label: str) -> float | None:
@@ -53,11 +52,6 @@ def as_number(label: str) -> float | None:
 
 def is_blank(label: str) -> bool:
     return label_key(label) in BLANK_WORDS
-
-
-def is_declined(label: str) -> bool:
-    """Whether a label says that the respondent did not know, or would not say."""
-    return bool(_DECLINED.fullmatch(label_key(label)))
 
 
 def is_total(label: str) -> bool:
@@ -94,7 +88,10 @@ class Band(NamedTuple):
 
 
 _AMOUNT = r"(\d+(?:\.\d+)?k?)"
-_UNITS = re.compile(r"\b(?:aged?s?|of|old)\b|(?<![a-z])(?:years?|yrs?|ans|jahre)\b|[$£€,]")
+_UNITS = re.compile(
+    r"\b(?:aged?s?|of|old|from|de)\b|(?<![a-z])(?:years?|yrs?|ans|jahren?|años)\b|[$£€,]|^y(?=\d)"
+)
+_AND_OVER = r"(?:and|or|&|und|et|ou|y|o) (?:over|older|above|more|up|älter|mehr|plus|más)"
 _JUST = 1e-6
 
 
@@ -103,22 +100,29 @@ def as_band(label: str) -> Band | None:
     """The range that a label such as '18 to 24 years', '65+' or 'Under $10k' names."""
     if (number := as_number(label)) is not None:
         return Band(number, number)
-    text = " ".join(_UNITS.sub("", label_key(label)).split())
+    text = " ".join(_UNITS.sub("", _with_spaces(label_key(label))).split())
 
     def amounts(pattern: str) -> list[float]:
         found = re.fullmatch(pattern.replace("#", _AMOUNT), text)
         return [float(part.replace("k", "e3")) for part in found.groups() if part] if found else []
 
-    if ends := amounts(r"# ?(?:-|to|and|bis|à) ?#"):
+    if ends := amounts(r"# (?:to under|to less than|bis unter) #"):
+        return Band(ends[0], ends[1] - _JUST)
+    if ends := amounts(r"# ?(?:-|to|and|bis|à|a) ?#"):
         if text.endswith("k") and 1000 * ends[0] <= ends[1]:
             ends[0] *= 1000  # $10-20k
         return Band(*ends) if ends[0] <= ends[1] else None
-    if ends := amounts(r"# ?(?:\+|plus|(?:and|or|&) (?:over|older|above|more|up))|(?:>=|≥) ?#"):
+    if ends := amounts(rf"# ?(?:\+|plus|{_AND_OVER})|(?:>=|≥|y ge) ?#"):
         return Band(ends[0], math.inf)
     if ends := amounts(r"(?:over|above|more than|older than|>) ?#"):
         return Band(ends[0] + _JUST, math.inf)
     if ends := amounts(r"# (?:and|or|&) (?:under|younger|below|less)|(?:up to|<=|≤) ?#"):
         return Band(0, ends[0])
-    if ends := amounts(r"(?:under|below|less than|younger than|<) ?#"):
+    if ends := amounts(r"(?:under|below|less than|younger than|unter|moins|menos|y lt|<) ?#"):
         return Band(0, ends[0] - _JUST)
     return Band(ends[0], ends[0]) if (ends := amounts("#")) else None
+
+
+def _with_spaces(name: str) -> str:
+    """A column's name as words: age_18_29 is age 18-29."""
+    return re.sub(r"(?<=\d)_(?=\d)", "-", name).replace("_", " ")

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 
 import numpy as np
+from mrp_core.model.wording import is_declined
 
 from mrp_core.errors import InputError
-from mrp_data.files.labels import as_number, is_blank, is_declined
+from mrp_data.files.labels import as_number, is_blank
 
 Row = list[str]
 # What survey tools write under a name when they have nothing to add.

@@ -34,3 +34,8 @@ class Match(Choices):
     levels: dict[str, str | None] = {}  # survey label -> population level; None leaves it out
     leave_unmatched: bool = False  # leave out the rows of any other label, rather than stop
     merge: dict[str, str] = {}  # population level -> the coarser level that it joins
+    year: int | None = None  # of the survey, if its column holds years of birth
+    drop: tuple[str, ...] = ()  # levels to take out of the population
+    estimate: tuple[str, ...] = ()  # levels to keep, though the survey has nobody in them
+    allow_gaps: bool = False  # the population truly has nobody where its table has no count
+    allow_extremes: bool = False  # numbers far from the rest are right

@@ -1,106 +1,148 @@
-"""Tables of counts: which column counts, which rows are only totals, and margins by area."""
+"""Tables of counts: which column counts, which ones name the cells, and which rows are cells."""
 
 import re
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import is_total, label_key
-from mrp_data.files.limits import check_limit
-from mrp_data.files.table import Table
+from mrp_data.files.labels import as_number, label_key
+from mrp_data.files.table import Table, find_name
+from mrp_data.matching.bands import named_levels
+from mrp_data.matching.choices import Match
+from mrp_data.matching.names import other_name, same_labels
+from mrp_data.matching.subtotals import subtotal_rows
 
-_ALL = re.compile(r"(all|both|total|sum)\b|$", re.IGNORECASE)
-_COUNT_NAMES = ("n", "count", "population", "pop", "freq", "people", "total", "share", "percent")
-
-
-def count_column(table: Table, name: str | None = None) -> str:
-    """The named column, or else the one that plainly holds the counts."""
-    if name:
-        return table.column(name)
-    if found := next(filter(None, map(table.find, _COUNT_NAMES)), None):
-        return found
-    numeric = [column for column in table.columns if table.is_numeric(column)]
-    if len(numeric) != 1:
-        raise InputError(f"Say which column of {table.name} holds the counts.", Remedy("count"))
-    return numeric[0]
-
-
-def counted_rows(table: Table, count: str) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """The rows that are not totals of other rows, with their counts."""
-    counts = table.numbers(count, are_counts=True)
-    columns = {c: table.labels(c) for c in table.label_columns() if c != count}
-    totals = np.zeros(table.rows, dtype=bool)
-    for labels in columns.values():
-        names = ["", *labels.categories]
-        sums = np.bincount(labels.codes.astype(int) + 1, np.nan_to_num(counts), len(names))
-        # "All ages", or a blank, is a total if it adds up; "All other" does not.
-        halves = np.isclose(2 * sums, np.nansum(counts), rtol=0.002)
-        for code, label in enumerate(names if len(names) > 2 else [], -1):
-            if is_total(label) or (halves[code + 1] and _ALL.match(label)):
-                totals |= labels.codes == code
-    if np.isclose(counts[-1], np.nansum(counts[:-1][~totals[:-1]]), rtol=1e-4):
-        # A row for the whole country, whatever it is called, leaves the other columns blank.
-        totals[-1] |= any((c.codes[:-1] >= 0).all() and c.codes[-1] < 0 for c in columns.values())
-    if (wrong := ~totals & ~(counts >= 0)).any():
-        row = wrong.argmax()
-        cell = listed(labels[row] for labels in columns.values() if labels.codes[row] >= 0)
-        problem = "blank" if np.isnan(counts[row]) else f"negative ({counts[row]:g})"
-        raise InputError(f"{table.name}: the count {count!r} is {problem} in the row for {cell}.")
-    if totals.all():
-        raise InputError(f"{table.name} has only totals, and no rows for separate groups.")
-    notes = [f"{table.name}: rows of totals left out: {totals.sum():,}."] if totals.any() else []
-    return np.flatnonzero(~totals), counts[~totals], [*table.notes, *notes]
-
-
-def margin_tables(table: Table, count: str, area: str) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """Each variable's areas x levels counts, from long rows or from a column for each variable."""
-    rows, counts, notes = counted_rows(table, count)
-    areas = table.labels(area)[rows].as_unordered()
-    if areas.isna().any():
-        raise InputError(f"{table.name}: a row has no {area!r}.")
-    if (variable := table.find("variable")) and (level := table.find("level")):
-        names, levels = table.labels(variable)[rows], table.labels(level)[rows]
-        if names.isna().any() or levels.isna().any():
-            raise InputError(f"{table.name}: a row has no {variable!r} or no {level!r}.")
-        columns = {name: pd.Series(levels).where(names == name) for name in names.unique()}
-    else:
-        others = [column for column in table.label_columns() if column not in (area, count)]
-        columns = {column: pd.Series(table.labels(column)[rows]) for column in others}
-    if not columns:
-        raise InputError(f"{table.name} needs the columns: area, variable, level and count.")
-    margins = {}
-    for name in sorted(columns, key=label_key):
-        size = len(areas.categories) * float(columns[name].nunique())
-        check_limit(f"{table.name}: {name!r}", size, "cells")
-        sums = (
-            pd.Series(counts).groupby([areas, columns[name].array], observed=True).sum().unstack()
-        )
-        margins[name] = sums.set_axis(sums.index.astype(str)).set_axis(
-            sums.columns.astype(str), axis=1
-        )
-    return margins, notes
-
-
-def area_sizes(table: Table, count: str, area: str) -> Table:
-    """One cell an area, for the margins to split."""
-    margins, _ = margin_tables(table, count, area)
-    sizes = pd.DataFrame({name: margin.sum(axis=1) for name, margin in margins.items()})
-    are_shares = [
-        any(np.allclose(sizes[name].dropna(), whole, rtol=0.03) for whole in (1, 100))
-        for name in sizes
+PEOPLE_WORDS = frozenset(
+    [
+        "n",
+        "count",
+        "population",
+        "pop",
+        "freq",
+        "people",
+        "persons",
+        "adults",
+        "total",
+        "obs",
+        "value",
     ]
-    if all(are_shares) and len(sizes) > 1:
+)
+SHARE_WORDS = frozenset(["share", "percent", "percentage", "pct", "proportion", "prop", "%"])
+
+
+def words_of(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+|%", label_key(name)))
+
+
+def count_like(table: Table) -> list[str]:
+    """The numeric columns that are named as counts or shares, or else the only numeric one."""
+    named = [c for c in table.columns if set() < words_of(c) <= PEOPLE_WORDS | SHARE_WORDS]
+    if named := list(filter(table.is_numeric, named)):
+        return named
+    table.load(table.columns)
+    numeric = list(filter(table.is_numeric, table.columns))
+    return numeric if len(numeric) == 1 else []
+
+
+def count_column(table: Table, areas: pd.Categorical) -> str:
+    """The column that plainly holds the counts. Any doubt is put to the user."""
+    named = count_like(table)
+    numeric = [column for column in table.columns if table.is_numeric(column)]
+    varying = [c for c in numeric if not is_constant_within(table.positions(c), areas.codes)]
+    candidates = [column for column in named if column in varying]
+    if not candidates:
+        # A number that is the same throughout each area may be the size of the whole area.
+        candidates = [c for c in varying if _sum_to_whole(table.numbers(c), areas.codes)]
+        unexplained = [c for c in varying if not _is_variable(table, c, areas)]
+        candidates = candidates or ([] if unexplained else named)
+    if len(candidates) > 1:
+        counts = pd.DataFrame({c: table.numbers(c, are_counts=True) for c in candidates})
+        shares = counts / counts.groupby(areas.codes).transform("sum")
+        people = [c for c in candidates if not words_of(c) & SHARE_WORDS]
+        are_alike = (shares.max(axis=1) - shares.min(axis=1)).max() < 0.006
+        if are_alike and counts[people].nunique(axis=1).max() <= 1:
+            candidates = (people or candidates)[:1]
+    if len(candidates) != 1:
+        among = f": {listed(numeric, 8)}" if numeric else ""
         raise InputError(
-            f"{table.name} has only shares. Give one variable as numbers of people, so that the "
-            "size of each area is known."
+            f"Say which column of {table.name} holds the counts{among}. If each column is a "
+            "level, name them like 'tenure: Owner'.",
+            Remedy("count"),
         )
-    people = sizes.loc[:, [not shares or all(are_shares) for shares in are_shares]]
-    if (uneven := people.max(axis=1) > 1.1 * people.min(axis=1)).any():
-        row = people[uneven].iloc[0]
-        raise InputError(
-            f"{table.name}: in {row.name!r}, {row.idxmax()!r} adds up to {row.max():,.0f} people "
-            f"and {row.idxmin()!r} to {row.min():,.0f}. Margins must count the same people."
-        )
-    frame = pd.DataFrame({area: sizes.index, count: people.mean(axis=1).fillna(0).to_numpy()})
-    return Table.from_frame(frame, table.name)
+    return candidates[0]
+
+
+def variable_columns(table: Table, count: str, areas: pd.Categorical) -> list[str]:
+    """The columns that split areas into cells: no predictor, share or margin of error."""
+    others = {count, *count_like(table)}
+    return [
+        column
+        for column in table.label_columns()
+        if column not in others
+        and not is_constant_within(table.positions(column), areas.codes)
+        and _is_variable(table, column, areas)
+    ]
+
+
+def counted_rows(
+    where: str, columns: pd.DataFrame, counts: np.ndarray, matches: Mapping[str, Match]
+) -> tuple[np.ndarray, list[str]]:
+    """The rows that are neither dropped nor totals. The first of the `columns` is the area."""
+    kept, notes, wanted = np.ones(len(counts), dtype=bool), [], set()
+    for name, labels in columns.items():
+        choice, levels = choice_for(str(name), matches), list(labels.cat.categories)
+        wanted |= set(same_labels(choice.estimate, levels, str(name)).values())
+        if dropped := named_levels(choice.drop, levels, str(name)):
+            kept &= ~labels.isin(dropped).to_numpy()
+            notes.append(f"{where}: dropped by choice, where {name!r} is {listed(dropped, 12)}.")
+    if np.isclose(counts[-1], np.nansum(counts[:-1]), rtol=1e-4):
+        # A row for the whole country, whatever it is called, leaves the other columns blank.
+        kept[-1] &= not (columns.iloc[-1].isna() & columns.iloc[:-1].notna().all()).any()
+    rows = np.flatnonzero(kept)
+    totals, found = subtotal_rows(
+        where, columns.iloc[rows], columns.columns[0], counts[rows], wanted
+    )
+    if not len(rows := rows[~totals]):
+        raise InputError(f"{where} has no rows for separate groups.")
+    if len(wrong := rows[~(counts[rows] >= 0)]):
+        count, cell = counts[wrong[0]], listed(columns.iloc[wrong[0]].dropna())
+        problem = "blank" if np.isnan(count) else f"negative ({count:g})"
+        raise InputError(f"{where}: the count is {problem} in the row for {cell}.")
+    return rows, notes + found
+
+
+def choice_for(variable: str, matches: Mapping[str, Match]) -> Match:
+    name = find_name(variable, matches) or other_name(variable, list(matches))
+    return matches[name] if name else Match()
+
+
+def are_shares(name: str, counts: np.ndarray, areas: np.ndarray) -> bool:
+    """Whether counts are shares of each area. Whole numbers that add up to 100 may be people."""
+    return bool((counts % 1).any() or words_of(name) & SHARE_WORDS) and _sum_to_whole(counts, areas)
+
+
+def is_constant_within(values: np.ndarray, groups: np.ndarray) -> bool:
+    example = np.zeros(int(groups.max()) + 2, dtype=int)
+    example[groups] = values
+    return bool((example[groups] == values).all())
+
+
+def is_whole(sums: Iterable[float]) -> bool:
+    """Whether every sum is 1, or every one 100, but for rounding."""
+    return any(np.allclose(list(sums), whole, rtol=0.03) for whole in (1, 100))
+
+
+def _sum_to_whole(counts: np.ndarray, areas: np.ndarray) -> bool:
+    """As `is_whole` for the usual area, since a row may be missing from some."""
+    return is_whole([pd.Series(counts).groupby(areas).sum().quantile(0.5, "higher")])
+
+
+def _is_variable(table: Table, column: str, areas: pd.Categorical) -> bool:
+    """Numbers are levels if the same few come round in every area, and are not fractions of it."""
+    if not table.is_numeric(column):
+        return True
+    if table.level_count(column) > np.bincount(areas.codes.astype(int) + 1).max():
+        return False
+    return all((as_number(label) or 0) % 0.5 == 0 for label in table.labels(column).categories)

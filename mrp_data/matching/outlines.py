@@ -10,7 +10,7 @@ from mrp_core.errors import InputError, listed
 from mrp_data.files.labels import label_key, tidy
 from mrp_data.files.shapes import Shapes
 from mrp_data.geography.outlines import Outlines, from_geodata, us_counties, us_states
-from mrp_data.matching.levels import are_states, same_labels
+from mrp_data.matching.names import are_states, same_labels
 
 
 class MatchedOutlines(NamedTuple):

@@ -1,24 +1,25 @@
 """All that is known of the population: its cells, its areas' margins and its areas' predictors."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import as_number, is_total
-from mrp_data.files.limits import check_limit
-from mrp_data.files.table import Table, find_name
-from mrp_data.matching.counts import area_sizes, count_column, counted_rows, margin_tables
-from mrp_data.matching.levels import find_column, other_name, same_labels
+from mrp_core.errors import InputError, listed
+from mrp_data.files.table import Table
+from mrp_data.matching.choices import Match
+from mrp_data.matching.counts import is_constant_within
+from mrp_data.matching.levels import Matching, match_levels, relabelled
+from mrp_data.matching.margins import COUNT, Margin
+from mrp_data.matching.names import find_column, same_labels
+from mrp_data.matching.places import qualified
+from mrp_data.matching.subtotals import is_sum
+from mrp_data.matching.suggestions import holds_levels
 
-_NOT_PLACES = ("age", "sex", "race", "education", "variable", "level")
-_AREA_NAME = re.compile(
-    r"state|county|fips|area|district|region|province|constituency|municip|canton|ward|^cd$"
-)
+# The ready population whose levels are known to be defined as in the US census.
+_US_ADULTS = "acs-2018"
 
 
 @dataclass(eq=False)
@@ -29,7 +30,12 @@ class Population:
     count: str
     area: str
     notes: list[str]
-    margins: dict[str, pd.DataFrame] = field(default_factory=dict)  # areas x levels, as shares
+    within: Mapping[str, str]  # a kind of place whose names repeat -> the one that it lies in
+    empty: Sequence[str] = ()  # areas with no people, which are left out
+    has_sizes: bool = True  # False if the counts are only shares of each area
+    measures: list[str] = field(default_factory=list)  # other columns that only count people
+    margins: list[Margin] = field(default_factory=list)
+    raked: dict[str, list[str]] = field(default_factory=dict)  # variable from margins -> levels
     # column of an area table -> that table, the variable it is keyed by, each level's row in it
     joined: dict[str, tuple[Table, str, np.ndarray]] = field(default_factory=dict)
     _labels: dict[str, pd.Categorical] = field(default_factory=dict)
@@ -37,7 +43,7 @@ class Population:
     @property
     def variables(self) -> list[str]:
         own = [column for column in self.table.columns if column != self.count]
-        return list(dict.fromkeys([*own, *self.margins, *self.joined]))
+        return list(dict.fromkeys([*own, *self.raked, *self.joined]))
 
     def source(self, variable: str) -> tuple[Table, np.ndarray]:
         """The table that holds a variable, and each cell's row in it: -1 for none."""
@@ -50,6 +56,8 @@ class Population:
         if variable not in self._labels:
             table, rows = self.source(variable)
             labels = table.labels(variable).take(rows, allow_fill=True)
+            if variable in self.within:
+                labels = qualified(labels, self.labels(self.within[variable]))
             self._labels[variable] = labels.remove_unused_categories().as_unordered()
         return self._labels[variable]
 
@@ -68,22 +76,23 @@ class Population:
         return values
 
     def levels(self, variable: str) -> list[str]:
-        if variable in self.margins:
-            return list(self.margins[variable].columns)
+        if variable in self.raked:
+            return self.raked[variable]
         return list(self.labels(variable).categories)
 
     def is_numeric(self, variable: str) -> bool:
-        return variable not in self.margins and self.source(variable)[0].is_numeric(variable)
+        is_label = variable in self.raked or variable in self.within
+        return not is_label and self.source(variable)[0].is_numeric(variable)
 
     def follows(self, variable: str, key: str) -> bool:
         """Whether a variable has one value for each level of another, as region has for state."""
-        if variable == key or variable in self.margins or key in self.margins:
+        if variable == key or variable in self.raked or key in self.raked:
             return False
         table, rows = self.source(variable)
-        groups, values = self.labels(key).codes, np.append(table.positions(variable), -1)[rows]
-        example = np.zeros(groups.max() + 2, dtype=int)
-        example[groups] = values
-        return bool((example[groups] == values).all())
+        values = np.append(table.positions(variable), -1)[rows]
+        if variable in self.within:
+            values = self.labels(variable).codes
+        return is_constant_within(values, self.labels(key).codes)
 
     def area_predictors(self) -> list[str]:
         """The variables that describe whole areas, and differ between them."""
@@ -91,111 +100,81 @@ class Population:
 
     def cell_variables(self) -> list[str]:
         """The area, and the variables that split it into cells."""
-        labelled = {*self.table.label_columns(), *self.margins}
+        labelled = {*self.table.label_columns(), *self.raked}
         splitting = (v for v in self._varying() if v in labelled and not self.follows(v, self.area))
         return list(dict.fromkeys([self.area, *splitting]))
 
-    def _varying(self) -> list[str]:
-        return [
-            v for v in self.variables if v in self.margins or self.source(v)[0].level_count(v) > 1
-        ]
+    def by_area(self, variable: str) -> pd.DataFrame:
+        """The counts or shares of a variable's levels, with a row an area."""
+        if variable in self.raked:
+            counts = next(m.counts for m in self.margins if variable in m.variables)
+        else:
+            columns = {name: self.labels(name) for name in (self.area, variable)}
+            counts = pd.DataFrame({**columns, COUNT: self.counts})
+        sums = counts.groupby([self.area, variable], observed=True)[COUNT].sum()
+        return sums.unstack(fill_value=0)
 
+    def names_in(self, table: Table, column: str, variable: str) -> pd.Categorical:
+        """Another table's column for a variable, with places named as they are here."""
+        labels = table.labels(column)
+        if outer := self.within.get(variable):
+            if outer_column := find_column(table, outer):
+                own = self.table.labels(variable).categories
+                outers = self.names_in(table, outer_column, outer)
+                return qualified(
+                    _respelled(labels, list(own), variable),
+                    _respelled(outers, self.levels(outer), outer),
+                )
+            return self._through(labels, variable, variable)
+        if variable == self.area and not holds_levels(table, column, self.levels(variable)):
+            for other in self.table.label_columns():  # a code beside a name, or the reverse
+                is_alias = self.follows(other, variable) and self.follows(variable, other)
+                if is_alias and holds_levels(table, column, self.levels(other)):
+                    return self._through(labels, other, variable)
+        return labels
 
-def read_population(
-    cells: Table | None,
-    margins: Table | None = None,
-    areas: Sequence[Table] = (),
-    *,
-    count: str | None = None,
-    area: str | None = None,
-    by: Sequence[str] = (),
-) -> Population:
-    """Check a table of cells, a table of margins or both, and join tables of area predictors."""
-    if (table := cells or margins) is None:
-        raise InputError("Give a population or margins.", Remedy("population"), Remedy("margins"))
-    check_limit(table.name, table.rows, "cells")
-    count = count_column(table, count)
-    area = area_column(table, count, area, by)
-    table = cells or area_sizes(table, count, area)
-    rows, counts, notes = counted_rows(table, count)
-    population = Population(table, rows, counts, count, area, notes)
-    if margins is not None:
-        _add_margins(population, margins, margins.find(count))
-    for table in areas:
-        key, column, rows = join(table, population)
-        new = [c for c in table.columns if c != column and not find_name(c, population.variables)]
-        population.joined.update(dict.fromkeys(new, (table, key, rows)))
-        population.notes += table.notes
-    return population
-
-
-def is_place(name: str) -> bool:
-    return bool(_AREA_NAME.search(name.lower()))
-
-
-def area_column(table: Table, count: str, name: str | None = None, by: Sequence[str] = ()) -> str:
-    """The named column, or else the finest one that is most like a place."""
-    if name:
-        return find_column(table, name) or table.column(name)
-    columns = [column for column in table.label_columns() if column != count]
-    if not columns:
-        raise InputError(f"{table.name} has only counts: it needs a column of areas or groups.")
-
-    def likelihood(column: str) -> tuple[int, ...]:
-        labels = table.labels(column).categories
-        numbers = [number for number in map(as_number, labels) if number is not None]
-        is_label = len(labels) > 0 and not any(number % 1 for number in numbers)
-        is_other = any(other_name(word, [column]) for word in _NOT_PLACES)
-        hints = not is_other, find_name(column, by) is not None, not numbers
-        return is_label, *((2, 0, 0) if is_place(column) else hints), len(labels)
-
-    return max(columns, key=likelihood)
-
-
-def join(table: Table, population: Population) -> tuple[str, str, np.ndarray]:
-    """Find what a table of areas is keyed by: the variable, its column, and each level's row."""
-    key, column, same = find_key(table, population)
-    labels, levels = table.labels(column), pd.Index(population.levels(key))
-    places = np.append(levels.get_indexer(labels.categories.map(same.get)), -1)[labels.codes]
-    if len(repeated := np.flatnonzero(np.bincount(places + 1)[1:] > 1)):
-        raise InputError(f"{table.name} has more than one row for {listed(levels[repeated])}.")
-    rows = np.full(len(levels), -1)
-    rows[places[places >= 0]] = np.flatnonzero(places >= 0)
-    return key, column, rows
-
-
-def find_key(table: Table, population: Population) -> tuple[str, str, dict[str, str]]:
-    """The population variable and the table's column that name the same places, label by label."""
-    columns = table.label_columns()
-    for key in dict.fromkeys([population.area, *population.table.label_columns()]):
-        named = find_column(table, key)
-        if key == population.count or not (named or key == population.area):
-            continue
-        levels = population.levels(key)
-        for column in sorted(columns, key=lambda column: column != named):
-            same = same_labels(list(table.labels(column).categories), levels, key)
-            most = len(same) > min(len(levels), table.level_count(column)) / 2
-            if (same and column == named) or (most and key == population.area):
-                return key, column, same
-    examples = listed(population.levels(population.area), 3)
-    raise InputError(f"No column of {table.name} names the population's areas, such as {examples}.")
-
-
-def _add_margins(population: Population, table: Table, count: str | None) -> None:
-    key, column, same = find_key(table, population)
-    if key != population.area:
-        raise InputError(
-            f"{table.name} has margins by {key!r}, but the area is {population.area!r}."
+    def match(self, survey: Table, column: str, variable: str, choice: Match) -> Matching:
+        """Match a survey's column to a variable."""
+        levels, rows = self.levels(variable), self.names_in(survey, column, variable)
+        is_ready = self.table.name == _US_ADULTS and variable not in self.raked
+        matching = match_levels(
+            survey, column, variable, levels, choice, rows=rows, are_census_terms=is_ready
         )
-    margins, notes = margin_tables(table, count_column(table, count), column)
-    population.notes += notes
-    if spare := [a for a in table.labels(column).categories if a not in same and not is_total(a)]:
-        population.notes.append(f"{table.name}: not in the population, so unused: {listed(spare)}.")
-    for name, margin in margins.items():
-        if find_name(name, population.variables):
-            population.notes.append(f"{table.name}: {name!r} is unused, as the cells have it.")
-            continue
-        margin = margin.groupby(same.get).sum().reindex(population.levels(key), fill_value=0)
-        if len(empty := margin.index[margin.sum(axis=1) == 0]):
-            raise InputError(f"{table.name} has no margins of {name!r} for {listed(empty)}.")
-        population.margins[name] = margin.div(margin.sum(axis=1), axis=0)
+        if variable == self.area and not choice.leave_unmatched:
+            # Respondents in an area with no people suggest a wrong count, so the user must say.
+            left_out = [label for label in matching.left_out if label not in choice.levels]
+            for label in same_labels(left_out, self.empty, variable) if self.empty else ():
+                del matching.left_out[label]
+                matching.unmatched.append(label)
+        unseen = set(matching.levels) - {*matching.targets.values(), *choice.estimate}
+        if variable != self.area and unseen and not matching.unmatched and 2 < len(levels) < 200:
+            # Being the sum of the rest may be a coincidence, but not in a level that nobody is in.
+            counts = self.by_area(variable)
+            level = counts.sum().idxmax()
+            if level in unseen and is_sum(counts.pop(level).to_numpy(), counts.to_numpy().T):
+                matching.levels.remove(level)
+                matching.notes.append(f"In {variable!r}, {level!r} is left out as a total.")
+        return matching
+
+    def _through(self, labels: pd.Categorical, column: str, variable: str) -> pd.Categorical:
+        """Labels of one of the table's columns as the levels that they single out, if they do."""
+        own = pd.Series(
+            self.labels(variable), self.table.labels(column)[self.rows]
+        ).drop_duplicates()
+        own = own[~own.index.duplicated(keep=False) & own.index.notna()]
+        same = same_labels(list(labels.categories), list(own.index), column)
+        levels = own.to_dict()
+        return _renamed(labels, {label: levels[name] for label, name in same.items()})
+
+    def _varying(self) -> list[str]:
+        others = (v for v in self.variables if v not in self.measures)
+        return [v for v in others if v in self.raked or self.source(v)[0].level_count(v) > 1]
+
+
+def _respelled(labels: pd.Categorical, levels: list[str], variable: str) -> pd.Categorical:
+    return _renamed(labels, same_labels(list(labels.categories), levels, variable))
+
+
+def _renamed(labels: pd.Categorical, names: Mapping[str, str]) -> pd.Categorical:
+    new = {label: names.get(label, label) for label in labels.categories}
+    return relabelled(labels, new.get, list(dict.fromkeys(new.values())))

@@ -148,15 +148,3 @@ def _chances(
     ]
     fitted = rake(np.ones(observed.shape), margins).reshape(profiles, width, plausible)
     return (fitted / fitted.sum(axis=1, keepdims=True))[of_cell].reshape(-1, plausible)
-
-
-def add_margins(cells, counts, area, margins, survey, respondents):  # type: ignore
-    tables = [
-        margin.rename_axis(index=area, columns=name)
-        .stack()
-        .reset_index(name="(share)")
-        .astype({area: cells[area].dtype, name: pd.CategoricalDtype(margin.columns, True)})
-        for name, margin in margins.items()
-    ]
-    cells, plausible = split_cells(cells, counts, tables, survey, respondents, 1)
-    return cells, plausible.mean(axis=1)

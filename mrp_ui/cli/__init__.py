@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from mrp_core.errors import InputError, Remedy
 from mrp_ui.cli import app, data, fit, study
+from mrp_ui.cli.fit_survey import MATCH_FLAGS
 
 _COMMANDS = {
     "app": (app, "serve the dashboard"),
@@ -15,9 +16,6 @@ _COMMANDS = {
     "fit": (fit, "estimate one question for every area"),
     "study": (study, "measure accuracy over many questions, samples and variants"),
 }
-
-# The choices whose flag has another name, and what stands for a value that the user must supply.
-_FLAGS = {"column": ("match", "COLUMN"), "levels": ("level", "LEVEL")}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,7 +43,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _as_flag(remedy: Remedy) -> str:
-    flag, placeholder = _FLAGS.get(remedy.choice, (remedy.choice.replace("_", "-"), ""))
+    flag, form = MATCH_FLAGS.get(remedy.choice, (remedy.choice.replace("_", "-"), ""))
     subject = ":".join(filter(None, (remedy.variable, remedy.label)))
-    argument = "=".join(filter(None, (subject, remedy.value or placeholder)))
+    if "=" in form:
+        argument = f"{subject}={'' if remedy.value is None else remedy.value or form.split('=')[1]}"
+    else:
+        argument = "=".join(filter(None, (subject, remedy.value)))
     return f"--{flag} {shlex.quote(argument)}" if argument else f"--{flag}"

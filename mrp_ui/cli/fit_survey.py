@@ -5,35 +5,55 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mrp_core.errors import InputError
+from mrp_core.errors import InputError, Remedy
 from mrp_ui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from mrp_analysis.recipe import Files, Recipe
-    from mrp_data.matching.choices import Match
+
+# For each of a variable's choices, its flag and the form of what follows.
+MATCH_FLAGS = {
+    "column": ("match", "VARIABLE=COLUMN"),
+    "levels": ("level", "VARIABLE:LABEL=LEVEL"),
+    "merge": ("merge", "VARIABLE:LEVEL=LABEL"),
+    "year": ("survey-year", "VARIABLE=YEAR"),
+    "drop": ("drop-level", "VARIABLE:LEVEL"),
+    "estimate": ("estimate-level", "VARIABLE:LEVEL"),
+    "use": ("without", "VARIABLE"),
+    "leave_unmatched": ("leave-unmatched", "VARIABLE"),
+    "allow_gaps": ("allow-gaps", "VARIABLE"),
+    "allow_extremes": ("allow-extremes", "VARIABLE"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     many: dict[str, Any] = {"action": "append", "default": []}
 
     add = parser.add_argument_group("your own survey: files").add_argument
-    add("--survey", metavar="FILE", help="CSV, TSV, Excel, Parquet, SPSS or Stata")
+    add("--survey", metavar="FILE", help="CSV, TSV, Excel, Parquet, SPSS or Stata; FILE#SHEET")
     add("--recipe", metavar="FILE", help="saved choices; any other flag overrides them")
     add("--population", metavar="FILE", help="a table of cells, or acs-2018")
     add("--count", metavar="COL", help="the population's column of counts")
-    add("--margins", metavar="FILE", help="area, variable, level and count, to rake into cells")
+    add(
+        "--margins",
+        metavar="FILE",
+        help="counts by area to rake into the cells (repeatable)",
+        **many,
+    )
     add("--areas", metavar="FILE", help="area predictors, or president-2024 (repeatable)", **many)
     add("--area", metavar="COL", help="the population's column of areas, if it is not plain")
     add("--outlines", metavar="FILE", help="for the map in a report (--out FILE.html)")
+    add("--outline-name", metavar="AREA=NAME", help="an area's outline, if named otherwise", **many)
     add("--draws", metavar="FILE", help="also write the draws")
     add("--save-recipe", metavar="FILE", help="also write the choices, to run them again")
 
     add = parser.add_argument_group("your own survey: question and model").add_argument
     add("--formula", help='such as "vote ~ income + (1|age) + (1|state)"')
-    add("--family", choices=["binary", "ordered", "unordered"], help="default: from the answers")
+    add("--family", help="binary, ordered, ordered_probit or unordered; default: by the answers")
     add("--yes", metavar="ANSWER", help="an answer that counts as yes (repeatable)", **many)
     add("--no", metavar="ANSWER", help="one that counts as no (default: all the others)", **many)
     add("--leave-out", metavar="ANSWER", help="one whose rows are left out (repeatable)", **many)
@@ -45,6 +65,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--level", metavar="VAR:LABEL=LEVEL", help="match a label; no LEVEL leaves it out", **many)
     add("--merge", metavar="VAR:LEVEL=LABEL", help="merge a population level into another", **many)
     add("--leave-unmatched", metavar="VAR", help="leave out rows whose label has no match", **many)
+    add("--without", metavar="VAR", help="keep a variable out of the default model", **many)
+    add(
+        "--drop-level",
+        metavar="VAR:LEVEL",
+        help="take a level or range out of the population",
+        **many,
+    )
+    add("--estimate-level", metavar="VAR:LEVEL", help="keep one that has no respondents", **many)
+    add("--allow-gaps", metavar="VAR", help="an area with no count for a level has nobody", **many)
+    add("--allow-extremes", metavar="VAR", help="its values far from the rest are right", **many)
+    add("--survey-year", metavar="VAR=YEAR", help="when years of birth become ages", **many)
     add("--total", metavar="SHARE", type=float, help="calibrate to a known overall share")
     add("--totals", metavar="FILE", help="calibrate to a known share in each area")
 
@@ -58,7 +89,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from mrp_analysis.analysis import analyse, read_recipe
-    from mrp_analysis.preparation.inputs import open_inputs
+    from mrp_analysis.preparation.inputs import each_of, open_inputs
     from mrp_analysis.recipe import Files, Recipe
     from mrp_ui import export
     from mrp_ui.report import deliver, summary
@@ -71,8 +102,9 @@ def run(arguments: argparse.Namespace) -> None:
     sources = {role: getattr(arguments, role) or None for role in Files.model_fields}
     recipe = _with_flags(read_recipe(arguments.recipe) if arguments.recipe else Recipe(), arguments)
     folder = Path(arguments.recipe or "").parent
-    read = _paths(recipe.files, sources, folder, Path())
-    read_paths = [*read.pop("areas", ()), *read.values()]
+    read_paths = [
+        p for paths in _paths(recipe.files, sources, folder, Path()).values() for p in paths
+    ]
     # Saving a recipe over itself is how it is updated.
     export.check_overwriting([arguments.out, arguments.draws], [arguments.recipe])
     export.check_overwriting([arguments.out, arguments.draws, arguments.save_recipe], read_paths)
@@ -86,19 +118,22 @@ def run(arguments: argparse.Namespace) -> None:
         files[arguments.draws] = export.table_bytes(analysis.draws(), Path(arguments.draws).suffix)
     if arguments.save_recipe:
         paths = _paths(recipe.files, sources, folder, Path(arguments.save_recipe).parent)
-        saved = analysis.recipe.changed(files=analysis.recipe.files.changed(**paths))
+        saved = analysis.recipe.changed(
+            files=Files.of(
+                {role: paths[role] or each_of(named) for role, named in analysis.recipe.files}
+            )
+        )
         files[arguments.save_recipe] = saved.to_json().encode()
     lines = summary.lines(analysis)
     if arguments.outlines or Path(arguments.out).suffix.lower() == ".html":
         lines += analysis.outlines[1]
-    for path, content in files.items():
-        export.write_bytes(content, path)
+    export.write_files(files)
     print(*lines, f"Wrote {', '.join(map(str, files))}.", sep="\n", file=sys.stderr)
 
 
 def _paths(files: Files, given: dict[str, Any], folder: Path, saved_in: Path) -> dict[str, Any]:
     """The files in use as a recipe in the folder `saved_in` must name them."""
-    from mrp_analysis.preparation.inputs import READY_AREAS
+    from mrp_analysis.preparation.inputs import READY_AREAS, each_of
 
     def relative(name: str, start: Path) -> str:
         path = (start / name).resolve()
@@ -106,13 +141,10 @@ def _paths(files: Files, given: dict[str, Any], folder: Path, saved_in: Path) ->
             path = Path(os.path.relpath(path, saved_in.resolve()))
         return name if name in READY_AREAS else path.as_posix()
 
-    paths: dict[str, Any] = {}
+    paths = {}
     for role, named in files:
         names, start = (given[role], Path()) if given[role] else (named, folder)
-        if names and role == "areas":
-            paths[role] = [relative(name, start) for name in names]
-        elif names:
-            paths[role] = relative(names, start)
+        paths[role] = [relative(name, start) for name in each_of(names)]
     return paths
 
 
@@ -127,14 +159,22 @@ def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
     question = recipe.question
     response = parse_formula(flags.formula).response if flags.formula else question.column
     if label_key(response or "") != label_key(question.column or ""):
-        if question.column is not None:  # answers and known totals belong to one question
-            recipe = recipe.changed(chain=None, total=None, files=recipe.files.changed(totals=None))
+        if question.column is not None:  # answers belong to one question
+            recipe = recipe.changed(chain=None)
         question = Question(column=response) if question.column else question
     elif given("family", "yes", "no", "order"):
         question = Question(column=response, leave_out=question.leave_out)
-    if flags.totals or flags.total is not None:
-        recipe = recipe.changed(total=None, files=recipe.files.changed(totals=None))
     question = question.changed(**given("family", "yes", "no", "order", "leave_out", "trials"))
+    was_for, is_for = (
+        {label_key(x) for x in (q.column or "", *q.yes)} for q in (recipe.question, question)
+    )
+    is_another = was_for != is_for and (recipe.question.column is not None or bool(flags.yes))
+    if is_another and (recipe.total or recipe.files.totals) and not given("total", "totals"):
+        print(
+            "The recipe's known totals were for another answer, and are not used.", file=sys.stderr
+        )
+    if is_another or given("total", "totals"):
+        recipe = recipe.changed(total=None, files=recipe.files.changed(totals=None))
 
     chain = recipe.chain
     if flags.turnout:
@@ -151,35 +191,24 @@ def _with_flags(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
     changes = given("formula", "count", "area", "weights", "total", "engine", "seed")
     if flags.weights or flags.direct_only:
         changes["weights_in_model"] = not flags.direct_only
+    for written in flags.outline_name:
+        area, equals, name = written.partition("=")
+        if not equals:
+            raise InputError(f"--outline-name takes AREA=NAME, and not {written!r}.")
+        recipe = recipe.changed(outline_names=recipe.outline_names | {area: name})
     if flags.by is not None:
         changes["by"] = [name.strip() for name in flags.by.split(",") if name.strip()]
     chain = chain and chain.changed(**given("among"))
-    return recipe.changed(
-        question=question, chain=chain, matches=_matches(recipe, flags), **changes
-    )
+    for remedy in _match_choices(flags):
+        recipe = recipe.mended(remedy)
+    return recipe.changed(question=question, chain=chain, **changes)
 
 
-def _matches(recipe: Recipe, flags: argparse.Namespace) -> dict[str, Match]:
-    from mrp_data.files.table import find_name
-    from mrp_data.matching.choices import Match
-
-    matches = dict(recipe.matches)
-    for flag in ("match", "level", "merge"):
-        for written in getattr(flags, flag):
-            left, equals, right = written.rpartition("=")
-            name, colon, label = left.partition(":") if flag != "match" else (left, ":", "")
-            if not (name and equals and colon and (right or flag == "level")):
-                form = "VARIABLE=COLUMN" if flag == "match" else "VARIABLE:FROM=TO"
+def _match_choices(flags: argparse.Namespace) -> Iterator[Remedy]:
+    for choice, (flag, form) in MATCH_FLAGS.items():
+        for written in getattr(flags, flag.replace("-", "_")):
+            left, equals, value = written.rpartition("=") if "=" in form else (written, "=", "-")
+            name, colon, label = left.partition(":") if ":" in form else (left, ":", "")
+            if not (name and equals and colon and (value or choice == "levels")):
                 raise InputError(f"--{flag} takes {form}, and not {written!r}.")
-            name = find_name(name, matches) or name
-            match = matches.get(name, Match())
-            if flag == "match":
-                matches[name] = match.changed(column=right)
-            elif flag == "level":
-                matches[name] = match.changed(levels=match.levels | {label: right or None})
-            else:
-                matches[name] = match.changed(merge=match.merge | {label: right})
-    for written in flags.leave_unmatched:
-        name = find_name(written, matches) or written
-        matches[name] = matches.get(name, Match()).changed(leave_unmatched=True)
-    return matches
+            yield Remedy(choice, name, label, value or None)

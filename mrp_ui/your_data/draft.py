@@ -1,28 +1,21 @@
 """One visitor's files and choices. They live in that visitor's session, and in no shared cache."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import Any, TypeVar
 
-import streamlit as st
-
-from mrp_analysis.preparation.inputs import Inputs
-from mrp_analysis.recipe import Recipe
+from mrp_analysis.preparation.inputs import Inputs, each_of
+from mrp_analysis.preparation.terms import default_terms, join_terms, split_terms, term_columns
+from mrp_analysis.recipe import Files, Recipe
 from mrp_core.errors import InputError, Remedy
-from mrp_data.files.reading import TABLE_ENDINGS, open_table
+from mrp_core.model.formula import parse_formula, quote
 from mrp_data.files.table import Table, find_name
+from mrp_data.matching.names import other_name
 from mrp_data.matching.population import Population
-from mrp_ui import text
-from mrp_ui.page import uploads_allowed
 
 Result = TypeVar("Result")
-# Where each choice that an error may ask for is made.
-_STEPS = {
-    "Survey": ("survey",),
-    "Question": ("question", "yes", "family", "order"),
-    "Population": ("population", "margins", "count"),
-    "Match": ("column", "levels", "leave_unmatched"),
-}
 
 
 @dataclass
@@ -30,8 +23,12 @@ class Draft:
     inputs: Inputs = field(default_factory=Inputs)
     recipe: Recipe = field(default_factory=Recipe)
     step: str = "Survey"
-    edition: int = 0  # part of every widget's key: a new one makes them all read the recipe again
+    edition: int = 0  # part of every widget's key: a new one empties the places to upload
     refusals: dict[str, str] = field(default_factory=dict)  # of uploads, by widget
+    # Uploads with several sheets or layers: file name -> its content, and their names.
+    books: dict[str, tuple[bytes, list[str]]] = field(default_factory=dict)
+    pending: tuple[str, Callable[[], None]] | None = None  # a loss, and the action that awaits a yes
+    totals_for: object = None  # the `subject` for which known totals were given
     _latest: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def key(self, *parts: object) -> str:
@@ -41,8 +38,26 @@ class Draft:
         self.recipe = self.recipe.changed(**choices)
 
     def attach(self, **files: Any) -> None:
+        """Change files. An edited model gains what a new file adds, as the default one does."""
+        awaited = self.inputs.lacking(self.recipe.files)
+        before = self._default_terms()
         self.inputs = replace(self.inputs, **files)
         self.edition += 1
+        if files.get("totals"):
+            self.totals_for = self.subject()
+        if self.recipe.formula and before and len(self.inputs.lacking(self.recipe.files)) >= len(awaited):
+            known = {name for term in before for name in term_columns(term)}
+            known |= set(parse_formula(self.recipe.formula).columns)
+            terms = split_terms(self.recipe.formula)
+            for term in self._default_terms():
+                new = [name for name in term_columns(term) if name not in known]
+                terms += [term] if new == list(term_columns(term)) else map(quote, new)
+            self.set_terms(terms)
+
+    def set_terms(self, terms: list[str]) -> None:
+        """The default is not written down, so that it follows later changes to files and matches."""
+        is_default = set(terms) == set(self._default_terms())
+        self.choose(formula=None if is_default else join_terms(self.question_column(), terms))
 
     def latest(self, name: str, depends_on: object, compute: Callable[[], Result]) -> Result:
         """The last result under this name, computed again only when what it depends on changes."""
@@ -57,122 +72,50 @@ class Draft:
 
     def population(self) -> Population:
         inputs, recipe = self.inputs, self.recipe
-        depends_on = inputs.population, inputs.margins, inputs.areas, recipe.count, recipe.area
+        files = inputs.population, inputs.margins, inputs.areas
+        cuts = [(v, m.drop, m.estimate, m.allow_gaps) for v, m in recipe.matches.items()]
+        depends_on = files, recipe.count, recipe.area, recipe.by, [c for c in cuts if any(c[1:])]
         return self.latest("population", depends_on, lambda: inputs.read_population(recipe))
 
     def recipe_in_force(self) -> Recipe:
         """The recipe, less its matches for variables of a file that is not open now."""
         variables = self.population().variables
-        matches = self.recipe.matches.items()
-        return self.recipe.changed(matches={v: m for v, m in matches if find_name(v, variables)})
+        return self.recipe.changed(
+            matches={
+                name: match
+                for name, match in self.recipe.matches.items()
+                if find_name(name, variables) or other_name(name, variables)
+            }
+        )
+
+    def recipe_to_save(self) -> Recipe:
+        """The choices so far, with the names of the files that are open or still awaited."""
+        opened, awaited = dict(self.inputs.names()), self.inputs.lacking(self.recipe.files)
+        names = {
+            role: [*each_of(opened[role]), *(name for name in each_of(named) if name in awaited)]
+            for role, named in self.recipe.files
+        }
+        return self.recipe.changed(files=Files.of(names))
+
+    def question_column(self) -> str:
+        if self.recipe.question.column is None:
+            raise InputError("Choose a question first.", Remedy("question"))
+        return self.recipe.question.column
 
     def require_question(self) -> None:
         self.survey()
-        if self.recipe.question.column is None and self.recipe.formula is None:
-            raise InputError("Choose a question first.", Remedy("question"))
+        self.question_column()
+
+    def subject(self) -> object:
+        survey = self.inputs.survey
+        return subject_of(self.recipe, survey.name if survey else self.recipe.files.survey)
+
+    def _default_terms(self) -> list[str]:
+        with suppress(InputError):  # the step that needs what is lacking says so
+            return default_terms(self.survey(), self.population(), self.recipe)
+        return []
 
 
-def run_steps(steps: Mapping[str, Callable[[Draft], None]]) -> None:
-    """Show the row of steps, the visitor's current one, and the way to the next."""
-    draft: Draft = st.session_state.setdefault("your_data.draft", Draft())
-    names = list(steps)
-
-    def go(step: str | None = None) -> None:
-        draft.step = step or st.session_state["your_data.step"]
-
-    st.session_state["your_data.step"] = draft.step
-    st.segmented_control(
-        "Step",
-        names,
-        format_func=lambda name: f"{names.index(name) + 1} · {name}",
-        key="your_data.step",
-        on_change=go,
-        required=True,
-        label_visibility="collapsed",
-    )
-    try:
-        with st.container(key=f"step-{draft.step}"):
-            steps[draft.step](draft)
-    except InputError as error:
-        st.error(text.markdown(error))
-        choices = {remedy.choice for remedy in error.remedies}
-        for step in names:
-            if step != draft.step and choices.intersection(_STEPS.get(step, ())):
-                st.button(f"Go to {step}", on_click=go, args=(step,))
-                return
-    if draft.step != names[-1] and draft.inputs.survey is not None:
-        following = names[names.index(draft.step) + 1]
-        st.button(f"Next: {following}", type="primary", on_click=go, args=(following,))
-
-
-def upload(
-    draft: Draft,
-    label: str,
-    use: Callable[[Any], None],
-    *,
-    read: Callable[[str, bytes], Any] = open_table,
-    endings: Sequence[str] = TABLE_ENDINGS,
-    hint: str | None = None,
-) -> None:
-    """A place to drop a file, which is read and given to `use`."""
-    if not uploads_allowed():
-        st.caption(f"{label}: uploads are turned off on this server.")
-        return
-    key = draft.key(label)
-
-    # A callback, so that the file is kept even if the visitor has already moved to another step.
-    def receive() -> None:
-        draft.refusals.pop(key, None)
-        if file := st.session_state[key]:
-            try:
-                use(read(file.name, file.getvalue()))
-                draft.edition += 1
-            except InputError as error:
-                draft.refusals[key] = str(error)
-
-    st.file_uploader(label, list(endings), key=key, help=hint, on_change=receive)
-    if key in draft.refusals and st.session_state[key]:
-        st.error(text.markdown(draft.refusals[key]))
-
-
-def attachment(draft: Draft, role: str, label: str, **options: Any) -> None:
-    """The file that plays a role in `Inputs`, or a place to upload one."""
-    if (file := getattr(draft.inputs, role)) is None:
-        upload(draft, label, lambda opened: draft.attach(**{role: opened}), **options)
-    else:
-        show_file(file, lambda: draft.attach(**{role: None}), draft.key(role))
-
-
-def show_file(file: Any, remove: Callable[[], None], key: str) -> None:
-    size = ""
-    if isinstance(file, Table):
-        size = f": {text.count(file.rows, 'row')}, {text.count(len(file.columns), 'column')}"
-    with st.container(horizontal=True, vertical_alignment="center", border=True):
-        st.markdown(f"**{text.markdown(file.name)}**{size}", width="stretch")
-        st.button("Remove", key=f"{key}-remove", on_click=remove)
-
-
-def choose_column(
-    draft: Draft,
-    label: str,
-    table: Table,
-    current: str | None,
-    *,
-    optional: str | None = None,
-    hint: str | None = None,
-) -> str | None:
-    """Pick one of a table's columns, each shown with its question. `optional` names having none."""
-    titles = {"": f"({optional})"} if optional else {}
-    for column in table.columns:
-        titles[column] = ": ".join(filter(None, (column, table.codebook(column).question[:100])))
-    current = table.find(current or "") or ""
-    chosen = st.selectbox(
-        label,
-        titles,
-        list(titles).index(current) if current in titles else None,
-        titles.__getitem__,
-        key=draft.key("column", label),
-        help=hint,
-        placeholder="Choose a column, or type to search",
-    )
-    return chosen or None
+def subject_of(recipe: Recipe, survey: str | None) -> object:
+    """What a known total is a total of: these answers, at the time of this survey."""
+    return PurePath(survey or "").name, recipe.question, recipe.chain

@@ -1,185 +1,200 @@
 """Step 4: match the survey's columns and labels to the population's, and see what that costs."""
 
+from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from mrp_analysis.preparation.prepare import Prepared, prepare
-from mrp_analysis.preparation.terms import join_terms, split_terms, term_columns
+from mrp_analysis.preparation.terms import split_terms, term_columns
 from mrp_core.errors import listed
 from mrp_core.model.formula import quote
 from mrp_data.matching.choices import Match
-from mrp_data.matching.levels import (
-    Matching,
-    find_column,
-    match_levels,
-    suggest_column,
-    suggest_level,
-)
+from mrp_data.matching.counts import choice_for
+from mrp_data.matching.levels import Matching
+from mrp_data.matching.names import find_column
+from mrp_data.matching.suggestions import suggest_column, suggest_level
 from mrp_ui import text
 from mrp_ui.figures.sample import balance_plot
-from mrp_ui.page import input_errors
 from mrp_ui.report import summary
 from mrp_ui.show import show_figure
-from mrp_ui.your_data.draft import Draft, choose_column
+from mrp_ui.your_data.decisions import remedies, show_decisions
+from mrp_ui.your_data.draft import Draft
+from mrp_ui.your_data.widgets import ask, choose_column
 
 LEAVE_OUT = "(leave these rows out)"
 _MOST_SHOWN = 12
+_MOST_SUGGESTED = 100
 _MOST_BALANCED = 10
+_DECISIONS = ("levels", "merge", "drop", "estimate", "year", "allow_gaps", "allow_extremes")
 
 
 def show(draft: Draft) -> None:
     draft.require_question()
     survey, population = draft.survey(), draft.population()
     columns = {variable: _column(draft, variable) for variable in population.cell_variables()}
-    survey.load(filter(None, columns.values()))
+    survey.load(filter(None, (survey.find(column or "") for column in columns.values())))
     st.caption(
         "Spellings, state codes and numbers within bands match by themselves. A label that is only "
         "similar waits for you."
     )
-    waiting = 0
+    unmatched = {}
     for variable, column in columns.items():
-        with st.container(border=True), input_errors():
-            waiting += _show_variable(draft, variable, column)
-    if waiting:
+        with st.container(border=True):
+            with remedies(draft):
+                unmatched[variable] = _show_variable(draft, variable, column)
+            show_decisions(draft, variable, _DECISIONS)
+    for variable in draft.recipe.matches.keys() - columns.keys():
+        show_decisions(draft, variable, _DECISIONS)
+    if waiting := sum(unmatched.values()):
         st.info(f"{text.count(waiting, 'label')} still to match.")
-    else:
+    elif len(unmatched) == len(columns):
         arguments = survey, population, draft.recipe_in_force()
         _show_sample(draft.latest("sample", arguments, lambda: prepare(*arguments)))
 
 
 def _choice(draft: Draft, variable: str) -> Match:
-    return draft.recipe.matches.get(variable, Match())
+    return choice_for(variable, draft.recipe.matches)
 
 
 def _change(draft: Draft, variable: str, **changes: Any) -> None:
-    choice = _choice(draft, variable).changed(**changes)
-    draft.choose(matches=draft.recipe.matches | {variable: choice})
-    draft.edition += 1
+    choice = _choice(draft, variable)
+    others = {name: match for name, match in draft.recipe.matches.items() if match is not choice}
+    draft.choose(matches=others | {variable: choice.changed(**changes)})
+
+
+def _set_levels(draft: Draft, variable: str, levels: dict[str, Any]) -> None:
+    _change(draft, variable, levels=_choice(draft, variable).levels | levels)
 
 
 def _column(draft: Draft, variable: str) -> str | None:
-    choice, survey = _choice(draft, variable), draft.survey()
-    column = survey.find(choice.column) if choice.column else find_column(survey, variable)
+    choice = _choice(draft, variable)
+    column = choice.column or find_column(draft.survey(), variable)
     return column if choice.use and column != draft.recipe.question.column else None
 
 
 def _set_column(draft: Draft, variable: str, column: str | None) -> None:
     """A model that has been edited gains or loses the variable too."""
-    _change(draft, variable, use=column is not None, column=column, levels={}, merge={})
+    old = _column(draft, variable)
+    is_renamed = old and draft.survey().find(old) is None
+    levels = _choice(draft, variable).levels if is_renamed else {}
+    _change(draft, variable, use=column is not None, column=column, levels=levels)
     if draft.recipe.formula:
         terms = split_terms(draft.recipe.formula)
         without = [term for term in terms if variable not in term_columns(term)]
-        if column and terms == without:
+        if column and not old and terms == without:
             terms.append(f"(1|{quote(variable)})")
-        draft.choose(
-            formula=join_terms(str(draft.recipe.question.column), terms if column else without)
-        )
+        draft.set_terms(terms if column else without)
 
 
-def _show_variable(draft: Draft, variable: str, column: str | None) -> int:
+def _show_variable(draft: Draft, variable: str, wanted: str | None) -> int:
     """One population variable's controls. Gives the number of labels that await a match."""
-    survey, levels = draft.survey(), draft.population().levels(variable)
+    survey, population = draft.survey(), draft.population()
     left, right = st.columns([1, 2], gap="medium")
+    change = partial(_set_column, draft, variable)
     with left:
         label = f"Survey column for {text.markdown(variable)}"
-        chosen = choose_column(draft, label, survey, column, optional="Not used")
-    if chosen != column:
-        _set_column(draft, variable, chosen)
-        st.rerun()
+        column = choose_column(draft, label, survey, wanted, change, optional="Not used")
     with right:
         if column is None:
-            st.caption(text.markdown(f"Not in the model. The population has {listed(levels, 6)}."))
-            if (likely := suggest_column(survey, variable)) not in (
-                None,
-                draft.recipe.question.column,
-            ):
-                arguments = draft, variable, likely
-                st.button(
-                    f"Use {text.markdown(likely)}",
-                    draft.key("use", variable),
-                    on_click=_set_column,
-                    args=arguments,
-                )
+            levels = population.levels(variable)
+            st.caption(text.markdown(f"The population has {listed(levels, 6)}."))
+            likely = suggest_column(survey, variable, levels)
+            if likely not in (None, draft.recipe.question.column):
+                words = f"Use {text.markdown(likely)}"
+                st.button(words, draft.key("use", variable), on_click=change, args=(likely,))
             return 0
-        matching = match_levels(survey, column, variable, levels, _choice(draft, variable))
-        _show_labels(draft, variable, column, matching)
+        matching = population.match(survey, column, variable, _choice(draft, variable))
+        _show_labels(draft, variable, matching)
     return len(matching.unmatched)
 
 
-def _show_labels(draft: Draft, variable: str, column: str, matching: Matching) -> None:
-    counts = draft.survey().labels(column).value_counts()
-    by_hand = [label for label in counts.index if label in _choice(draft, variable).levels]
+def _show_labels(draft: Draft, variable: str, matching: Matching) -> None:
+    counts = matching.labels.value_counts()
+    suggestions = {
+        label: level
+        for label in matching.unmatched[:_MOST_SUGGESTED]
+        if (level := suggest_level(label, matching.levels))
+    }
     status = f"{len(matching.targets):,} of {text.count(len(counts), 'label')} matched"
     if matching.left_out:
         status += f"; left out: {listed(matching.left_out, 3)}"
     seen = set(matching.targets.values())
-    unseen = [level for level in matching.levels if level not in seen]
-    if unseen and not matching.unmatched:
-        status += f". Nobody is in {listed(unseen, 3)}, so the model will estimate it"
+    if not matching.unmatched and (unseen := [x for x in matching.levels if x not in seen]):
+        status += f". The survey has nobody in {listed(unseen, 3)}"
+    mapping = _mapping(matching, counts, suggestions)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(text.markdown(status + "."), width="stretch")
         with st.popover("Edit", key=draft.key("edit", variable)):
             label = st.selectbox("Label", counts.index, key=draft.key("label", variable))
             if label is not None:
-                _show_label(draft, variable, label, counts[label], matching, "edit")
+                _show_label(draft, variable, label, matching, "edit")
+            _merge_levels(draft, variable, matching)
+            if not matching.unmatched:
+                st.dataframe(mapping, hide_index=True)
+    if matching.unmatched:
+        st.dataframe(mapping, hide_index=True)
+    by_hand = [label for label in counts.index if label in _choice(draft, variable).levels]
     shown = [*matching.unmatched, *by_hand][:_MOST_SHOWN]
-    shown = [label for label in counts.index if label in shown]
-    for position, label in enumerate(shown):
+    for position, label in enumerate(label for label in counts.index if label in shown):
         if position % 2 == 0:
             places = st.columns(2)
         with places[position % 2]:
-            _show_label(draft, variable, label, counts[label], matching, "shown")
-    suggestions = {
-        label: suggest_level(label, matching.levels)
-        for label in shown
-        if label in matching.unmatched
-    }
+            _show_label(draft, variable, label, matching, "shown")
     with st.container(horizontal=True):
         for words, levels in (
-            ("Accept the suggestions", {label: to for label, to in suggestions.items() if to}),
+            ("Accept the suggestions", suggestions),
             ("Leave the unmatched out", dict.fromkeys(matching.unmatched)),
         ):
             if levels:
-                changes = {"levels": _choice(draft, variable).levels | levels}
-                st.button(
-                    words,
-                    draft.key(words, variable),
-                    on_click=_change,
-                    args=(draft, variable),
-                    kwargs=changes,
-                )
+                accept = partial(_set_levels, draft, variable, levels)
+                st.button(words, draft.key(words, variable), on_click=accept)
 
 
-def _show_label(
-    draft: Draft, variable: str, label: str, rows: int, matching: Matching, place: str
-) -> None:
-    levels, key = draft.population().levels(variable), draft.key(place, variable, label)
-    current = [level for level in levels if matching.merged(level) == matching.targets.get(label)]
+def _mapping(matching: Matching, counts: pd.Series, suggestions: dict[str, str]) -> pd.DataFrame:
+    """Every label, with its rows and where they go."""
+    statuses = dict.fromkeys(matching.targets, "Matched") | dict.fromkeys(suggestions, "Suggested")
+    statuses |= dict.fromkeys(matching.left_out, "Left out")
+    levels = matching.targets | suggestions
+    return pd.DataFrame(
+        [(x, rows, levels.get(x, ""), statuses.get(x, "Unmatched")) for x, rows in counts.items()],
+        columns=["In the survey", "Rows", "In the population", "Status"],
+    )
 
-    def rematch() -> None:
-        picked, choice = st.session_state[key], _choice(draft, variable)
-        added = [level for level in picked if level not in current and level != LEAVE_OUT]
-        picked = added if label in matching.left_out else picked
-        targets = {other: level for other, level in choice.levels.items() if other != label}
-        if picked:
-            targets[label] = None if LEAVE_OUT in picked else picked[0]
-        merge = {level: to for level, to in choice.merge.items() if level not in current}
-        if len(picked) > 1 and LEAVE_OUT not in picked:
-            merge |= dict.fromkeys(picked, " + ".join(picked))
-        _change(draft, variable, levels=targets, merge=merge)
+
+def _show_label(draft: Draft, variable: str, label: str, matching: Matching, place: str) -> None:
+    def move(level: str | None) -> None:
+        # A merged level is named by one of its parts, so that the match outlasts the merger.
+        level = next((part for part, whole in matching.merge.items() if whole == level), level)
+        others = {x: to for x, to in _choice(draft, variable).levels.items() if x != label}
+        moved = {label: None if level == LEAVE_OUT else level} if level else {}
+        _change(draft, variable, levels=others | moved)
 
     suggestion = suggest_level(label, matching.levels)
-    st.multiselect(
-        f"{text.markdown(label)} ({text.count(rows, 'row')})",
-        [*levels, LEAVE_OUT],
-        [LEAVE_OUT] if label in matching.left_out else current,
-        key=key,
-        on_change=rematch,
+    ask(
+        st.selectbox,
+        f"{text.markdown(label)} ({text.count((matching.labels == label).sum(), 'row')})",
+        LEAVE_OUT if label in matching.left_out else matching.targets.get(label),
+        move,
+        draft.key(place, variable, label),
+        options=[*matching.levels, LEAVE_OUT],
+        index=None,
         placeholder=f"Suggested: {suggestion}" if suggestion else "Choose a level",
-        select_all=False,
-        help="Choose the population's level for this label. Choosing several merges them.",
     )
+
+
+def _merge_levels(draft: Draft, variable: str, matching: Matching) -> None:
+    key = draft.key("merge", variable)
+    picked = st.multiselect("Levels of the population to merge", matching.levels, key=key, select_all=False)
+
+    def merge() -> None:
+        parts = [x for x in draft.population().levels(variable) if matching.merged(x) in picked]
+        merged = dict.fromkeys(parts, " + ".join(picked))
+        _change(draft, variable, merge=_choice(draft, variable).merge | merged)
+        st.session_state[key] = []
+
+    st.button("Merge", f"{key}-button", on_click=merge, disabled=len(picked) < 2)
 
 
 def _show_sample(prepared: Prepared) -> None:
@@ -194,7 +209,8 @@ def _show_sample(prepared: Prepared) -> None:
             places = st.columns(2, gap="large")
         largest = levels.nlargest(_MOST_BALANCED, "population").sort_index()
         how = "A long line is an imbalance, which MRP corrects."
-        how += f" These are the largest {len(largest)} levels." * (len(largest) < len(levels))
+        if len(largest) < len(levels):
+            how += f" These are the largest {len(largest)} levels."
         with places[position % 2]:
             show_figure(
                 balance_plot(largest),

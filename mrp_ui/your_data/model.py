@@ -1,5 +1,6 @@
 """Step 5: the model's terms, the survey's weights, and any known totals."""
 
+from functools import partial
 from itertools import combinations
 
 import streamlit as st
@@ -12,9 +13,13 @@ from mrp_analysis.preparation.terms import (
     split_terms,
 )
 from mrp_core.model.formula import parse_formula, quote
+from mrp_data.builtin import DATASETS
+from mrp_data.matching.population import Population
 from mrp_ui import text
 from mrp_ui.page import input_errors
-from mrp_ui.your_data.draft import Draft, attachment, choose_column
+from mrp_ui.your_data.draft import Draft
+from mrp_ui.your_data.uploads import attachment
+from mrp_ui.your_data.widgets import ask, choose_column
 
 
 def show(draft: Draft) -> None:
@@ -27,107 +32,144 @@ def show(draft: Draft) -> None:
         _report_by(draft)
         _weights(draft)
         _calibration(draft)
-        hint = "The same seed gives the same numbers."
-        seed = st.number_input(
-            "Seed", 0, 2**32 - 1, draft.recipe.seed, key=draft.key("seed"), help=hint
+        ask(
+            st.number_input,
+            "Seed",
+            draft.recipe.seed,
+            lambda seed: draft.choose(seed=seed),
+            draft.key("seed"),
+            min_value=0,
+            max_value=2**32 - 1,
+            help="The same seed gives the same numbers.",
         )
-        draft.choose(seed=seed)
+
+
+def _current_terms(draft: Draft) -> list[str]:
+    recipe = draft.recipe
+    written = split_terms(recipe.formula or "")
+    return written or default_terms(draft.survey(), draft.population(), recipe)
 
 
 def _terms(draft: Draft) -> None:
+    sections, terms = _offered_terms(draft), _current_terms(draft)
+    offered = {_bare(term) for section in sections.values() for term in section}
+
+    def tick(term: str, is_ticked: bool) -> None:
+        others = [other for other in _current_terms(draft) if _bare(other) not in (_bare(term), "1")]
+        draft.set_terms([*others, term] if is_ticked else others)
+
+    def write(further: str) -> None:
+        ticked = [term for term in _current_terms(draft) if _bare(term) in offered]
+        draft.set_terms([*ticked, *split_terms(f"~ {further}")])
+
+    for heading, section in sections.items():
+        if section:
+            st.markdown(f"**{heading}**")
+        with st.container(horizontal=True):
+            for term, words in section.items():
+                is_ticked = _bare(term) in map(_bare, terms)
+                ask(st.checkbox, text.markdown(words), is_ticked, partial(tick, term), draft.key(term))
+    further = " + ".join(term for term in terms if _bare(term) not in {*offered, "1"})
+    example = "In lme4's notation, such as (1 + income|state)"
+    ask(st.text_input, "Further terms", further, write, draft.key("further"), placeholder=example)
+    formula = join_terms(draft.question_column(), terms)
+    st.code(formula, language=None, wrap_lines=True)
+    parse_formula(formula)
+
+
+def _offered_terms(draft: Draft) -> dict[str, dict[str, str]]:
+    """Under each heading, the terms that can be ticked and their words."""
     survey, population, recipe = draft.survey(), draft.population(), draft.recipe
-    default = default_terms(survey, population, recipe)
-    current = {
-        term.replace(" ", ""): term
-        for term in (split_terms(recipe.formula) if recipe.formula else default)
-    }
     variables = shared_variables(survey, population, recipe)
     numeric, groupings = describing_areas(population)
+    default = default_terms(survey, population, recipe)
     pooled = {term: "All of them, pooled" for term in default if term.startswith("pooled(")}
-    sections = {
-        "Area predictors": pooled | {quote(name): name for name in numeric},
+    return {
+        "Area predictors": pooled | {quote(name): _title(population, name) for name in numeric},
         "An effect for each level of": {f"(1|{quote(v)})": v for v in (*variables, *groupings)},
         "Interactions": {
             f"(1|{quote(a)}:{quote(b)})": f"{a} × {b}" for a, b in combinations(variables, 2)
         },
     }
-    ticked = []
-    for heading, offered in sections.items():
-        if offered:
-            st.markdown(f"**{heading}**")
-        with st.container(horizontal=True):
-            for term, words in offered.items():
-                was_ticked = current.pop(term.replace(" ", ""), None) is not None
-                if st.checkbox(text.markdown(words), was_ticked, draft.key(term)):
-                    ticked.append(term)
-    further = st.text_input(
-        "Further terms",
-        " + ".join(term for term in current.values() if term != "1"),
-        key=draft.key("further"),
-        placeholder="In lme4's notation, such as (1 + income|state)",
-    )
-    terms = [*ticked, *split_terms(f"~ {further}")]
-    formula = join_terms(
-        recipe.question.column or parse_formula(recipe.formula or "").response, terms
-    )
-    st.code(formula, language=None, wrap_lines=True)
-    parse_formula(formula)
-    # The default is not written down, so that it follows later changes to files and matches.
-    if recipe.formula is None or set(terms) != set(split_terms(recipe.formula)):
-        draft.choose(formula=None if terms == default and recipe.question.column else formula)
+
+
+def _bare(term: str) -> str:
+    return term.replace(" ", "")
+
+
+def _title(population: Population, predictor: str) -> str:
+    """A ready predictor in words; the visitor's own by its name, and its label if it has one."""
+    table = population.source(predictor)[0]
+    if table.name in DATASETS:
+        return DATASETS[table.name].predictors.get(predictor, predictor)
+    return ": ".join(filter(None, (predictor, table.codebook(predictor).question[:100])))
 
 
 def _report_by(draft: Draft) -> None:
     population, by = draft.population(), draft.recipe.by
     current = [population.area] if by is None else list(by)
     options = [*population.cell_variables(), *describing_areas(population)[1], *current]
-    chosen = st.multiselect(
+    ask(
+        st.multiselect,
         "Estimate for each",
-        list(dict.fromkeys(options)),
         current,
-        key=draft.key("by"),
+        lambda chosen: draft.choose(by=None if chosen == [population.area] else chosen),
+        draft.key("by"),
+        options=list(dict.fromkeys(options)),
         placeholder="Everyone together",
         select_all=False,
     )
-    draft.choose(by=None if chosen == [population.area] else chosen)
 
 
 def _weights(draft: Draft) -> None:
-    label, survey = "Survey weights", draft.survey()
-    weights = choose_column(
+    recipe = draft.recipe
+    choose_column(
         draft,
-        label,
-        survey,
-        draft.recipe.weights,
-        optional="None",
-        hint="The weighted mean of each area is then shown beside MRP.",
+        "Survey weights",
+        draft.survey(),
+        recipe.weights,
+        lambda column: draft.choose(weights=column, weights_in_model=True),
+        optional="No weights",
+        hint="They correct the estimates, and each area's weighted mean is shown beside MRP.",
     )
-    in_model = st.checkbox(
-        "Use them in the model too",
-        bool(draft.recipe.weights) and draft.recipe.weights_in_model,
-        draft.key("weights in model"),
-        disabled=weights is None,
-        help="Each cell then counts as its effective number of respondents, at its weighted mean. "
-        "This helps when the weights adjust for something that the model does not.",
-    )
-    draft.choose(weights=weights, weights_in_model=in_model)
+    if recipe.weights:
+        ask(
+            st.checkbox,
+            "Correct the estimates by these weights",
+            recipe.weights_in_model,
+            lambda is_used: draft.choose(weights_in_model=is_used),
+            draft.key("weights in model"),
+            help="This matters when the weights adjust for something that the model does not.",
+        )
+        if not recipe.weights_in_model:
+            st.caption("Until this is ticked, they only give a weighted mean to compare with.")
 
 
 def _calibration(draft: Draft) -> None:
-    recipe = draft.recipe
-    if (recipe.chain or recipe.question.order) and not (draft.inputs.totals or recipe.total):
+    recipe, table = draft.recipe, draft.inputs.totals
+    is_yes_or_no = not recipe.chain and recipe.question.family in (None, "binary")
+    if not (is_yes_or_no or table or recipe.total):
         return
-    with st.expander("Calibrate to known totals", bool(draft.inputs.totals or recipe.total)):
+
+    def set_total(percent: float | None) -> None:
+        draft.choose(total=percent and round(percent / 100, 10))
+        draft.totals_for = draft.subject()
+
+    with st.expander("Calibrate to known totals", bool(table or recipe.total)):
         st.caption("Each draw is shifted on the logit scale until it meets the totals.")
-        if draft.inputs.totals is None or recipe.total:
-            key = draft.key("total")
-            st.session_state.setdefault(key, recipe.total and 100 * recipe.total)
-            percent = st.number_input(
-                "Known overall share, %", 0.001, 99.999, None, 1.0, "%.2f", key
+        if table is None or recipe.total:
+            ask(
+                st.number_input,
+                "Known overall share, %",
+                recipe.total and round(100 * recipe.total, 8),
+                set_total,
+                draft.key("total"),
+                min_value=0.001,
+                max_value=99.999,
+                value=None,
+                step=1.0,
+                format="%.2f",
             )
-            draft.choose(total=percent and round(percent / 100, 10))
-        if draft.inputs.totals or not draft.recipe.total:
-            hint = (
-                "A column of areas, and one named `share`. Areas not listed are left as they are."
-            )
+        if table or not recipe.total:
+            hint = "A column of areas, and one named `share`. Areas not listed are left as they are."
             attachment(draft, "totals", "Known share in each area", hint=hint)

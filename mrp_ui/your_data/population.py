@@ -1,8 +1,5 @@
 """Step 3: the population's cells or margins, and predictors for its areas."""
 
-from contextlib import suppress
-from functools import partial
-
 import streamlit as st
 
 from mrp_analysis.preparation.inputs import (
@@ -11,93 +8,119 @@ from mrp_analysis.preparation.inputs import (
     ready_areas,
     ready_population,
 )
+from mrp_analysis.preparation.terms import describing_areas
 from mrp_core.errors import InputError, listed
+from mrp_core.model.formula import parse_formula
 from mrp_data.builtin import DATASETS
+from mrp_data.dataset import Dataset
 from mrp_data.files.table import Table
-from mrp_data.matching.counts import count_column
-from mrp_data.matching.population import Population, area_column
-from mrp_ui import controls, text
+from mrp_data.matching.population import Population
+from mrp_ui import downloads, text
 from mrp_ui.page import input_errors
-from mrp_ui.your_data.draft import Draft, attachment, choose_column, show_file, upload
+from mrp_ui.your_data.decisions import show_decisions
+from mrp_ui.your_data.draft import Draft
+from mrp_ui.your_data.uploads import attachment
+from mrp_ui.your_data.widgets import choose_column
 
 
 def show(draft: Draft) -> None:
     inputs = draft.inputs
     cells, margins, predictors = st.columns(3, gap="medium")
     with cells, input_errors():
-        _heading("Cells", "A row for each area and kind of person, with a count.")
+        _heading("Cells", "Counts of each kind of person in each area, as rows or as columns.")
         attachment(draft, "population", "Table of cells", hint="Repeated cells are summed.")
         for name in READY_POPULATIONS if inputs.population is None else ():
-            if _ready_button(name, "Use"):
-                data = controls.load_dataset(name)
+            if data := _ready_button(name, "Use"):
                 others = [table for table in inputs.areas if table.name != name]
                 draft.attach(population=ready_population(data), areas=(*others, ready_areas(data)))
                 st.rerun()
     with margins:
         _heading("Margins", "In place of cells, or to add a variable such as party.")
         hint = (
-            "Four columns: the area, `variable`, `level` and a count. Each variable is modelled "
-            "from the survey's demographics, then raked to these margins."
+            "Counts by area and one or more variables, or four columns: the area, `variable`, "
+            "`level` and a count. Each new variable is modelled from the survey's demographics, "
+            "then raked to these counts."
         )
         attachment(draft, "margins", "Margins for each area", hint=hint)
     with predictors, input_errors():
         _heading("Area predictors", "Optional. One good one, such as past vote, helps most.")
         _area_tables(draft)
-    if table := inputs.population or inputs.margins:
-        _columns(draft, table)
-        _describe(draft.population())
+    if table := inputs.population or next(iter(inputs.margins), None):
+        for variable in draft.recipe.matches:
+            show_decisions(draft, variable, ("drop", "allow_gaps"))
+        try:
+            population = draft.population()
+        except InputError:
+            _columns(draft, table, None)
+            raise
+        _columns(draft, table, population)
+        _describe(population, draft.recipe.formula)
 
 
 def _heading(title: str, explanation: str) -> None:
     st.markdown(f"**{title}**  \n:small[{explanation}]")
 
 
-def _ready_button(name: str, verb: str) -> bool:
+def _ready_button(name: str, verb: str) -> Dataset | None:
     entry = DATASETS[name]
     download = "" if entry.is_ready() else " It is downloaded once."
-    return st.button(f"{verb} {entry.title}", help=entry.description + download)
+    return downloads.load_on_click(f"{verb} {entry.title}", name, entry.description + download)
 
 
 def _area_tables(draft: Draft) -> None:
+    attachment(draft, "areas", "Table of area predictors", hint="A row for each area.")
     tables = draft.inputs.areas
-
-    def add(table: Table) -> None:
-        draft.attach(areas=(*(other for other in tables if other.name != table.name), table))
-
-    for table in tables:
-        others = tuple(other for other in tables if other is not table)
-        show_file(table, partial(draft.attach, areas=others), draft.key("areas", table.name))
-    upload(draft, "Table of area predictors", add, hint="A row for each area.")
     for name in READY_AREAS:
         is_new = name not in (*READY_POPULATIONS, *(table.name for table in tables))
-        if is_new and _ready_button(name, "Add"):
-            add(ready_areas(controls.load_dataset(name)))
+        if is_new and (data := _ready_button(name, "Add")):
+            draft.attach(areas=(*tables, ready_areas(data)))
             st.rerun()
 
 
-def _columns(draft: Draft, table: Table) -> None:
+def _columns(draft: Draft, table: Table, population: Population | None) -> None:
     """Which column is the count and which the area, starting from what is plain."""
-    count, area = (table.find(name or "") for name in (draft.recipe.count, draft.recipe.area))
-    with suppress(InputError):
-        count = count_column(table, count)
+    count, area = draft.recipe.count, draft.recipe.area
+    if population:  # a wide table has neither under these names
+        count, area = table.find(population.count), table.find(population.area)
     left, middle, _ = st.columns(3, gap="medium")
     with left:
-        count = choose_column(draft, "Column of counts", table, count)
+        choose_column(
+            draft,
+            "Column of counts",
+            table,
+            count,
+            lambda c: draft.choose(count=c),
+            optional="Found by itself",
+        )
     with middle:
-        area = choose_column(draft, "Column of areas", table, area_column(table, count or "", area))
-    if area != draft.recipe.area and draft.recipe.area is not None:
-        draft.choose(by=None)
-    draft.choose(count=count, area=area)
+        choose_column(
+            draft,
+            "Column of areas",
+            table,
+            area,
+            lambda c: _set_area(draft, c),
+            optional="Found by itself",
+        )
 
 
-def _describe(population: Population) -> None:
+def _set_area(draft: Draft, area: str | None) -> None:
+    """Estimates that were for each area are now for each of the new ones."""
+    by = draft.recipe.by
+    draft.choose(area=area, by=None if by == (draft.recipe.area,) else by)
+
+
+def _describe(population: Population, formula: str | None) -> None:
     variables = [
         f"{name} ({text.count(len(population.levels(name)), 'level')})"
         for name in population.cell_variables()
     ]
-    sentence = f"A total of {population.counts.sum():,.0f}, by {', '.join(variables)}."
-    if predictors := population.area_predictors():
+    total = f"A total of {population.counts.sum():,.0f}" if population.has_sizes else "Shares"
+    sentence = f"{total}, by {', '.join(variables)}."
+    predictors = [name for names in describing_areas(population) for name in names]
+    if predictors:
         sentence += f" Known for each area: {listed(predictors, 10)}."
     st.success(text.markdown(sentence))
+    if formula and (unused := [p for p in predictors if p not in parse_formula(formula).columns]):
+        st.info(text.markdown(f"Your model does not use {listed(unused)}. Add any under Model."))
     for note in population.notes:
         st.caption(text.markdown(note))

@@ -1,184 +1,271 @@
 """Step 2: which column is the question, and how each of its answers counts."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from mrp_analysis.preparation.question import non_answers
-from mrp_analysis.recipe import ChainLinks, Question, Recipe
+from mrp_analysis.preparation.question import (
+    ORDERED,
+    besides,
+    describe,
+    non_answers,
+    settle,
+    stray_codes,
+)
+from mrp_analysis.recipe import ChainLinks, Question
 from mrp_core.errors import InputError, listed
-from mrp_data.files.labels import YES_WORDS, is_declined, label_key
-from mrp_data.files.limits import check_limit
+from mrp_data.files.labels import as_band, label_key
 from mrp_ui import text
 from mrp_ui.figures.sample import answer_bars
 from mrp_ui.report.summary import AMONG
 from mrp_ui.show import show_figure
-from mrp_ui.your_data.draft import Draft, choose_column
+from mrp_ui.your_data.draft import Draft
+from mrp_ui.your_data.widgets import ask, choose_column
 
 KINDS = {
     "binary": "Yes or no",
     "ordered": "An ordered scale",
+    "ordered_probit": "A scale on which groups only shift (ordered probit)",
     "unordered": "Unordered choices",
     "chain": "Turnout, then major party, then candidate",
     "counts": "Counts of yes out of a total",
 }
+_MOST_BARS = 25
+Save = Callable[[Question], None]
 
 
 def show(draft: Draft) -> None:
     survey, question = draft.survey(), draft.recipe.question
     left, right = st.columns(2, gap="large")
     with left:
-        column = choose_column(draft, "Question", survey, question.column)
-        if column is None:
+        if not choose_column(
+            draft, "Question", survey, question.column, partial(_set_column, draft)
+        ):
             return
-        if column != survey.find(question.column or ""):
-            if question.column is not None:  # known totals belong to one question
-                draft.inputs = replace(draft.inputs, totals=None)
-                draft.choose(total=None, files=draft.recipe.files.changed(totals=None))
-            question = Question(column=column)
-        question = question.changed(column=column)
-        kind = st.selectbox(
+        shown = _as_counted(draft, question)
+        kind = "chain" if draft.recipe.chain else shown.family or "binary"
+        kind = "counts" if question.trials is not None else kind
+        change = partial(_set_kind, draft, shown)
+        ask(
+            st.selectbox,
             "Kind of answer",
-            KINDS,
-            list(KINDS).index(_kind(draft.recipe)),
-            KINDS.__getitem__,
-            key=draft.key("kind"),
+            kind,
+            change,
+            draft.key("kind"),
+            options=KINDS,
+            format_func=KINDS.get,
         )
-        draft.choose(question=question)
+
+        def save(changed: Question) -> None:
+            draft.choose(question=changed)
+
         if kind == "counts":
-            trials = choose_column(draft, "Out of", survey, question.trials)
-            draft.choose(question=Question(column=column, trials=trials), chain=None)
+            choose_column(
+                draft,
+                "Out of",
+                survey,
+                question.trials,
+                lambda c: save(question.changed(trials=c or "")),
+            )
             return
-        question, chain = question.changed(trials=None), None
         if kind == "chain":
-            question, chain = _chain(draft, question)
+            _chain(draft, shown)
         elif kind == "binary":
-            question = _yes_or_no(draft, question, "Counts as yes")
+            _yes_or_no(draft, shown, save, "Counts as yes", "Left out")
         else:
-            question = _all_answers(draft, question, kind)
-        draft.choose(question=question, chain=chain)
+            _all_answers(draft, shown, save)
     with right:
-        _show_answers(draft, question)
+        _show_answers(draft, shown)
+    if kind != "chain":
+        with left:
+            _show_outcome(draft, question, save)
 
 
-def _kind(recipe: Recipe) -> str:
-    question = recipe.question
-    return "chain" if recipe.chain else "counts" if question.trials else question.family or "binary"
+def _set_column(draft: Draft, column: str | None) -> None:
+    """A renamed column keeps its answers' roles, and another question starts afresh."""
+    old = draft.recipe.question
+    if column is None:
+        return
+    if old.column and draft.survey().find(old.column) is None:
+        draft.choose(question=old.changed(column=column))
+        return
+    chain = draft.recipe.chain
+    question = Question(column=column, family=old.family or "binary", trials=old.trials)
+    draft.choose(question=question, chain=chain and chain.changed(major=Question()))
+
+
+def _set_kind(draft: Draft, shown: Question, kind: str) -> None:
+    question, chain = Question(column=shown.column, leave_out=shown.leave_out), None
+    if kind == "counts":
+        question = Question(column=shown.column, trials="")
+    elif kind == "binary":
+        no = _the_rest(draft, shown, shown.yes, shown.leave_out)
+        question = question.changed(family=kind, yes=shown.yes, no=no)
+    elif kind == "chain":
+        counts = draft.survey().labels(_column(draft, shown)).value_counts()
+        rival = counts[counts.index.isin(shown.no)].nlargest(1).index
+        question = Question(column=shown.column, family="binary", yes=shown.yes, no=tuple(rival))
+        chain = ChainLinks(turnout=Question(), major=Question(yes=(*question.yes, *question.no)))
+    else:
+        order = draft.recipe.question.order if shown.family in ORDERED else ()
+        question = question.changed(family=kind, order=order)
+    draft.choose(question=question, chain=chain)
+
+
+def _column(draft: Draft, question: Question) -> str:
+    return draft.survey().column(str(question.column))
 
 
 def _answers(draft: Draft, question: Question) -> list[str]:
-    return list(draft.survey().labels(str(question.column)).categories)
+    return list(draft.survey().labels(_column(draft, question)).categories)
+
+
+def _the_rest(
+    draft: Draft, question: Question, yes: Sequence[str], leave_out: Sequence[str]
+) -> tuple[str, ...]:
+    """The answers that count as no. A code such as 99 waits for the visitor's word."""
+    answers = _answers(draft, question)
+    strays = filter(as_band, stray_codes(draft.survey(), _column(draft, question), answers))
+    return besides(answers, (*yes, *leave_out, *besides(strays, question.no))) if yes else ()
+
+
+def _as_counted(draft: Draft, question: Question) -> Question:
+    """The question with the roles that a fit would give its answers, as far as they are plain."""
+    with suppress(InputError):  # `_show_outcome` reports it
+        return settle(draft.survey(), question)
+    named = (*question.yes, *question.no, *question.order, *question.leave_out)
+    blanks = besides(non_answers(draft.survey(), _column(draft, question)), named)
+    family = question.family or ("ordered" if question.order else None)
+    return question.changed(family=family, leave_out=(*question.leave_out, *blanks))
 
 
 def _pick(
     draft: Draft,
     label: str,
     question: Question,
-    options: Sequence[str],
     chosen: Iterable[str],
+    change: Callable[[list[str]], None],
     hint: str | None = None,
-) -> list[str]:
+) -> None:
     """Pick among a column's answers, starting from the recipe's, however it spells them."""
-    spelled = {label_key(option): option for option in options}
-    default = [spelled[key] for key in map(label_key, chosen) if key in spelled]
-    key = draft.key(label, question.column, hash(tuple(options)))
-    return st.multiselect(
-        label,
-        options,
-        default,
-        key=key,
-        placeholder="None",
-        select_all=False,
-        help=hint,
-    )
-
-
-def _left_out(draft: Draft, question: Question, label: str) -> list[str]:
-    """Missing codes and don't-knows start as left out, unless they already have a role."""
     answers = _answers(draft, question)
-    named = set(map(label_key, (*question.yes, *question.no, *question.order)))
-    blanks = non_answers(draft.survey(), str(question.column))
-    usual = [a for a in answers if a in blanks or is_declined(a)]
-    start = [*question.leave_out, *(a for a in usual if label_key(a) not in named)]
-    known = named | set(map(label_key, start))
-    if (question.no or question.order) and (
-        new := [a for a in answers if label_key(a) not in known]
-    ):
-        st.warning(text.markdown(f"New in this file: {listed(new)}. Check how it counts below."))
-    return _pick(draft, label, question, answers, dict.fromkeys(start))
+    spelled = {label_key(answer): answer for answer in answers}
+    value = [spelled[key] for key in map(label_key, chosen) if key in spelled]
+    options: dict[str, Any] = {"placeholder": "Choose answers", "select_all": False, "help": hint}
+    ask(st.multiselect, label, value, change, draft.key(label), options=answers, **options)
 
 
-def _yes_or_no(
-    draft: Draft, question: Question, label: str, left_out: str = "Left out"
-) -> Question:
-    answers = _answers(draft, question)
-    is_plain = "2" not in answers or "0" in answers  # 1 beside 2 may mean anything
-    start = question.yes or [a for a in answers if label_key(a) in YES_WORDS and is_plain]
-    yes = _pick(draft, label, question, answers, start, hint="Every other answer counts as no.")
-    leave_out = [a for a in _left_out(draft, question, left_out) if a not in yes]
-    no = [answer for answer in answers if answer not in {*yes, *leave_out}] if yes else []
-    return question.changed(family="binary", yes=yes, no=no, order=(), leave_out=leave_out)
+def _yes_or_no(draft: Draft, question: Question, save: Save, label: str, left_out: str) -> None:
+    def change(yes: Sequence[str], leave_out: Sequence[str]) -> None:
+        no = _the_rest(draft, question, yes, leave_out)
+        save(question.changed(family="binary", yes=yes, no=no, leave_out=leave_out))
+
+    yes, out = question.yes, question.leave_out
+    hint = "Every other answer counts as no."
+    _pick(draft, label, question, yes, lambda new: change(new, besides(out, new)), hint)
+    _pick(draft, left_out, question, out, lambda new: change(besides(yes, new), new))
 
 
-def _all_answers(draft: Draft, question: Question, family: str) -> Question:
-    leave_out = _left_out(draft, question, "Left out")
-    kept = [answer for answer in _answers(draft, question) if answer not in leave_out]
-    check_limit(repr(question.column), len(kept), "answers")
-    if family == "ordered":
-        start = dict.fromkeys([*question.order, *kept])
-        hint = "To change the order, clear the box and pick the answers from lowest to highest."
-        order = _pick(draft, "Order, lowest first", question, kept, start, hint=hint)
-        if rest := [answer for answer in kept if answer not in order]:
-            raise InputError(f"Put {listed(rest)} in the order too, or leave it out.")
-        kept = order
-    return question.changed(family=family, yes=(), no=(), order=kept, leave_out=leave_out)
+def _all_answers(draft: Draft, question: Question, save: Save) -> None:
+    is_ordered, out = question.family in ORDERED, question.leave_out
 
+    def leave_out(answers: list[str]) -> None:
+        order = besides(_answers(draft, question), answers)
+        if is_ordered:
+            order = besides(question.order, answers)
+        save(question.changed(order=order, leave_out=answers))
 
-def _chain(draft: Draft, question: Question) -> tuple[Question, ChainLinks | None]:
-    """The question's column holds the vote; another says who voted."""
-    chain = draft.recipe.chain or ChainLinks(turnout=Question(), major=Question())
-    answers = _answers(draft, question)
-    yes = _pick(draft, "The candidate", question, answers, question.yes)
-    others = [answer for answer in answers if answer not in yes]
-    hint = "Among voters, any other answer is not a major party."
-    counts = draft.survey().labels(str(question.column)).value_counts()
-    commonest = counts[[answer for answer in question.no if answer in others]].nlargest(1).index
-    start = question.no if draft.recipe.chain else commonest
-    no = _pick(draft, "The other major party", question, others, start, hint=hint)
-    question = question.changed(family="binary", yes=yes, no=no, order=(), leave_out=())
-    major = chain.major
-    if draft.survey().find(major.column or "") in (None, question.column) or not draft.recipe.chain:
-        major = Question(
-            column=question.column,
-            yes=(*yes, *no),
-            leave_out=tuple(a for a in major.leave_out if a in others and a not in no),
+    def put_in_order(answers: list[str]) -> None:
+        save(question.changed(order=answers, leave_out=besides(out, answers)))
+
+    _pick(draft, "Left out", question, out, leave_out)
+    if is_ordered:
+        label = "Order, lowest first"
+        # A box that the visitor has cleared stays empty, for them to fill.
+        is_cleared = (
+            st.session_state.get(draft.key(label)) == [] and not draft.recipe.question.order
         )
-    turnout = Question()
-    if column := choose_column(draft, "Turnout", draft.survey(), chain.turnout.column):
-        is_same = column == draft.survey().find(chain.turnout.column or "")
-        turnout = (chain.turnout if is_same else turnout).changed(column=column)
-        turnout = _yes_or_no(draft, turnout, "Counts as voting", "Turnout unknown")
-    among = st.radio(
+        hint = "To change the order, clear the box and pick the answers from lowest to highest."
+        _pick(draft, label, question, () if is_cleared else question.order, put_in_order, hint)
+
+
+def _show_outcome(draft: Draft, question: Question, save: Save) -> None:
+    """How the answers count, or what is still to be decided."""
+    try:
+        st.caption(text.markdown(describe(settle(draft.survey(), question))))
+    except InputError as error:
+        (st.error if question.yes or question.order else st.info)(text.markdown(error))
+        shown = _as_counted(draft, question)
+        new = besides(_answers(draft, question), (*shown.yes, *shown.no, *shown.leave_out))
+        if new and question.yes and question.no:
+            counted = shown.changed(no=(*shown.no, *new))
+            words = text.markdown(f"Count {listed(new)} as no")
+            st.button(words, draft.key("no", question.column), on_click=save, args=(counted,))
+
+
+def _chain(draft: Draft, question: Question) -> None:
+    """The question's column holds the vote; another says who voted."""
+    survey, chain = draft.survey(), draft.recipe.chain
+    assert chain is not None
+
+    def set_parties(yes: Sequence[str], no: Sequence[str]) -> None:
+        major = chain.major
+        if survey.find(major.column or "") in (None, _column(draft, question)):
+            major = Question(yes=(*yes, *no), leave_out=besides(major.leave_out, (*yes, *no)))
+        vote = question.changed(yes=yes, no=no, leave_out=())
+        draft.choose(question=vote, chain=chain.changed(major=major))
+
+    def set_turnout(turnout: Question) -> None:
+        draft.choose(chain=chain.changed(turnout=turnout))
+
+    yes, no = question.yes, question.no
+    _pick(draft, "The candidate", question, yes, lambda new: set_parties(new, besides(no, new)))
+    hint = "Among voters, any other answer is not a major party."
+    _pick(
+        draft,
+        "The other major party",
+        question,
+        no,
+        lambda new: set_parties(besides(yes, new), new),
+        hint,
+    )
+    turnout = chain.turnout.changed(family="binary")
+    if choose_column(
+        draft, "Turnout", survey, turnout.column, lambda c: set_turnout(Question(column=c))
+    ):
+        _yes_or_no(
+            draft, _as_counted(draft, turnout), set_turnout, "Counts as voting", "Turnout unknown"
+        )
+        _show_outcome(draft, turnout, set_turnout)
+    ask(
+        st.radio,
         "The candidate's share of",
-        AMONG,
-        list(AMONG).index(chain.among),
-        AMONG.__getitem__,
-        key=draft.key("among"),
+        chain.among,
+        lambda among: draft.choose(chain=chain.changed(among=among)),
+        draft.key("among"),
+        options=AMONG,
+        format_func=AMONG.get,
         horizontal=True,
     )
-    return question, chain.changed(turnout=turnout, major=major, among=among)
 
 
 def _show_answers(draft: Draft, question: Question) -> None:
-    labels = draft.survey().labels(str(question.column))
-    roles = dict.fromkeys(question.leave_out, "Left out") | dict.fromkeys(question.order, "Kept")
-    roles |= dict.fromkeys(question.yes, "Yes") | dict.fromkeys(question.no, "No")
+    labels = draft.survey().labels(_column(draft, question))
+    groups = {
+        "Left out": question.leave_out,
+        "Kept": question.order,
+        "Yes": question.yes,
+        "No": question.no,
+    }
+    roles = {label_key(answer): role for role, answers in groups.items() for answer in answers}
     counts = pd.DataFrame({"answer": labels.categories, "rows": labels.value_counts().to_numpy()})
-    counts["role"] = [roles.get(answer, "Other") for answer in labels.categories]
+    counts["role"] = [roles.get(label_key(answer), "Other") for answer in labels.categories]
     if blank := labels.isna().sum():
         counts.loc[len(counts)] = ["(blank)", blank, "Left out"]
-    commonest = counts.nlargest(25, "rows").sort_index()
+    commonest = counts.nlargest(_MOST_BARS, "rows").sort_index()
     how = "How many rows give each answer, coloured by how it counts."
     show_figure(answer_bars(commonest), "Answers", how, counts)

@@ -5,7 +5,6 @@ import streamlit as st
 from mrp_analysis.analysis import Analysis
 from mrp_analysis.upload import Upload
 from mrp_core.errors import InputError
-from mrp_data.files.shapes import OUTLINE_ENDINGS, open_shapes
 from mrp_ui import controls, text, url
 from mrp_ui.figures.estimates import DIRECT
 from mrp_ui.report import summary
@@ -14,7 +13,8 @@ from mrp_ui.views.code import add_code, recipe_code, reproduced
 from mrp_ui.views.estimates import choose_answers, show_downloads, show_view
 from mrp_ui.views.groups import choose_groups, show_groups
 from mrp_ui.views.model import area_of, show_model
-from mrp_ui.your_data.draft import Draft, attachment
+from mrp_ui.your_data.draft import Draft
+from mrp_ui.your_data.uploads import attachment
 
 VIEWS = {
     "map": "Estimates",
@@ -98,9 +98,7 @@ def _show_view(draft: Draft, analysis: Analysis, view: str) -> list[str]:
 def _upload_outlines(draft: Draft, title: str) -> None:
     with st.expander(title, expanded=draft.inputs.outlines is not None):
         hint = "GeoJSON, a GeoPackage or a zipped shapefile, in any projection."
-        attachment(
-            draft, "outlines", "Outlines", read=open_shapes, endings=OUTLINE_ENDINGS, hint=hint
-        )
+        attachment(draft, "outlines", "Outlines", hint=hint)
 
 
 def _show_numbers(analysis: Analysis) -> None:

@@ -2,6 +2,9 @@
 
 import io
 import zipfile
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -15,11 +18,13 @@ from mrp_analysis.preparation.inputs import (
     ready_population,
 )
 from mrp_analysis.recipe import Recipe
+from mrp_core.model.formula import parse_formula
 from mrp_data.files.limits import LIMITS
 from mrp_data.files.reading import open_table
 from mrp_data.files.table import Table
-from mrp_ui import controls, text, url
-from mrp_ui.your_data.draft import Draft, show_file, upload
+from mrp_ui import controls, downloads, text, url
+from mrp_ui.your_data.draft import Draft, subject_of
+from mrp_ui.your_data.uploads import attachment, upload
 
 _WEIGHT_NAMES = ("weight", "weights", "wt", "wgt")
 
@@ -27,15 +32,14 @@ _WEIGHT_NAMES = ("weight", "weights", "wt", "wgt")
 def show(draft: Draft) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
+        attachment(draft, "survey", "Survey file", then=partial(_use_survey, draft))
         if (survey := draft.inputs.survey) is None:
-            upload(draft, "Survey file", lambda table: _use_survey(draft, table))
             st.caption(
                 "A row is a respondent, or a count of yes answers out of a total. Up to "
                 f"{LIMITS['rows']:,} rows and {LIMITS['columns']:,} columns. Your files stay in "
                 "this visit's memory: they are not saved, and nobody else sees them."
             )
         else:
-            show_file(survey, lambda: draft.attach(survey=None), draft.key("survey"))
             for note in survey.notes:
                 st.caption(text.markdown(note))
             questions = [survey.codebook(column).question for column in survey.columns]
@@ -46,16 +50,16 @@ def show(draft: Draft) -> None:
     with right:
         st.markdown("**No file to hand?**")
         with st.container(horizontal=True):
-            st.button("Try the example", on_click=_use_example, args=(draft,))
+            loss = "The example will replace your files and choices."
+            st.button("Try the example", on_click=_ask_first, args=(draft, loss, _use_example))
             st.download_button(
                 "Download example files", _example_zip, "mrp-example.zip", on_click="ignore"
             )
         upload(
             draft,
             "Saved recipe",
-            lambda recipe: _use_recipe(draft, recipe),
-            read=lambda name, content: Recipe.from_json(content, name),
-            endings=[".json"],
+            partial(_open_recipe, draft),
+            [".json"],
             hint="A recipe holds the choices of an earlier analysis, to repeat on a new wave.",
         )
         if any(dict(draft.recipe.files).values()):
@@ -63,31 +67,55 @@ def show(draft: Draft) -> None:
             still = f" Still to open: {', '.join(missing)}." if missing else ""
             st.success(text.markdown(f"The recipe's choices are filled in.{still}"))
         if draft.inputs != Inputs():
-            st.button(
-                "Forget my files and start again", type="tertiary", on_click=_forget, args=(draft,)
+            forget = partial(
+                _ask_first, draft, "Your files and choices will be forgotten.", _forget
             )
+            st.button("Forget my files and start again", type="tertiary", on_click=forget)
 
 
-def _use_survey(draft: Draft, survey: Table) -> None:
-    draft.attach(survey=survey)
-    if draft.recipe.question.column is None:
+def _ask_first(draft: Draft, loss: str, action: Callable[[Draft], None]) -> None:
+    if draft.inputs == Inputs() and draft.recipe == Recipe():
+        action(draft)
+    else:
+        draft.pending = loss, partial(action, draft)
+
+
+def _use_survey(draft: Draft, survey: Table | None) -> None:
+    controls.offer_upload(None)
+    if survey is None:
+        draft.totals_for = None  # the next wave may well have the same name
+    elif draft.recipe.question.column is None:
+        # A guess must not change the estimates, so weights found by name are only compared.
         weights = next(filter(None, map(survey.find, _WEIGHT_NAMES)), None)
         if weights and survey.is_numeric(weights):
             draft.choose(weights=weights, weights_in_model=False)
 
 
-def _use_recipe(draft: Draft, recipe: Recipe) -> None:
-    """Only ready data sets are opened by name: a page never reads a path that a recipe gives."""
+def _open_recipe(draft: Draft, name: str, content: bytes) -> None:
+    recipe = Recipe.from_json(content, name)
+    if recipe.formula and not recipe.question.column:
+        column = parse_formula(recipe.formula).response
+        recipe = recipe.changed(question=recipe.question.changed(column=column))
     files = recipe.files
+    # Only ready data sets are opened by name: a page never reads a path that a recipe gives.
+    load = partial(downloads.load, on_cancel=lambda: None)
+    ready: dict[str, Any] = {}
     if files.population and files.population in READY_POPULATIONS:
-        draft.attach(population=ready_population(controls.load_dataset(files.population)))
-    ready = [
-        ready_areas(controls.load_dataset(name)) for name in files.areas if name in READY_AREAS
-    ]
+        ready["population"] = ready_population(load(files.population))
     uploaded = [table for table in draft.inputs.areas if table.name not in READY_AREAS]
-    draft.attach(areas=(*uploaded, *ready))
-    draft.recipe = recipe
-    url.write("engine", None if recipe.engine == "fast" else recipe.engine)
+    names = [name for name in files.areas if name in READY_AREAS]
+    ready["areas"] = (*uploaded, *(ready_areas(load(name)) for name in names))
+
+    def use() -> None:
+        draft.attach(**ready)
+        draft.recipe = recipe
+        draft.totals_for = subject_of(recipe, files.survey)
+        url.write("engine", None if recipe.engine == "fast" else recipe.engine)
+
+    if draft.recipe.question.column is None:
+        use()
+    else:
+        draft.pending = f"{text.markdown(name)} will replace your choices.", use
 
 
 def _use_example(draft: Draft) -> None:
@@ -98,10 +126,11 @@ def _use_example(draft: Draft) -> None:
     )
     _forget(draft)
     draft.attach(survey=survey, population=population, areas=(areas,))
-    draft.recipe, draft.step = RECIPE.changed(files={}), "Results"
+    draft.recipe, draft.step = RECIPE.changed(files={}, count=None), "Results"
 
 
 def _forget(draft: Draft) -> None:
+    controls.offer_upload(None)
     vars(draft).update(vars(Draft(edition=draft.edition + 1)))
 
 

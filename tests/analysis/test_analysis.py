@@ -43,7 +43,8 @@ def test_columns_q1_and_q2_are_not_confused(poll, census):
 
 def test_a_survey_may_lack_a_middle_age_band(poll, census):
     poll = poll[poll["age"] != "35-64"].assign(y=lambda p: (p["age"] == "65+") * p["y"])
-    ages = run(poll, census, by=["age"]).table().set_index("age")
+    matches = {"age": {"estimate": ["35-64"]}}
+    ages = run(poll, census, by=["age"], matches=matches).table().set_index("age")
     assert ages["respondents"]["35-64"] == 0
     assert ages["estimate"]["18-34"] < 0.03 < 0.4 < ages["estimate"]["65+"]
     assert ages["sd"].idxmax() == "35-64"
@@ -112,7 +113,12 @@ def test_repeated_cells_total_rows_and_order_change_nothing(poll, census, change
 
 
 def test_every_row_left_out_has_a_reason_and_unused_blanks_cost_none(poll, census):
-    poll = poll.assign(y=poll["y"].map({1: "For", 0: "Against"}), age=40, w=1.0, unused=None)
+    poll = poll.assign(
+        y=poll["y"].map({1: "For", 0: "Against"}),
+        age=np.resize([20, 40, 70], len(poll)),
+        w=1.0,
+        unused=None,
+    )
     poll.loc[0:1, "y"], poll.loc[2:4, "y"], poll.loc[4:7, "sex"] = None, "Unsure", None
     poll.loc[8, "age"], poll.loc[9:10, "w"] = 16, 0
     question = {"yes": ["for"], "leave_out": ["Unsure"]}
@@ -125,7 +131,7 @@ def test_every_row_left_out_has_a_reason_and_unused_blanks_cost_none(poll, censu
         "w is zero": 2,
     }
     assert len(prepared.survey) == len(poll) - 11
-    only_area = run(poll, census, question=question, formula="y ~ (1|area)", by=["area", "sex"])
+    only_area = run(poll, census, question=question, formula="y ~ (1|area)", by=["area"])
     assert len(only_area.prepared.survey) == len(poll) - 5
 
 
@@ -175,6 +181,8 @@ def test_more_than_two_answers(poll, census, question):
     ("answers", "question", "cause"),
     [
         ([0, 1, 99], {}, "Say which count as yes"),
+        ([1, 2, 3, 99], {"family": "ordered"}, "'99', which may be a code for no answer"),
+        ([1, 2, -9], {"yes": [1]}, "'-9', which may be a code"),
         (["a", "b", "c"], {"family": "ordered"}, "give the order"),
         (["For", "Against", "Against"], {"yes": ["For", "Four"]}, "no answer 'Four'"),
         (["For", "Against", "Both"], {"yes": ["For"], "no": ["Against"]}, "has the answer 'Both'"),
@@ -183,6 +191,31 @@ def test_more_than_two_answers(poll, census, question):
 def test_answers_are_never_guessed(poll, census, answers, question, cause):
     with pytest.raises(InputError, match=cause):
         run(poll.assign(y=np.resize(answers, len(poll))), census, question=question)
+
+
+@pytest.mark.parametrize(
+    ("answers", "question"),
+    [
+        (["Favor", "Oppose", "Refused"], {"yes": ["Favor"]}),
+        (["Support", "Oppose", "Don't know"], {}),
+        (["Approve", "Disapprove", "Weiß nicht"], {}),
+        (["Y", "N", "NA"], {}),
+    ],
+)
+def test_non_answers_are_left_out_and_yes_is_the_plain_one(poll, census, answers, question):
+    poll["y"] = np.resize(np.repeat(answers, [5, 3, 2]), len(poll))
+    assert run(poll, census, question=question, by=[]).table()["raw"].item() == 0.625
+
+
+@pytest.mark.parametrize("question", [{}, {"yes": [1]}])
+def test_labelled_codes_of_0_and_1_are_yes_or_no(poll, census, tmp_path, question):
+    import pyreadstat
+
+    labels = {"y": {0: "Stay", 1: "Leave"}}
+    pyreadstat.write_sav(poll, path := tmp_path / "poll.sav", variable_value_labels=labels)
+    analysis = run(path, census, question=question)
+    assert analysis.recipe.question.yes == ("Leave",)
+    assert by_area(analysis)["Virginia"] < 0.3
 
 
 @pytest.mark.parametrize(("among", "share"), [("adults", 0.3), ("voters", 0.5), ("two_party", 0.6)])
@@ -203,10 +236,34 @@ def test_the_default_model_takes_what_both_tables_have(poll, census):
     assert recipe.formula == "y ~ x + (1|area) + (1|sex) + (1|zone)"
 
 
-def test_groups_that_the_survey_does_not_record_have_no_direct_estimate(poll, census):
-    table = run(poll.drop(columns="sex"), census, formula="y ~ (1|area)", by=["sex"]).table()
-    assert table[["respondents", "raw"]].isna().all(axis=None)
-    np.testing.assert_allclose(table["estimate"], 0.5, atol=0.08)
+def test_a_breakdown_needs_a_model_that_has_its_variable(poll, census):
+    poll["y"] = (poll["sex"] == "Male") == (poll.index % 10 > 0)
+    with pytest.raises(InputError, match=r"Add \(1\|sex\) to the formula"):
+        run(poll, census, formula="y ~ (1|area)", by=["sex"])
+    default = {"formula": None, "question": {"column": "y"}, "by": ["sex"]}
+    table = run(poll, census, matches={"sex": {"use": False}}, **default).table()
+    assert table["estimate"].tolist() == pytest.approx([0.1, 0.9], abs=0.02)
+    with pytest.raises(InputError, match="no column for the model's variable 'sex'"):
+        run(poll.drop(columns="sex"), census, **default)
+
+
+def test_areas_and_their_groupings_need_no_term(poll, census):
+    census["zone"] = census["area"].str.contains("Virginia")
+    for by in ("area", "zone"):
+        table = run(poll.drop(columns="area"), census, formula="y ~ (1|age)", by=[by]).table()
+        assert table[["respondents", "raw"]].isna().all(axis=None)
+        np.testing.assert_allclose(table["estimate"], 0.5, atol=0.08)
+
+
+def test_the_default_model_stops_if_no_column_holds_the_areas(poll, census):
+    poll, recipe = poll.rename(columns={"area": "Q1"}), mrp.Recipe(question={"column": "y"})
+    with pytest.raises(InputError, match="no column for the model's variable 'area'") as stop:
+        mrp.run_recipe(recipe, survey=poll, population=census)
+    matched, without = (
+        by_area(mrp.run_recipe(recipe.mended(remedy), survey=poll, population=census))
+        for remedy in stop.value.remedies
+    )
+    assert matched["Virginia"] < 0.3 < 0.45 < without["Virginia"]
 
 
 def test_the_area_is_the_finest_place(poll, census):

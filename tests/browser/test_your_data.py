@@ -117,9 +117,28 @@ def test_a_similar_label_waits_and_markup_stays_text(visit, example):
     assert "1 label still to match" in visitor.click("4 · Match").text()
     assert label in visitor.text().replace("\u2060", "")
     assert visitor.page.get_by_test_id("stMain").locator("img, a[href*=example]").count() == 0
-    assert "3,000 of 3,000 rows are used" in visitor.click("Accept the suggestions").text()
-    pick(visitor, "<img", "Hispanic")
+    assert "3,000 of 3,000 rows are used" in visitor.select("<img", "Other").text()
+    visitor.page.get_by_role("button", name="Edit").nth(2).click()
+    pick(visitor.settle(), "Levels of the population to merge", "Other")
+    pick(visitor, "Levels of the population to merge", "Hispanic").click("Merge")
     assert "'race' is merged into 'Black', 'Other + Hispanic', 'White'" in visitor.text()
+
+
+def test_a_typed_total_counts_without_enter(visit):
+    visitor = visit("/your_data").click("Try the example").click("5 · Model")
+    visitor.click("Calibrate to known totals")
+    for total in ("40", "55"):
+        visitor.page.get_by_label("Known overall share").fill(total)
+        assert visitor.click("Next: Results").numbers()["MRP estimate, overall"] == f"{total}.0%"
+        visitor.click("5 · Model")
+
+
+def test_a_reload_asks_first(visit, example):
+    visitor, asked = start(visit, example / "poll.csv", "voted"), []
+    visitor.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    visitor.page.evaluate("setTimeout(() => location.reload())")
+    assert "yes is 'Yes'" in visitor.settle().text()
+    assert asked == ["beforeunload"]
 
 
 def test_with_uploads_off_only_the_example_is_offered(visit):
@@ -142,8 +161,7 @@ def test_cces_2018_on_the_ready_population(visit, shared):
 def test_cces_2010_with_ages_in_years_and_other_labels(visit, shared):
     visitor = start(visit, shared / "trial" / "cces2010.csv.gz", "lib_abortion")
     visitor.click("Next: Population").click("Use US adults, 2014-2018 (ACS)").click("Next: Match")
-    visitor.click("Accept the suggestions").click("Accept the suggestions")
-    pick(visitor, "2-Year", "Some college")
+    assert "2-Year as Some college" in visitor.text()
     assert "state is 'DC', which the population does not cover" in visitor.text()
     assert visitor.click("6 · Results").areas_drawn() == [50]
     table = estimates(visitor).set_index("state")

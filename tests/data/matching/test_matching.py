@@ -5,10 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mrp_core as mrp
+from mrp_analysis.preparation.inputs import ready_population
 from mrp_data.files.table import Table
 from mrp_data.geography.states import STATES
+from mrp_data.matching.assembly import read_population
 from mrp_data.matching.choices import Match
-from mrp_data.matching.levels import are_states, find_column, match_levels, suggest_level
+from mrp_data.matching.levels import match_levels
+from mrp_data.matching.names import are_states, find_column
+from mrp_data.matching.suggestions import suggest_level
 
 BANDS = ["18 to 29 years", "30-44", "45–64", "65+"]
 POSTAL = [state.postal for state in STATES if state.postal != "DC"]
@@ -63,7 +68,6 @@ def test_what_is_certain_matches_by_itself(variable, levels, expected):
         (["25-34"], BANDS),
         (["1", "2", "3"], ["Under 30", "30-59", "60+"]),
         (["1", "2", "3", "4"], BANDS),
-        (["1950", "1980"], BANDS),
     ],
 )
 def test_what_is_only_similar_does_not(labels, levels):
@@ -133,3 +137,76 @@ def test_any_age_falls_into_the_band_that_cut_gives(breaks, ages):
     assert match(list(ages), bands, "age").targets == dict(
         zip(map(str, ages), expected, strict=True)
     )
+
+
+RACES = ["Black", "Hispanic", "Other", "White"]
+EDUCATION = ["No HS", "HS", "Some college", "4-Year College", "Post-grad"]
+
+
+@pytest.mark.parametrize(
+    ("levels", "expected"),
+    [
+        (RACES, {"White, non-Hispanic": "White", "Non-Hispanic Black": "Black"}),
+        (RACES, {"African American": "Black", "Latino": "Hispanic", "Two or more races": "Other"}),
+        (RACES, {"Non-white": None, "Not Hispanic": None, "Black or Hispanic": None, "Elf": None}),
+        (EDUCATION, {"2-year college": "Some college", "Less than high school": "No HS"}),
+        (EDUCATION, {"Some high school": "No HS", "No college degree": None, "HS or less": None}),
+        (["College degree", "Some college", "High school"], {"No college degree": None}),
+        (["Employed", "Retired"], {"Unemployed": None, "Not employed": None, "Retird": "Retired"}),
+        (["Married", "Single"], {"Never married": None, "Married couple": "Married"}),
+        (["Erwerbstätig", "Rentner"], {"Nicht erwerbstätig": None}),
+        (["Male", "Diverse"], {"Female": None}),
+        (["Central Coast (NSW)", "Central Coast (Tas.)"], {"Central Coast": None}),
+    ],
+)
+def test_a_suggestion_keeps_the_meaning(levels, expected):
+    assert {label: suggest_level(label, levels) for label in expected} == expected
+
+
+@given(
+    st.sampled_from(
+        ["White", "Hispanic", "HS", "College degree", "Citizen", "Union member", "Owner"]
+    ),
+    st.sampled_from(["Not {}", "Non-{}", "No {}", "Never {}", "Un{}", "{} (not)", "Kein {}"]),
+)
+def test_no_suggestion_crosses_a_negation(level, negation):
+    for levels in ([level, "Other"], [level, "Post-grad"]):
+        assert suggest_level(negation.format(level), levels) != level
+
+
+@pytest.mark.parametrize("levels", [POSTAL, [state.fips for state in STATES]])
+def test_states_numbered_in_order_match_nothing(levels):
+    assert len(match(range(1, 51), levels, "state").unmatched) == 50
+
+
+def test_finer_levels_merge_into_the_surveys_own():
+    matching = match(["White", "Asian"], ["Asian: Indian", "White: British", "White: Irish"])
+    assert (matching.levels, matching.unmatched) == (["Asian", "White"], [])
+
+
+def test_the_ces_and_common_wordings_match_the_ready_population(downloads):
+    population = read_population(ready_population(mrp.load_dataset("acs-2018")))
+
+    def targets(frame):
+        survey = Table.from_frame(pd.DataFrame(frame), "poll")
+        columns = {name: find_column(survey, name) for name in population.cell_variables()}
+        return {
+            name: list(population.match(survey, column, name, Match()).matched())
+            for name, column in columns.items()
+            if column
+        }
+
+    codes = {"race": [1, 2, 3, 4, 8], "educ": [1, 2, 4, 5, 6], "gender": [1, 2, 2, 1, 1]}
+    words = {
+        "race": ["White, non-Hispanic", "African-American", "Latino/a", "Asian", "Mixed"],
+        "educ": ["Less than HS", "High school graduate", "Associate's", "Bachelor's degree", "PhD"],
+        "gender": ["Man", "Woman", "F", "M", "male"],
+    }
+    expected = {
+        "sex": ["Male", "Female", "Female", "Male", "Male"],
+        "race": ["White", "Black", "Hispanic", "Other", "Other"],
+        "education": EDUCATION,
+    }
+    assert targets(words) == expected
+    assert targets(codes | {"inputstate": [6] * 5}) == expected | {"state": ["CA"] * 5}
+    assert pd.DataFrame(targets(codes)).isna().all(axis=None)  # anybody's codes

@@ -8,7 +8,7 @@ from mrp_analysis.preparation.sample import COUNT
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError
 from mrp_data.files.table import Table
-from mrp_data.matching.population import read_population
+from mrp_data.matching.assembly import read_population
 from mrp_data.matching.raking import rake
 
 DEMOGRAPHICS = ["sex", "race", "age", "education"]
@@ -29,7 +29,7 @@ def margins_of(people, *variables):
 
 def raked(people, cells, margins, variables):
     cells = None if cells is None else Table.from_frame(cells, "cells")
-    population = read_population(cells, Table.from_frame(margins, "margins"))
+    population = read_population(cells, [Table.from_frame(margins, "margins")])
     terms = " + ".join(f"(1|{name})" for name in ["state", *variables])
     survey = Table.from_frame(people.sample(4000, random_state=1), "poll")
     return prepare(survey, population, Recipe(formula=f"born_again ~ {terms}")).population

@@ -90,9 +90,9 @@ def test_labels_are_matched_merged_or_left_out_by_flag(fit):
     poll.replace({"Other": "Asian", "Black": "African American"}).to_csv("poll.csv", index=False)
     assert "no column for the model's variable 'race'" in fit(f"{VOTE} --out x.csv")[1]
     assert "'African American', 'Asian' in" in fit(f"{VOTE} --match race=q7 --out x.csv")[1]
-    assert "q7 has no match" in fit(f"{VOTE} --match race=q7 --leave-unmatched race --out x.csv")[1]
-    flags = "--match race=q7 --level 'race:African American=Black' --level race:Asian="
-    _, printed = fit(f"{VOTE} {flags} --merge race:Other=Hispanic --by race --out x.csv")
+    flags = "--match race=q7 --level 'race:African American=Black' --merge race:Other=Hispanic"
+    assert "q7 has no match" in fit(f"{VOTE} {flags} --leave-unmatched race --out x.csv")[1]
+    _, printed = fit(f"{VOTE} {flags} --level race:Asian= --by race --out x.csv")
     assert "q7 is 'Asian', left out by choice" in printed
     assert list(pd.read_csv("x.csv")["race"]) == ["Black", "Hispanic", "White"]
 
@@ -110,7 +110,7 @@ def test_the_chains_denominators_are_in_order(fit):
     [
         "--formula 'voted ~ 1' --by ''",
         "--formula 'voted ~ pres_vote' --areas states.csv --by region",
-        "--formula 'voted ~ (1|race)' --margins margins.csv --by party",
+        "--formula 'voted ~ (1|race) + (1|party)' --margins margins.csv --by party",
         "--formula 'voted ~ gender*race + (1|state)' --weights weight --by STATE,sex",
     ],
 )
@@ -126,6 +126,41 @@ def test_another_question_does_not_inherit_a_recipes_calibration(fit):
     assert "calibrated" in fit(f"{VOTE} --total 0.4 --save-recipe r.json --out x.csv")[1]
     code, printed = fit("--recipe r.json --formula 'voted ~ (1|state)' --out x.csv")
     assert (code, "calibrated" in printed) == (0, False)
+    printed = fit("--recipe r.json --yes Clinton --out x.csv")[1]
+    assert "calibrated" not in printed and "were for another answer" in printed
+    assert "was set for poll.csv" in fit("--recipe r.json --survey poll.sav --out x.csv")[1]
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "flags"),
+    [
+        ("poll.csv", lambda t: t[t["age"] > 29], VOTE),
+        ("poll.csv", lambda t: t.replace({"Black": "African American"}), VOTE),
+        ("poll.csv", lambda t: t.rename(columns={"race": "q7"}), VOTE),
+        ("poll.csv", lambda t: t.assign(vote=np.resize([1, 2, 99], len(t))), VOTE[:-5] + "1"),
+        ("poll.csv", lambda t: t, f"{VOTE} --by education"),
+        ("margins.csv", lambda t: t.drop(12), f"{VOTE} --margins margins.csv"),
+    ],
+)
+def test_the_flag_that_an_error_names_mends_it(fit, file, change, flags):
+    change(pd.read_csv(file)).to_csv(file, index=False)
+    code, printed = fit(f"{flags} --out x.csv")
+    assert code == 2
+    advice = printed.rpartition(" Use ")[2].strip().removesuffix(".").split(" or --")[0]
+    assert fit(f"{flags} {advice} --save-recipe r.json --out x.csv")[0] == 0
+    assert fit("--recipe r.json --out x.csv")[0] == 0
+
+
+def test_one_workbook_holds_the_survey_and_the_population(fit):
+    with pd.ExcelWriter("book.xlsx") as book:
+        for name in ("poll", "population"):
+            pd.read_csv(f"{name}.csv").to_excel(book, sheet_name=name, index=False)
+    sheets = "--survey book.xlsx#poll --population book.xlsx#population"
+    fit(f"{VOTE} {sheets} --save-recipe r.json --out a.csv")
+    fit("--recipe r.json --out b.csv")
+    fit(f"{VOTE} --out c.csv")
+    assert pd.read_csv("a.csv").equals(pd.read_csv("c.csv"))
+    assert pd.read_csv("b.csv").equals(pd.read_csv("c.csv"))
 
 
 def test_an_spss_scale_keeps_its_order(fit):

@@ -1,0 +1,112 @@
+"""Stopping where the sample and the population cannot be the same people."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from mrp_analysis.preparation.sample import COUNT, respondents
+from mrp_analysis.preparation.variables import Variable
+from mrp_core.errors import InputError, Remedy, listed
+from mrp_core.model.areas import is_place
+from mrp_data.files.labels import as_band, natural_order, tidy
+from mrp_data.matching.bands import named_levels, span_of
+from mrp_data.matching.extremes import far_from_the_rest
+from mrp_data.matching.margins import DOZENS
+
+
+def check_same_people(
+    variables: Sequence[Variable], cells: pd.DataFrame, survey: pd.DataFrame, area: str | None
+) -> None:
+    for each in (each for each in variables if each.in_model and each.name != area):
+        if each.is_number and not each.choice.allow_extremes:
+            _check_range(each, cells, survey, area)
+        if each.column and not is_place(each.source):
+            by = area if area in survey else None
+            people = _by_area(cells, cells[COUNT].to_numpy(), by, each.name)
+            asked = _by_area(survey, respondents(survey), by, each.name)
+            _check_sampled(each, people, asked)
+            if each.is_label and not each.choice.allow_gaps:
+                _check_populated(each, people, asked)
+
+
+def _by_area(table: pd.DataFrame, sizes: np.ndarray, area: str | None, name: str) -> pd.Series:
+    areas = table[area] if area else pd.Series("the population", table.index)
+    return pd.Series(sizes, table.index).groupby([areas, table[name]], observed=True).sum()
+
+
+def _check_sampled(variable: Variable, people: pd.Series, asked: pd.Series) -> None:
+    """Stop at levels with no respondents, where the sampled areas would have given dozens."""
+    shares = people / people.groupby(level=0, observed=True).transform("sum")
+    sizes = asked.groupby(level=0, observed=True).sum().reindex(people.index.get_level_values(0))
+    expected = (shares * sizes.to_numpy()).groupby(level=1, observed=True).sum()
+    seen = asked.index.get_level_values(1)
+    if variable.is_label:
+        expected = expected.mask(expected.index.isin(seen))
+    else:
+        expected = expected.mask((expected.index >= seen.min()) & (expected.index <= seen.max()))
+    expected.index = pd.Index(map(tidy, expected.index))
+    expected[named_levels(variable.choice.estimate, list(expected.index), variable.source)] = np.nan
+
+    def run_of(level: str) -> object:
+        """Neighbouring empty bands, such as children's ages, are one gap."""
+        return None if np.isnan(expected[level]) else bool(as_band(level)) or level
+
+    for key, run in groupby(sorted(expected.index, key=natural_order), run_of):
+        if key and (missed := expected[levels := list(run)].sum()) >= DOZENS:
+            label = levels[0] if len(levels) == 1 else span_of(levels)
+            raise InputError(
+                f"The population's {variable.source!r} has {listed(levels)}, where chance would "
+                f"have put {missed:,.0f} respondents, but the survey has none. Drop them from the "
+                "population if the survey does not cover them, or else have them estimated.",
+                Remedy("drop", variable.source, label),
+                Remedy("estimate", variable.source, label),
+            )
+
+
+def _check_populated(variable: Variable, people: pd.Series, asked: pd.Series) -> None:
+    """Stop at dozens of respondents of a kind that their area is said not to have."""
+    strays = asked[~asked.index.isin(people.index)]
+    if strays.max() >= DOZENS:
+        place, level = strays.idxmax()
+        raise InputError(
+            f"The survey has {strays.max():,.0f} respondents in {place!r} whose "
+            f"{variable.source!r} is {tidy(level)!r}, but the population has nobody like them "
+            "there. Add their count, or say that there is truly nobody.",
+            Remedy("allow_gaps", variable.source),
+        )
+
+
+def _check_range(
+    variable: Variable, cells: pd.DataFrame, survey: pd.DataFrame, area: str | None
+) -> None:
+    """Stop at a predictor's value that is likely a code for none, or in other units."""
+    known, name = cells[variable.name].to_numpy(float), variable.source
+    allow = Remedy("allow_extremes", name)
+    if len(far := far_from_the_rest(known)):
+        rest, key = known[~np.isin(known, far)], variable.follows or area
+        places = f" for {listed(cells[key][np.isin(known, far)].unique())}" if key else ""
+        raise InputError(
+            f"{name!r} is {listed(map(tidy, far))}{places}, and otherwise from {rest.min():g} to "
+            f"{rest.max():g}. Mend it if it is a code or in other units, or say that it is right.",
+            allow,
+        )
+    if variable.column is None or variable.is_label:
+        return
+    given, low, high = survey[variable.name].to_numpy(float), known.min(), known.max()
+    far = np.unique(given[(given < 2 * low - high) | (given > 2 * high - low)])
+    # A population of a few averages may be far narrower than the people whom it describes.
+    if len(far) and given.min() <= low and given.max() >= high:
+        far = np.intersect1d(far, far_from_the_rest(given))
+    is_apart = given.max() < low or given.min() > high or 10 * np.ptp(given) < high - low
+    if len(far) or is_apart:
+        found = listed(map(tidy, far)) if len(far) else f"{given.min():g} to {given.max():g}"
+        leave_out = [Remedy("levels", name, tidy(far[0]), None)] if 0 < len(far) <= 3 else []
+        raise InputError(
+            f"The survey's {variable.column!r} has {found}, but the population's {name!r} is from "
+            f"{low:g} to {high:g}. Leave out a code for no answer, put both in the same units, or "
+            "say that this is right.",
+            *leave_out,
+            allow,
+        )

@@ -1,0 +1,270 @@
+"""Putting a population together from tables of cells, of margins and of areas."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mrp_core.errors import InputError, Remedy, listed
+from mrp_core.model.areas import is_place
+from mrp_data.files.labels import is_total
+from mrp_data.files.limits import check_limit
+from mrp_data.files.table import Table, find_name
+from mrp_data.matching import counts as counting
+from mrp_data.matching.bands import named_levels
+from mrp_data.matching.choices import Match
+from mrp_data.matching.levels import match_levels, relabelled
+from mrp_data.matching.margins import COUNT, Margin, area_sizes, check_rows, read_margins
+from mrp_data.matching.names import find_column, other_name, same_labels
+from mrp_data.matching.places import area_column, outer_place, qualified
+from mrp_data.matching.population import Population
+from mrp_data.matching.wide import unfold
+
+
+def read_population(
+    cells: Table | None,
+    margins: Sequence[Table] = (),
+    areas: Sequence[Table] = (),
+    *,
+    count: str | None = None,
+    area: str | None = None,
+    by: Sequence[str] = (),
+    matches: Mapping[str, Match] | None = None,
+) -> Population:
+    """Check a table of cells, tables of margins or both, and join tables of area predictors."""
+    if cells is None and not margins:
+        raise InputError("Give a population or margins.", Remedy("population"), Remedy("margins"))
+    matches = matches or {}
+    (table, blocks), *later = [_as_long(t, count) for t in filter(None, (cells, *margins))]
+    tables = [each for each, _ in later]
+    count = table.column(count) if count else None
+    area = area_column(table, [count] if count else _count_like(table), area, by)
+    if count is None:
+        count = COUNT if blocks else counting.count_column(table, table.labels(area))
+    if cells is None or blocks > 1 or (table.find("variable") and table.find("level")):
+        population = _areas_of_margins(table, count, area, matches)
+        tables.insert(0, table)
+    else:
+        population = _cells(table, count, area, matches)
+    for each in tables:
+        _add_margins(population, each, matches)
+    for each in areas:
+        key, column, rows = join(each, population)
+        new = [c for c in each.columns if c != column and not find_name(c, population.variables)]
+        population.joined.update(dict.fromkeys(new, (each, key, rows)))
+        population.notes += each.notes
+    if not population.has_sizes:
+        _scale_by_sizes(population)
+    _check_drops(population, matches, [table, *tables])
+    population.notes = list(dict.fromkeys(population.notes))
+    return population
+
+
+def _as_long(table: Table, count: str | None) -> tuple[Table, int]:
+    check_limit(table.name, table.rows, "cells")
+    return (table, 0) if count and table.find(count) else unfold(table)
+
+
+def _count_like(table: Table) -> list[str]:
+    return [COUNT] if COUNT in table.columns else counting.count_like(table)
+
+
+def _whole_keys(table: Table, count: str, area: str) -> tuple[dict[str, str], pd.Categorical]:
+    """The kinds of place whose names repeat in larger ones, and each row's area."""
+    names = [c for c in table.label_columns() if c != count and c not in _count_like(table)]
+    columns = pd.DataFrame({name: table.labels(name) for name in dict.fromkeys([area, *names])})
+    places = [
+        name for name in columns if name == area or (is_place(name) and not table.is_numeric(name))
+    ]
+    within = {name: outer for name in places if (outer := outer_place(name, columns))}
+    within = {name: outer for name, outer in within.items() if within.get(outer) != name}
+
+    def whole(name: str) -> pd.Categorical:
+        labels = table.labels(name)
+        return qualified(labels, whole(within[name])) if name in within else labels
+
+    return within, whole(area)
+
+
+def _cells(table: Table, count: str, area: str, matches: Mapping[str, Match]) -> Population:
+    within, areas = _whole_keys(table, count, area)
+    counts = table.numbers(count, are_counts=True)
+    names = counting.variable_columns(table, count, areas)
+    names += [name for name in table.columns if counting.choice_for(name, matches).drop]
+    columns = pd.DataFrame({name: table.labels(name) for name in (area, *names)})
+    columns[area] = areas
+    rows, notes = counting.counted_rows(table.name, columns, counts, matches)
+    if sum(map(table.is_numeric, table.columns)) > 1 and count != COUNT:
+        notes.append(f"{table.name}: the counts are in {count!r}.")
+    codes = areas.codes.astype(int)[rows] + 1
+    is_empty = (np.bincount(codes, counts[rows]) == 0)[codes]
+    if is_empty.all():
+        raise InputError(f"{table.name}: the counts in {count!r} sum to zero.")
+    if len(empty := areas[rows[is_empty]].dropna().unique()):
+        notes.append(f"{table.name}: the counts of {listed(empty)} sum to zero, so it is left out.")
+    rows = rows[~is_empty]
+    population = Population(
+        table, rows, counts[rows], count, area, table.notes + notes, within, list(empty)
+    )
+    population.has_sizes = len(set(codes)) == 1 or not counting.are_shares(
+        count, counts[rows], areas.codes[rows]
+    )
+    population.measures = [c for c in _count_like(table) if not population.follows(c, area)]
+    return population
+
+
+def _areas_of_margins(
+    table: Table, count: str, area: str, matches: Mapping[str, Match]
+) -> Population:
+    """One cell an area, with what the table says of whole areas, for the margins to split."""
+    _, areas = _whole_keys(table, count, area)
+    margins, _ = read_margins(table, count, area, areas, matches)
+    sizes = area_sizes(margins)
+    firsts = pd.Series(np.arange(table.rows)).groupby(areas, observed=True).min().rename(str)
+    names = [
+        name
+        for name in table.label_columns()
+        if counting.is_constant_within(table.positions(name), areas.codes)
+        and not any(name in margin.variables for margin in margins)
+        and name.lower() not in ("variable", "level")
+    ]
+    rows = firsts[sizes.index].to_numpy()
+    frame = pd.DataFrame({name: table.labels(name)[rows] for name in names})
+    frame[count] = sizes.to_numpy()
+    population = _cells(Table.from_frame(frame, table.name), count, area, matches)
+    population.has_sizes = True
+    return population
+
+
+def _add_margins(population: Population, table: Table, matches: Mapping[str, Match]) -> None:
+    area = population.area
+    key, _, labels, same = _find_key(table, population)
+    if key != area:
+        raise InputError(f"{table.name} has margins by {key!r}, but the area is {area!r}.")
+    count = table.find(COUNT) or table.find(population.count)
+    count = count or counting.count_column(table, labels)
+    margins, notes = read_margins(table, count, area, labels, matches)
+    population.notes += notes
+    if spare := [a for a in labels.categories if a not in same and not is_total(a)]:
+        population.notes.append(f"{table.name}: not in the population, so unused: {listed(spare)}.")
+    wholes = pd.Series(population.counts).groupby(population.labels(area), observed=True).sum()
+    are_own = table.name == population.table.name and sum(m.is_in_people for m in margins) < 2
+    if table.name == population.table.name and not are_own:
+        sizes = [m.sizes().rename(same.get) for m in margins if m.is_in_people]
+        wholes = pd.concat([s[s.index.notna()] for s in sizes], axis=1).max(axis=1)
+    for margin in margins:
+        known = {
+            name: find_name(name, population.variables) or other_name(name, population.variables)
+            for name in margin.variables
+        }
+        if all(known.values()):
+            by = listed(margin.variables)
+            population.notes.append(f"{table.name}: its counts by {by} are known already.")
+            continue
+        counts = margin.counts
+        counts[area] = relabelled(counts[area].array, same.get, population.levels(area))
+        for name, variable in known.items():
+            if variable:
+                _share_variable(population, margin, name, variable)
+        margin.counts = margin.counts.dropna().reset_index(drop=True)
+        sizes = margin.sizes().reindex(population.levels(area), fill_value=0)
+        if len(empty := sizes.index[sizes == 0]):
+            by = listed(margin.variables)
+            raise InputError(f"{table.name} has no margins of {by} for {listed(empty)}.")
+        check_rows(margin, None if are_own or not population.has_sizes else wholes, matches)
+        for name in (name for name, variable in known.items() if not variable):
+            margin.counts[name] = margin.counts[name].cat.remove_unused_categories()
+            population.raked[name] = list(margin.counts[name].cat.categories)
+        population.margins.append(margin)
+
+
+def _share_variable(population: Population, margin: Margin, name: str, variable: str) -> None:
+    """Put a margin's variable in the terms of the table that already has it."""
+    table = Table.from_frame(margin.counts[[name]], margin.file)
+    levels = population.levels(variable)
+    matching = match_levels(table, name, variable, levels, Match())
+    lacking = [level for level in matching.levels if level not in matching.targets.values()]
+    if matching.unmatched or lacking or (matching.merge and variable in population.raked):
+        raise InputError(
+            f"{margin.file} has {listed(matching.unmatched or matching.targets, 8)} in {name!r}, "
+            f"but the population has {listed(lacking or levels, 8)}. Give both tables the same "
+            "levels, or give the one with finer bands as the cells."
+        )
+    if matching.left_out:
+        unused = listed(matching.left_out)
+        population.notes.append(f"{margin.file}: not in the population, so unused: {unused}.")
+    margin.counts[name] = matching.matched()
+    margin.counts = margin.counts.rename(columns={name: variable})
+    if variable not in population.raked:
+        margin.shared[variable] = {level: matching.merged(level) for level in levels}
+
+
+def _scale_by_sizes(population: Population) -> None:
+    """Turn shares of each area into people, if one column plainly gives the areas' sizes."""
+    sizes = [
+        name
+        for name in population.variables
+        if set() < counting.words_of(name) <= counting.PEOPLE_WORDS
+        and population.is_numeric(name)
+        and population.follows(name, population.area)
+    ]
+    if len(sizes) != 1:
+        population.notes.append(
+            f"{population.table.name} has only shares of each area, so areas cannot be added up."
+        )
+        return
+    shares = pd.Series(population.counts)
+    shares /= shares.groupby(population.labels(population.area).codes).transform("sum")
+    population.counts = shares.to_numpy() * population.values(sizes[0], as_numbers=True)
+    population.has_sizes = True
+    population.measures += sizes
+    population.notes.append(f"{population.count!r} is read as a share of {sizes[0]!r}.")
+
+
+def _check_drops(population: Population, matches: Mapping[str, Match], tables: list[Table]) -> None:
+    """A mistyped level must not pass for one that was dropped."""
+    for variable, choice in matches.items():
+        name = find_name(variable, population.variables) or other_name(
+            variable, population.variables
+        )
+        absent = list(choice.drop) if name else []
+        if name in population.within:
+            continue
+        for table in tables:
+            if absent and (column := find_column(table, variable) or table.find("level")):
+                levels = list(table.labels(column).categories)
+                absent = [level for level in absent if not named_levels([level], levels, variable)]
+        if absent:
+            raise InputError(f"The population's {name!r} has no level {listed(absent)} to drop.")
+
+
+def join(table: Table, population: Population) -> tuple[str, str, np.ndarray]:
+    """Find what a table of areas is keyed by: the variable, its column, and each level's row."""
+    key, column, labels, same = _find_key(table, population)
+    levels = pd.Index(population.levels(key))
+    places = np.append(levels.get_indexer(labels.categories.map(same.get)), -1)[labels.codes]
+    if len(repeated := np.flatnonzero(np.bincount(places + 1)[1:] > 1)):
+        raise InputError(f"{table.name} has more than one row for {listed(levels[repeated])}.")
+    rows = np.full(len(levels), -1)
+    rows[places[places >= 0]] = np.flatnonzero(places >= 0)
+    return key, column, rows
+
+
+def _find_key(
+    table: Table, population: Population
+) -> tuple[str, str, pd.Categorical, dict[str, str]]:
+    """The variable and the table's column that name the same places, its rows, and their levels."""
+    columns = table.label_columns()
+    for key in dict.fromkeys([population.area, *population.table.label_columns()]):
+        named = find_column(table, key)
+        if key == population.count or not (named or key == population.area):
+            continue
+        levels = population.levels(key)
+        for column in sorted(columns, key=lambda column: column != named):
+            labels = population.names_in(table, column, key)
+            same = same_labels(list(labels.categories), levels, key)
+            most = len(same) > min(len(levels), len(labels.categories)) / 2
+            if (same and column == named) or (most and key == population.area):
+                return key, column, labels, same
+    examples = listed(population.levels(population.area), 3)
+    raise InputError(f"No column of {table.name} names the population's areas, such as {examples}.")

@@ -1,0 +1,134 @@
+"""Margins: tables that count each area's people by variables that the cells lack."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from mrp_core.errors import InputError, Remedy, listed
+from mrp_data.files.labels import is_total, label_key
+from mrp_data.files.table import Table
+from mrp_data.matching.choices import Match
+from mrp_data.matching.counts import are_shares, choice_for, counted_rows, variable_columns
+
+COUNT = "(people)"
+# Where chance would put this many people, finding none is no accident.
+DOZENS = 20
+
+
+@dataclass
+class Margin:
+    """One joint table: a categorical column for the area, one for each variable, then `COUNT`."""
+
+    file: str
+    counts: pd.DataFrame
+    is_in_people: bool
+    is_cut: bool  # the user dropped some of its levels
+    # A variable that the cells have -> each of their levels -> this table's, which may be wider.
+    shared: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def variables(self) -> list[str]:
+        return list(self.counts.columns[1:-1])
+
+    def sizes(self) -> pd.Series:
+        return self.counts.groupby(self.counts.columns[0], observed=True)[COUNT].sum()
+
+
+def read_margins(
+    table: Table, count: str, area: str, areas: pd.Categorical, matches: Mapping[str, Match]
+) -> tuple[list[Margin], list[str]]:
+    """The joint tables in a file, the fullest first. Rows that fill the same columns are one."""
+    counts = table.numbers(count, are_counts=True)
+    columns = _variables(table, count, areas)
+    filled = pd.DataFrame({name: labels.notna() for name, labels in columns.items()})
+    margins, notes = [], list(table.notes)
+    for rows in filled.groupby(list(filled)).indices.values():
+        names = list(filled.columns[filled.iloc[rows[0]]])
+        if not names:
+            continue  # the areas' totals
+        frame = pd.DataFrame({area: areas[rows]} | {name: columns[name][rows] for name in names})
+        is_in_people = not are_shares(count, counts[rows], areas.codes[rows])
+        is_cut = any(choice_for(name, matches).drop for name in names)
+        kept, found = counted_rows(table.name, frame, counts[rows], matches)
+        frame = frame.assign(**{COUNT: counts[rows]}).iloc[kept].reset_index(drop=True)
+        if frame[area].isna().any():
+            raise InputError(f"{table.name}: a row has no {area!r}.")
+        for name in (area, *names):
+            frame[name] = frame[name].cat.remove_unused_categories().cat.as_unordered()
+        margins.append(Margin(table.name, frame, is_in_people, is_cut))
+        notes += found
+    margins.sort(key=lambda margin: (-len(margin.variables), label_key(margin.variables[0])))
+    return margins, list(dict.fromkeys(notes))
+
+
+def area_sizes(margins: list[Margin]) -> pd.Series:
+    """How many people each area has, where margins are all that is known."""
+    people = [margin for margin in margins if margin.is_in_people]
+    if not people and len(margins[0].sizes()) > 1:
+        raise InputError(
+            f"{margins[0].file} has only shares. Give one variable as numbers of people, so that "
+            "the size of each area is known."
+        )
+    people = [margin for margin in people if margin.is_cut] or people or margins[:1]
+    sizes = pd.DataFrame({" by ".join(m.variables): m.sizes().rename(str) for m in people})
+    if (uneven := sizes.max(axis=1) > 1.1 * sizes.min(axis=1)).any():
+        row = sizes[uneven].iloc[0]
+        raise InputError(
+            f"{people[0].file}: in {row.name!r}, {row.idxmax()!r} adds up to {row.max():,.0f} "
+            f"people and {row.idxmin()!r} to {row.min():,.0f}. Margins must count the same people."
+        )
+    return sizes.mean(axis=1)
+
+
+def check_rows(margin: Margin, wholes: pd.Series | None, matches: Mapping[str, Match]) -> None:
+    """Stop at a missing row, unless its area adds up without it or it would be tiny anyway.
+
+    `wholes` are the areas' sizes by some other table, if there is one.
+    """
+    if any(choice_for(name, matches).allow_gaps for name in margin.variables):
+        return
+    counts, area = margin.counts, margin.counts.columns[0]
+    kinds = counts.groupby(margin.variables, observed=True).ngroup()
+    rows = pd.DataFrame({"area": counts[area], "kind": kinds}).drop_duplicates()
+    usual = counts[COUNT].groupby(kinds).sum() / counts[COUNT].sum()
+    sizes = margin.sizes()
+    absent = 1 - rows["kind"].map(usual).groupby(rows["area"], observed=True).sum()
+    doubtful = absent > 0.005
+    if margin.is_in_people:
+        doubtful &= sizes * absent > DOZENS * (1 - absent)
+    if wholes is not None or not margin.is_in_people:
+        ratios = sizes / (wholes.reindex(sizes.index) if margin.is_in_people else 1)
+        complete = ratios[absent <= 0.005]
+        doubtful &= ~(
+            1 - ratios / (complete.median() if len(complete) else ratios.max()) < absent / 4
+        )
+    if doubtful.any():
+        place = absent[doubtful].idxmax()
+        kind = usual.drop(rows["kind"][rows["area"] == place]).idxmax()
+        levels = counts.loc[kinds == kind, margin.variables].iloc[0]
+        raise InputError(
+            f"{margin.file} has no row for {listed([place, *levels])}, though that is "
+            f"{usual[kind]:.0%} of people by {listed(margin.variables)}. Add the row, or say that "
+            "a missing row means nobody.",
+            Remedy("allow_gaps", margin.variables[-1]),
+        )
+
+
+def _variables(table: Table, count: str, areas: pd.Categorical) -> dict[str, pd.Categorical]:
+    """Each variable's level in each row, or a blank where the row does not split by it."""
+    if (variable := table.find("variable")) and (level := table.find("level")):
+        names, levels = table.labels(variable), pd.Series(table.labels(level))
+        if (levels.isna() != names.isna()).any():
+            raise InputError(f"{table.name}: a row has no {variable!r} or no {level!r}.")
+        columns = {name: levels.where(names == name).array for name in names.categories}
+    else:
+        columns = {name: table.labels(name) for name in variable_columns(table, count, areas)}
+    columns = {
+        name: labels.remove_categories(list(filter(is_total, labels.categories)))
+        for name, labels in columns.items()
+        if not is_total(name)
+    }
+    if not any(labels.notna().any() for labels in columns.values()):
+        raise InputError(f"{table.name} needs the columns: area, variable, level and count.")
+    return columns

@@ -1,0 +1,86 @@
+"""Which column of a table names the areas, and which other column completes their names."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mrp_core.errors import InputError
+from mrp_core.model.areas import is_place
+from mrp_data.files.labels import as_number
+from mrp_data.files.table import Table, find_name
+from mrp_data.matching.names import find_column, other_name
+
+_NOT_PLACES = ("age", "sex", "race", "education", "variable", "level")
+# Kinds of place, from the largest down.
+_PLACES = (
+    r"country|region",
+    r"state|province|canton|area",
+    r"county|district|constituency|seat|fips|^cd$",
+    r"municip\w*|city|borough",
+    r"ward|tract|precinct",
+)
+
+
+def area_column(
+    table: Table, counts: Collection[str], name: str | None = None, by: Sequence[str] = ()
+) -> str:
+    """The named column, or else the finest one that is most like a place."""
+    if name:
+        return find_column(table, name) or table.column(name)
+    columns = [column for column in table.label_columns() if column not in counts]
+    if not columns:
+        raise InputError(f"{table.name} has only counts: it needs a column of areas or groups.")
+
+    def likelihood(column: str) -> tuple[int, ...]:
+        labels = table.labels(column).categories
+        numbers = [number for number in map(as_number, labels) if number is not None]
+        is_bare = any(re.fullmatch(kind, column.lower()) for kind in _PLACES)  # as wards 1.1, 1.2
+        is_label = len(labels) > 0 and (is_bare or not any(number % 1 for number in numbers))
+        if is_place(column):
+            is_fine = is_bare and _fineness(column) > 2 and _is_within_another(table, column)
+            return is_label, 2, is_fine, 0, len(labels)
+        is_other = any(other_name(word, [column]) for word in _NOT_PLACES)
+        return is_label, not is_other, find_name(column, by) is not None, not numbers, len(labels)
+
+    return max(columns, key=likelihood)
+
+
+def outer_place(name: str, columns: pd.DataFrame) -> str | None:
+    """The column without which a place's names are ambiguous, as counties' are without states."""
+    places = columns[name].nunique()
+    parts = {}
+    for other in columns.columns.drop(name):
+        if not _fineness(other) < _fineness(name) and is_place(other):
+            continue
+        if any(other_name(word, [other]) for word in _NOT_PLACES):
+            continue
+        pairs = columns[[name, other]].dropna().drop_duplicates()
+        # Unless its name says so, a column holds places if most names are in just one of them.
+        nests = (~pairs[name].duplicated(keep=False)).sum() >= 0.75 * places
+        is_text = not all(map(as_number, columns[other].cat.categories[:2]))
+        if len(pairs) > places and (is_place(other) or (nests and is_text)):
+            parts[other] = is_place(other), len(pairs)
+    return max(parts, key=parts.__getitem__, default=None)
+
+
+def qualified(names: pd.Categorical, outers: pd.Categorical) -> pd.Categorical:
+    """Each name with the place that it is in: 'Washington, OR'."""
+    known, width = (names.codes >= 0) & (outers.codes >= 0), len(outers.categories)
+    pairs = names.codes.astype(int) * width + outers.codes
+    distinct = np.unique(pairs[known])
+    labels = [f"{names.categories[p // width]}, {outers.categories[p % width]}" for p in distinct]
+    codes = np.where(known, np.searchsorted(distinct, pairs), -1)
+    return pd.Categorical.from_codes(codes, pd.Index(labels, dtype=str))
+
+
+def _fineness(name: str) -> int:
+    """0 for a name that is no kind of place. A `state_fips` is a state, as is any unranked kind."""
+    ranks = (rank for rank, kind in enumerate(_PLACES, 1) if re.search(kind, name.lower()))
+    return next(ranks, 2) if is_place(name) else 0
+
+
+def _is_within_another(table: Table, column: str) -> bool:
+    """Whether a larger kind of place stands beside it, so that few names may be many areas."""
+    return any(0 < _fineness(other) < _fineness(column) for other in table.columns)

@@ -1,0 +1,145 @@
+"""Rows of a table of counts that only add up other rows, found by their labels and their sums."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mrp_core.errors import InputError, Remedy, listed
+from mrp_data.files.labels import Band, as_band, is_total, label_key
+
+# Agencies round and perturb each count separately, so a total may miss its parts by this share.
+ROUNDING = 0.002
+_MOST_GROUPS = 200
+_ALL = re.compile(r"(all|both|total|sum)\b|$", re.IGNORECASE)
+
+
+def subtotal_rows(
+    where: str, columns: pd.DataFrame, area: str, counts: np.ndarray, keep: Collection[str]
+) -> tuple[np.ndarray, list[str]]:
+    """Which rows are subtotals in any of the categorical `columns`, and notes that name them."""
+    totals, notes = np.zeros(len(counts), dtype=bool), []
+    others = [c for c in columns if c != area and len(columns[c].cat.categories) <= _MOST_GROUPS]
+    across = max(others, key=lambda c: _splits(columns[c], columns[area]), default=None)
+    for name in (*others, area):
+        groups = columns[area] if name != area else columns[across] if across else None
+        labels = columns[name].array
+        names = ["", *labels.categories]  # a blank is a label too
+        codes = labels.codes.astype(int) + 1
+        sums = _cross(codes, len(names), groups, np.where(totals, 0, np.nan_to_num(counts)))
+        levels = {names[code]: sums[code] for code in pd.unique(codes)}
+        found = [level for level in levels if is_total(level) and len(levels) > 1]
+        if name != area:
+            found += _overlapping(where, name, _without(levels, found))
+        while more := _adding_up(_without(levels, found), is_area=name == area):
+            found += more
+        if found := [level for level in found if level not in keep]:
+            totals |= np.isin(codes, [names.index(level) for level in found])
+            shown = listed(level or "(blank)" for level in found)
+            notes.append(f"{where}: rows of totals are left out, where {name!r} is {shown}.")
+    return totals, notes
+
+
+def is_sum(whole: np.ndarray, parts: np.ndarray, tolerance: float = ROUNDING) -> bool:
+    """Whether in every group the rows of `parts` add up to `whole`."""
+    return bool(np.abs(whole - parts.sum(axis=0)).sum() <= tolerance * whole.sum() > 0)
+
+
+def _splits(labels: pd.Series, areas: pd.Series) -> int:
+    """How many parts a column splits the areas into."""
+    return len(pd.unique(areas.cat.codes.astype(int) * (_MOST_GROUPS + 1) + labels.cat.codes))
+
+
+def _cross(
+    codes: np.ndarray, size: int, groups: pd.Series | None, counts: np.ndarray
+) -> np.ndarray:
+    if groups is None:
+        return np.bincount(codes, counts, size)[:, None]
+    width = len(groups.cat.categories) + 1
+    cells = codes * width + groups.cat.codes.to_numpy(int) + 1
+    sums = np.bincount(cells, counts, size * width).reshape(size, width)
+    return sums[:, sums.any(axis=0)]
+
+
+def _without(levels: dict[str, np.ndarray], gone: Collection[str]) -> dict[str, np.ndarray]:
+    return {level: counts for level, counts in levels.items() if level not in gone}
+
+
+def _adding_up(levels: dict[str, np.ndarray], is_area: bool) -> list[str]:
+    """The levels that are the sum of others, by more than coincidence could explain."""
+    if len(levels) < 2:
+        return []
+    names, sums = list(levels), np.array(list(levels.values()))
+    largest = sums.sum(axis=1).argmax()
+    rest = np.delete(sums, largest, axis=0)
+    if is_sum(sums[largest], rest):
+        is_exact = len(rest) >= 5 and is_sum(sums[largest], rest, 1e-5)
+        if _ALL.match(names[largest]) or _mix_varies(rest) or (is_area and is_exact):
+            return [names[largest]]
+    found = []
+    for name in () if is_area else names:  # "White" above "White: Irish"
+        parts = [label_key(other).startswith(f"{label_key(name)}: ") for other in names]
+        if is_sum(levels[name], sums[parts]):
+            found.append(name)
+    return found or [names[place] for place in _heading_runs(sums)]
+
+
+def _heading_runs(sums: np.ndarray) -> list[int]:
+    """The rows that are exactly the sum of a run of rows just after or before them."""
+    if sums.shape[1] < 2:
+        return []
+    sizes = sums.sum(axis=1)
+    ends, found = np.concatenate([[0], sizes.cumsum()]), []
+    afters = np.searchsorted(ends, ends[1:] + sizes * (1 - 1e-9))
+    befores = np.searchsorted(ends, ends[:-1] - sizes * (1 + 1e-9))
+    for place in np.flatnonzero(sizes >= 1_000):  # small counts add up by chance
+        for start, stop in ((place + 1, afters[place]), (befores[place], place)):
+            if stop < len(ends) and abs(ends[stop] - ends[start] - sizes[place]) < 0.5:
+                run = sums[start:stop]
+                if is_sum(sums[place], run, 1e-9) and _mix_varies(run):
+                    found.append(int(place))
+    return found
+
+
+def _mix_varies(parts: np.ndarray) -> bool:
+    """Whether the parts' shares differ by group: if not, one coincidence explains every sum."""
+    parts = parts[:, parts.any(axis=0)]
+    return parts.size > 0 and bool(np.ptp(parts / parts.sum(axis=0), axis=1).max() > 5 * ROUNDING)
+
+
+def _overlapping(where: str, name: str, levels: dict[str, np.ndarray]) -> list[str]:
+    """The bands whose people the finest of the bands already count."""
+    bands = {level: band for level in levels if (band := as_band(level))}
+    finest: list[str] = []
+    for level in sorted(bands, key=lambda level: (bands[level].high, bands[level].low)):
+        if not finest or not _overlap(bands[finest[-1]], bands[level]):
+            finest.append(level)
+    found = []
+    for level in (level for level in bands if level not in finest):
+        band, own = bands[level], levels[level]
+        met = [other for other in finest if _overlap(bands[other], band)]
+        around = sum(levels[other] for other in met)
+        if not (own * around).any():
+            continue  # areas may differ in their bands
+        inside = sum(levels[other] for other in met if _covers([band], bands[other]))
+        slack = ROUNDING * own.sum()
+        strays = np.maximum(inside - own, 0).sum() + np.maximum(own - around, 0).sum()
+        if strays > slack or not _covers([bands[other] for other in met], band):
+            raise InputError(
+                f"{where}: in {name!r}, {level!r} overlaps {listed(met)} without being their "
+                "total, so some people would count twice. Drop one of them.",
+                Remedy("drop", name, level),
+            )
+        found.append(level)
+    return found
+
+
+def _overlap(one: Band, other: Band) -> bool:
+    """10-20 and 20-30 only touch, but 20 is inside either."""
+    low, high = max(one.low, other.low), min(one.high, other.high)
+    return low < high or (low == high and (one.low == one.high) != (other.low == other.high))
+
+
+def _covers(bands: Sequence[Band], inner: Band) -> bool:
+    return bands[0].low <= inner.low and inner.high <= bands[-1].high

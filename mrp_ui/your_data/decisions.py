@@ -1,0 +1,100 @@
+"""An error's remedies as buttons, and the decisions so made, each of which can be undone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import streamlit as st
+
+from mrp_core.errors import InputError, Remedy, listed
+from mrp_data.matching.choices import Match
+from mrp_ui import text
+from mrp_ui.your_data.draft import Draft
+from mrp_ui.your_data.widgets import ask
+
+# Where each choice that an error may ask for is made.
+_STEPS = {
+    "Survey": ("survey",),
+    "Question": ("question", "yes", "family", "no", "order", "leave_out", "trials"),
+    "Population": ("population", "margins", "count"),
+    "Match": ("column", "levels", "leave_unmatched"),
+    "Model": ("formula", "weights"),
+}
+# The choices that one click can make: the button's words, then the decision's.
+_DECISIONS = {
+    "drop": ("Drop {label} from the population", "{variable}: dropped from the population: {}."),
+    "estimate": ("Estimate {label} anyway", "{variable}: estimated with no respondents: {}."),
+    "allow_gaps": (
+        "There is truly nobody",
+        "{variable}: where there is no count, there is nobody.",
+    ),
+    "allow_extremes": ("These values are right", "{variable}: values far from the rest are right."),
+    "use": ("Go on without {variable}", "{variable}: not in the model."),
+    "year": ("Year of the survey", "{variable}: ages are as in {}."),
+    "merge": ("", "{variable}: merged into {}."),
+    "levels": ("Leave out the rows with {label}", "{variable}: matched or left out by you: {}."),
+}
+
+
+@contextmanager
+def remedies(draft: Draft) -> Iterator[None]:
+    """Show an `InputError` with the ways to mend it, and carry on."""
+    try:
+        yield
+    except InputError as error:
+        show_error(draft, error)
+
+
+def show_error(draft: Draft, error: InputError) -> None:
+    st.error(text.markdown(error))
+    key = partial(draft.key, hash(str(error)))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for remedy in error.remedies:
+            _offer(draft, remedy, key(remedy.choice))
+        choices = {remedy.choice for remedy in error.remedies}
+        for step, made_there in _STEPS.items():
+            if step != draft.step and choices.intersection(made_there):
+                st.button(f"Go to {step}", key(step), on_click=setattr, args=(draft, "step", step))
+
+
+def show_decisions(draft: Draft, variable: str, choices: tuple[str, ...]) -> None:
+    match, plain = draft.recipe.matches.get(variable, Match()), Match()
+    for choice in choices:
+        if (made := getattr(match, choice)) == getattr(plain, choice):
+            continue
+        shown = dict.fromkeys(made.values()) if choice == "merge" else made
+        words = _DECISIONS[choice][1].format(
+            shown if isinstance(made, int) else listed(shown), variable=variable
+        )
+        undone = draft.recipe.matches | {
+            variable: match.changed(**{choice: getattr(plain, choice)})
+        }
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(text.markdown(words), width="content")
+            undo = partial(draft.choose, matches=undone)
+            st.button("Undo", draft.key("undo", variable, choice), on_click=undo, type="tertiary")
+
+
+def _offer(draft: Draft, remedy: Remedy, key: str) -> None:
+    def mend(value: object = remedy.value) -> None:
+        draft.recipe = draft.recipe.mended(remedy._replace(value=value and str(value)))
+
+    words = _DECISIONS.get(remedy.choice, [""])[0].format(**remedy._asdict())
+    if remedy.choice == "year":
+        ask(
+            st.number_input,
+            words,
+            None,
+            mend,
+            key,
+            value=None,
+            min_value=1900,
+            max_value=2200,
+            width=200,
+        )
+    elif remedy.choice == "formula" and remedy.value:
+        st.button("Add it to the model", key, on_click=partial(draft.choose, formula=remedy.value))
+    elif remedy.choice == "column" and remedy.value and draft.step != "Match":
+        st.button(text.markdown(f"Use {remedy.value}"), key, on_click=mend)
+    elif words and (remedy.choice != "levels" or remedy.value is None):
+        st.button(text.markdown(words), key, on_click=mend)

@@ -1,0 +1,93 @@
+"""The frame round the steps: moving between them, saving, and questions that must come first."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import streamlit as st
+
+from mrp_analysis.preparation.inputs import Inputs
+from mrp_core.errors import InputError
+from mrp_ui import text
+from mrp_ui.page import warn_before_leaving
+from mrp_ui.your_data.decisions import show_error
+from mrp_ui.your_data.draft import Draft
+from mrp_ui.your_data.widgets import REFUSAL, ask
+
+
+def run_steps(steps: Mapping[str, Callable[[Draft], None]]) -> None:
+    """Show the row of steps, the visitor's current one, and the way to the next."""
+    draft: Draft = st.session_state.setdefault("your_data.draft", Draft())
+    names, go = list(steps), partial(setattr, draft, "step")
+    has_files = draft.inputs != Inputs()
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        ask(
+            st.segmented_control,
+            "Step",
+            draft.step,
+            go,
+            "your_data.step",
+            options=names,
+            format_func=lambda name: f"{names.index(name) + 1} · {name}",
+            required=True,
+            label_visibility="collapsed",
+        )
+        if has_files:
+            st.download_button(
+                "Save my choices",
+                lambda: draft.recipe_to_save().to_json(),
+                "recipe.json",
+                help="A recipe of your choices so far, to open again under Survey.",
+                on_click="ignore",
+                type="tertiary",
+            )
+    with st.container():
+        if refusal := st.session_state.pop(REFUSAL, None):
+            st.error(text.markdown(refusal))
+        _confirm_loss(draft)
+        is_in_doubt = _query_totals(draft)
+    is_stuck = is_in_doubt and draft.step == names[-1]
+    with st.container(key=f"step-{draft.step}"):
+        try:
+            if not is_stuck:
+                steps[draft.step](draft)
+        except InputError as error:
+            show_error(draft, error)
+    if draft.step != names[-1] and draft.inputs.survey is not None:
+        following = names[names.index(draft.step) + 1]
+        st.button(f"Next: {following}", type="primary", on_click=go, args=(following,))
+    if has_files:
+        warn_before_leaving()
+
+
+def _confirm_loss(draft: Draft) -> None:
+    if draft.pending is None:
+        return
+    loss, action = draft.pending
+
+    def answer(is_agreed: bool) -> None:
+        draft.pending = None
+        if is_agreed:
+            action()
+
+    st.warning(f"{loss} **Save my choices** keeps a recipe of them.")
+    with st.container(horizontal=True):
+        st.button("Go ahead", on_click=answer, args=(True,))
+        st.button("Cancel", on_click=answer, args=(False,))
+
+
+def _query_totals(draft: Draft) -> bool:
+    """Ask whether known totals still hold, if the question or the survey has changed under them."""
+    table, total = draft.inputs.totals, draft.recipe.total
+    if not (table or total) or draft.inputs.survey is None or draft.totals_for == draft.subject():
+        return False
+
+    def clear() -> None:
+        draft.attach(totals=None)
+        draft.choose(total=None, files=draft.recipe.files.changed(totals=None))
+
+    known = f"totals in {table.name} were" if table else f"total of {text.percent(total or 0)} was"
+    st.warning(text.markdown(f"The known {known} given for another survey or other answers."))
+    with st.container(horizontal=True):
+        st.button("Stop calibrating", on_click=clear)
+        st.button("Keep calibrating", on_click=setattr, args=(draft, "totals_for", draft.subject()))
+    return True

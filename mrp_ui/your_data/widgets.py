@@ -1,0 +1,67 @@
+"""Controls that show the recipe, and change it only when the visitor does."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from mrp_core.errors import InputError, listed
+from mrp_data.files.table import Table
+from mrp_ui import text
+from mrp_ui.your_data.draft import Draft
+
+REFUSAL = "your_data.refusal"
+
+
+def ask(
+    widget: Callable[..., Any],
+    label: str,
+    value: Any,
+    change: Callable[[Any], object],
+    key: str,
+    /,
+    **options: Any,
+) -> None:
+    """A widget that holds `value`. Being a callback, `change` runs even if the visitor moves on."""
+
+    def receive() -> None:
+        try:
+            change(st.session_state[key])
+        except InputError as error:
+            st.session_state[REFUSAL] = str(error)
+
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    widget(label, key=key, on_change=receive, **options)
+
+
+def choose_column(
+    draft: Draft,
+    label: str,
+    table: Table,
+    current: str | None,
+    change: Callable[[Any], None],
+    *,
+    optional: str | None = None,
+    hint: str | None = None,
+) -> str | None:
+    """Pick one of a table's columns, each shown with its question. `optional` names having none."""
+    titles = {"": f"({optional})"} if optional else {}
+    for column in table.columns:
+        titles[column] = ": ".join(filter(None, (column, table.codebook(column).question[:100])))
+    found = table.find(current) if current else "" if optional else None
+    ask(
+        st.selectbox,
+        label,
+        found,
+        lambda column: change(column or None),
+        draft.key("column", label),
+        options=titles,
+        index=None,
+        format_func=titles.__getitem__,
+        help=hint,
+        placeholder="Choose a column, or type to search",
+    )
+    if current and found is None:
+        st.error(text.markdown(f"{table.name} has no column {listed([current])}. Choose again."))
+    return found or None

@@ -1,0 +1,187 @@
+"""The Your data page, without a browser."""
+
+import io
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import mrp_core as mrp
+from mrp_analysis.example import example_files
+from mrp_ui.cli import main
+
+APP = Path(__file__).parents[2] / "app.py"
+RECIPE = mrp.Recipe.from_json(example_files()["recipe.json"])
+
+
+class Page:
+    def __init__(self):
+        self.app = AppTest.from_file(APP, default_timeout=120)
+        self.app.switch_page("pages/your_data.py").run()
+
+    @property
+    def draft(self):
+        return self.app.session_state["your_data.draft"]
+
+    def find(self, kind, label):
+        return next(w for w in self.app.get(kind) if w.label.replace("\\", "").startswith(label))
+
+    def run(self):
+        assert not self.app.run().exception
+        return self
+
+    def set(self, kind, label, value):
+        self.find(kind, label).set_value(value)
+        return self.run()
+
+    def click(self, label):
+        self.find("button", label).click()
+        return self.run()
+
+    def go(self, step):
+        self.draft.step = step
+        return self.run()
+
+    def upload(self, label, name, content=None):
+        if isinstance(content, pd.DataFrame):
+            content = content.to_csv(index=False).encode()
+        return self.set("file_uploader", label, (name, content or example_files()[name], ""))
+
+    def says(self, kind):
+        return " ".join(each.value for each in getattr(self.app, kind)).replace("\\", "")
+
+    def analysis(self):
+        assert not self.go("Results").says("error")
+        return self.draft._latest["upload"][1].analysis
+
+
+def example(name):
+    return pd.read_csv(io.BytesIO(example_files()[name]))
+
+
+def start(poll=None, question="voted", population=None):
+    page = Page().upload("Survey file", "poll.csv", poll).go("Question")
+    page.set("selectbox", "Question", question).go("Population")
+    return page.upload("Table of cells", "population.csv", population)
+
+
+def with_recipe(recipe, poll=None):
+    page = Page().upload("Saved recipe", "recipe.json", recipe.to_json().encode())
+    page.upload("Survey file", "poll.csv", poll).go("Population")
+    return page.upload("Table of cells", "population.csv").upload("Table of area", "states.csv")
+
+
+def test_the_page_the_command_and_the_library_agree(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mrp.write_example(".")
+    poll = example("poll.csv").replace({"Someone else": "Refused"}).rename(columns={"weight": "w"})
+    poll.to_csv("poll.csv", index=False)
+    page = start(poll, "vote").go("Question").set("multiselect", "Counts as yes", ["Trump"])
+    on_page = page.go("Model").set("selectbox", "Survey weights", "w").analysis()
+
+    formula = on_page.recipe.formula
+    files = ["--survey", "poll.csv", "--population", "population.csv", "--out", "x.parquet"]
+    assert main(["fit", *files, "--formula", formula, "--yes", "Trump", "--weights", "w"]) == 0
+    recipe = mrp.Recipe(question={"column": "vote", "yes": ["Trump"]}, weights="w")
+    library = mrp.run_recipe(recipe, survey="poll.csv", population="population.csv")
+    for table in (pd.read_parquet("x.parquet"), library.table()):
+        assert table["estimate"].tolist() == on_page.table()["estimate"].tolist()
+    assert on_page.recipe.question.leave_out == ("Refused",)
+
+
+def test_opening_a_step_changes_no_choice_and_resolves_no_error():
+    poll = example("poll.csv").rename(columns={"weight": "wt2"}).replace({"Trump": "D. Trump"})
+    page = with_recipe(RECIPE, poll)
+    for step in ("Survey", "Question", "Population", "Match", "Model"):
+        assert page.go(step).draft.recipe == RECIPE
+    assert "no column 'weight'" in page.says("error")
+    page.set("selectbox", "Survey weights", "wt2")
+    assert "the answer 'D. Trump'" in page.go("Results").says("error")
+    page.click("Go to Question").set("multiselect", "Counts as yes", ["D. Trump"])
+    assert page.analysis().table([])["estimate"].item() == pytest.approx(0.42, abs=0.05)
+
+
+def test_known_totals_are_queried_for_another_answer_or_another_wave():
+    page = with_recipe(RECIPE.changed(total=0.4))
+    assert "47" not in page.go("Results").says("warning") and "40.0%" in page.says("warning")
+    assert not page.app.metric
+    assert page.click("Keep calibrating").analysis().table([])["estimate"].item() == pytest.approx(
+        0.4, abs=1e-3
+    )
+    page.go("Question").set("multiselect", "Counts as yes", ["Clinton"])
+    assert not page.go("Results").app.metric
+    assert page.click("Stop calibrating").analysis().recipe.total is None
+
+
+def test_an_edited_model_gains_a_predictor_that_is_added_later():
+    page = start().go("Model").set("checkbox", "sex × race", True)
+    formula = page.go("Population").upload("Table of area", "states.csv").analysis().recipe.formula
+    assert all(term in formula for term in ("pres_vote", "(1|region)", "(1|sex:race)"))
+
+
+def test_a_recipes_own_files_leave_its_model_alone():
+    recipe = RECIPE.changed(formula="vote ~ (1|state)")
+    assert with_recipe(recipe).draft.recipe == recipe
+
+
+def test_the_whole_mapping_is_shown_and_a_label_moves_without_merging():
+    names = {"White": "White, non-Hispanic", "Hispanic": "Latino"}
+    page = start(example("poll.csv").replace(names)).go("Match")
+    mapping = next(t.value for t in page.app.dataframe if "Latino" in t.value.to_numpy())
+    assert mapping["Rows"].sum() == 3000
+    assert list(mapping["In the population"]) == ["Black", "Hispanic", "Other", "White"]
+    page.click("Accept the suggestions").set("selectbox", "Latino", "White")
+    match = page.draft.recipe.matches["race"]
+    assert (match.levels["Latino"], match.merge) == ("White", {})
+    assert "has 'Hispanic', where chance" in page.says("error")
+
+
+def test_an_empty_level_is_decided_once_and_can_be_undone():
+    poll = example("poll.csv")
+    page = start(poll[poll["age"] > 29]).go("Results")
+    page.click("Drop 18-29 from the population")
+    assert "18-29" not in set(page.analysis().prepared.population["age"])
+    assert "'18-29'" in page.go("Match").click("Undo").says("error")
+
+
+def test_an_unmatched_area_column_stops_and_is_offered():
+    page = start(example("poll.csv").rename(columns={"state": "Q1"})).go("Results")
+    assert "no column for the model's variable 'state'" in page.says("error")
+    assert "(1|state)" in page.click("Use Q1").analysis().recipe.formula
+
+
+def test_a_text_scale_waits_for_its_order():
+    page = start(question="ideology").go("Question").set("selectbox", "Kind", "ordered")
+    assert page.find("multiselect", "Order").value == []
+    assert "give the order" in page.go("Results").says("error")
+    order = ["Very liberal", "Liberal", "Moderate", "Conservative", "Very conservative"]
+    page.go("Question").set("multiselect", "Order", order)
+    assert list(page.analysis().table([])["category"]) == order
+
+
+def test_a_wide_table_is_read_on_the_page():
+    wide = example("population.csv").pivot_table("n", "state", ["sex", "age"], "sum", fill_value=0)
+    wide.columns = wide.columns.map(" ".join)
+    page = start(population=wide.reset_index())
+    assert "40,000, by state (50 levels), sex (2 levels), age (6 levels)" in page.says("success")
+    assert page.analysis().table()["population"].sum() == 40_000
+
+
+def test_a_sheet_can_be_chosen():
+    with pd.ExcelWriter(content := io.BytesIO()) as book:
+        for name in ("poll", "population"):
+            example(f"{name}.csv")[:400].to_excel(book, sheet_name=name, index=False)
+    page = Page().upload("Survey file", "book.xlsx", content.getvalue())
+    assert page.set("selectbox", "Sheet", "population").draft.survey().columns[-1] == "n"
+    assert page.draft.recipe_to_save().files.survey == "book.xlsx#population"
+
+
+def test_nothing_is_erased_without_asking_and_unfinished_choices_can_be_saved():
+    page = Page().upload("Survey file", "poll.csv").go("Question")
+    page.set("selectbox", "Question", "vote").go("Survey").click("Try the example")
+    assert page.click("Cancel").draft.survey().name == "poll.csv"
+    assert page.find("download_button", "Save my choices")
+    saved = mrp.Recipe.from_json(page.draft.recipe_to_save().to_json())
+    assert (saved.files.survey, saved.question.column) == ("poll.csv", "vote")
+    assert page.click("Try the example").click("Go ahead").draft.survey().name == "poll.sav"
