@@ -1,6 +1,7 @@
 """A real dashboard server on loopback, and a browser to visit it.
 
-The browser is Chromium, or with `MRP_TEST_BROWSER=firefox`, the system's Firefox.
+The browser is Chromium, or with `MRP_TEST_BROWSER=firefox`, the system's Firefox. That needs
+Playwright 1.63: version 1.66 sends a command that Firefox 157 does not know.
 """
 
 import os

@@ -18,13 +18,7 @@ def travel(visitor, steps):
     return visitor.settle()
 
 
-def reload(visitor):
-    visitor.page.reload()
-    return visitor.settle()
-
-
-@pytest.mark.parametrize("reloads", [False, True])
-def test_back_and_forward_retrace_each_action_across_pages(visit, reloads):
+def test_back_and_forward_retrace_each_action_across_pages_and_reloads(visit):
     visitor = visit("/")
     trail, start = [seen(visitor)], entries(visitor)
     for act in (
@@ -39,9 +33,13 @@ def test_back_and_forward_retrace_each_action_across_pages(visit, reloads):
     assert "Prays every day" in trail[-1][1] and "question=prays_daily" in trail[-1][0]
 
     for expected in reversed(trail[:-1]):
-        assert seen(travel(reload(visitor) if reloads else visitor, -1)) == expected
+        assert seen(travel(visitor, -1)) == expected
     for expected in trail[1:]:
         assert seen(travel(visitor, 1)) == expected
+    visitor.page.reload()
+    assert seen(visitor.settle()) == trail[-1]
+    for expected in reversed(trail[:-1]):
+        assert seen(travel(visitor, -1)) == expected
     assert entries(visitor) == start + len(trail) - 1
 
 
@@ -68,7 +66,8 @@ def test_back_leaves_the_site_from_the_address_that_opened_it(visit, server, pat
     before = entries(visitor)
     assert entries(visitor.open(server + path)) == before + 1
     visitor.page.evaluate("history.back()")
-    visitor.page.wait_for_url(elsewhere, wait_until="commit")
+    # Asked of the page, since Firefox reports no navigation to a page that it has kept.
+    visitor.page.wait_for_function("there => location.href === there", arg=elsewhere, polling=50)
 
 
 def test_on_a_phone_every_page_is_listed_under_its_purpose(visit):

@@ -69,7 +69,9 @@ def test_a_saved_map_names_coloured_and_hatched_areas(visit, tmp_path, outlines)
     check_areas(plot, outlines(), roomiest)
 
 
-def test_a_tap_names_the_state_under_the_finger(visit):
+def test_a_tap_names_the_state_under_the_finger(visit, browser):
+    if browser.browser_type.name == "firefox":
+        pytest.skip("Playwright's taps send Firefox no events")
     plot = visit("/groups", width=390, height=800, touch=True).page.locator(".js-plotly-plot").first
     plot.scroll_into_view_if_needed()
     pixel = plot.evaluate(TO_SCREEN, [0, 0])[2]
