@@ -65,7 +65,7 @@ class Analysis:
         if (area := self.prepared.area) is None:
             return MatchedOutlines(None, [])
         areas = list(self.prepared.population[area].cat.categories)
-        return match_outlines(areas, area, self.shapes)
+        return match_outlines(areas, area, self.shapes, self.recipe.outline_names)
 
     def including(self, by: By) -> Self:
         """This analysis if it has the variables `by`, or else one that is fitted with them."""

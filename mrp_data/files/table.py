@@ -14,7 +14,7 @@ from mrp_core.errors import InputError, listed
 from mrp_data.files.codebook import Codebook
 from mrp_data.files.labels import is_blank, is_total, label_key, natural_order, parse_numbers, tidy
 from mrp_data.files.limits import LIMITS, check_limit, check_shape
-from mrp_data.files.values import are_codes, are_dotted_codes, as_dates, choose_numbers
+from mrp_data.files.values import are_codes, as_dates, choose_numbers
 
 _FIRST_COLUMNS = 40
 
@@ -172,9 +172,7 @@ class Table:
     def _as_labels(self, column: str) -> pd.Categorical:
         positions, stored = self.positions(column), self._stored(column)
         texts = self.codebook(column).texts(stored.categories)
-        keys = (
-            texts if are_dotted_codes(pd.Index(texts, dtype=str)) else list(map(label_key, texts))
-        )
+        keys = list(map(label_key, texts))
         spelling: dict[str, str] = {}
         for commonest in np.argsort(-np.bincount(positions + 1)[1:], kind="stable"):
             spelling.setdefault(keys[commonest], texts[commonest])

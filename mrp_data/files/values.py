@@ -47,10 +47,10 @@ def choose_numbers(
 
 def are_codes(texts: pd.Index) -> bool:
     """Whether texts would lose something as numbers: 01001, a long id, or the ward 1.10."""
-    return bool(texts.str.match(r"\s*(0\d|\d{16,}\s*$)").any()) or are_dotted_codes(texts)
+    return bool(texts.str.match(r"\s*(0\d|\d{16,}\s*$)").any()) or _are_dotted_codes(texts)
 
 
-def are_dotted_codes(texts: pd.Index) -> bool:
+def _are_dotted_codes(texts: pd.Index) -> bool:
     """Whether texts count on as 1.9, 1.10, 1.11. Decimals keep every last zero, or none."""
     texts = texts.str.strip()
     if not texts.str.fullmatch(r"\d+\.[1-9]\d*0").any():

@@ -30,9 +30,11 @@ def match_outlines(
 
     Outlines that cannot be used cost only the map, so the cause is a note and not an error.
     """
-    names = {area: area for area in areas}
-    for typed, area in same_labels(list(chosen or {}), areas, variable).items():
-        names[area] = (chosen or {})[typed]
+    chosen = chosen or {}
+    renamed = same_labels(list(chosen), areas, variable)
+    names = {area: area for area in areas} | {
+        area: chosen[typed] for typed, area in renamed.items()
+    }
     wanted = list(names.values())
     if shapes is not None:
         try:

@@ -14,7 +14,7 @@ from mrp_ui.views.estimates import choose_answers, show_downloads, show_view
 from mrp_ui.views.groups import choose_groups, show_groups
 from mrp_ui.views.model import area_of, show_model
 from mrp_ui.your_data.draft import Draft
-from mrp_ui.your_data.uploads import attachment
+from mrp_ui.your_data.outlines import choose_outlines
 
 VIEWS = {
     "map": "Estimates",
@@ -77,10 +77,7 @@ def _show_view(draft: Draft, analysis: Analysis, view: str) -> list[str]:
         return answers
     if view == "map":
         _show_numbers(analysis)
-        has_map = analysis.outlines.outlines is not None
-        _upload_outlines(
-            draft, "Map on other outlines" if has_map else "Upload outlines to see a map"
-        )
+        choose_outlines(draft, analysis)
         views = {"map": "Share of an answer", "answers": "All answers and the leader"}
         view = url.view(views, "answers_view") if categories else view
     answers = [] if view in ("model", "methods", "answers") else choose_answers(categories)
@@ -93,12 +90,6 @@ def _show_view(draft: Draft, analysis: Analysis, view: str) -> list[str]:
         for each in ("maps", "ranking") if view == "map" else (view,):
             show_view(analysis, each, answers)
     return answers
-
-
-def _upload_outlines(draft: Draft, title: str) -> None:
-    with st.expander(title, expanded=draft.inputs.outlines is not None):
-        hint = "GeoJSON, a GeoPackage or a zipped shapefile, in any projection."
-        attachment(draft, "outlines", "Outlines", hint=hint)
 
 
 def _show_numbers(analysis: Analysis) -> None:
