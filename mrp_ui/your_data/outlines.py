@@ -33,8 +33,8 @@ def _match_names(draft: Draft, undrawn: list[str], spare: list[str]) -> None:
         st.markdown("**Which outline is each of these areas?**")
         with st.container(horizontal=True):
             for area, key in keys.items():
-                index = names.index(chosen[area]) if area in chosen else None
-                st.selectbox(text.markdown(area), names, index, key=key, width=240)
+                st.session_state.setdefault(key, chosen.get(area))
+                st.selectbox(text.markdown(area), names, None, key=key, width=240)
         if len(undrawn) > _MOST_SHOWN:
             st.caption(f"{len(undrawn) - _MOST_SHOWN:,} more follow once these are matched.")
         st.form_submit_button("Use these outlines", on_click=apply)
