@@ -26,7 +26,8 @@ class Shape:
     """All that compiled code depends on. The data, and the number of cells, are swapped in."""
 
     family: Family
-    sd_scales: tuple[float, ...]
+    sd_priors: tuple[tuple[float, int], ...]
+    """The scale and dimensions of each learned SD."""
     shared_sds: tuple[tuple[int, ...], ...]
     """For each block without groups, and each axis."""
     varying: tuple[_Varying, ...]
@@ -48,7 +49,8 @@ def compile_model(model: Model) -> Any:
         if block.predictor.factors:
             data[f"slope_{at}"] = model.design.values[:, len(shared) + at]
     shared_sds = tuple(tuple(model.sd_places(block.prior.learned)) for block in shared)
-    shape = Shape(model.family, tuple(model.sd_scales), shared_sds, tuple(varying))
+    sd_priors = tuple((sd.scale, sd.dimensions) for sd in model.learned)
+    shape = Shape(model.family, sd_priors, shared_sds, tuple(varying))
     return _compile(shape).with_data(**data)
 
 
@@ -86,9 +88,11 @@ def _compile(shape: Shape) -> Any:
 
     with pm.Model() as model:
         sds = pt.ones(1)
-        if shape.sd_scales:
-            scales = np.array(shape.sd_scales)
+        if shape.sd_priors:
+            scales, dimensions = np.array(shape.sd_priors).T
             learned = pm.HalfStudentT("sds", nu=priors.GROUP_SD_DEGREES, sigma=scales)
+            away_from_zero = -pt.log1p(priors.GROUP_SD_DEGREES * (scales / learned) ** 2) / 2
+            pm.Potential("further dimensions", pt.dot(dimensions - 1, away_from_zero))
             sds = pt.concatenate([learned, sds])
         linear: Any = 0
         if count := len(shape.shared_sds):

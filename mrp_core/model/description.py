@@ -11,7 +11,7 @@ from mrp_core.errors import InputError
 from mrp_core.families import Family
 from mrp_core.model.cells import Cells
 from mrp_core.model.design import Design, make_design
-from mrp_core.model.priors import LearnedSd
+from mrp_core.model.priors import LearnedSd, sd_log_density
 from mrp_core.model.terms import Block
 
 MOST_PARAMETERS = 100_000
@@ -41,6 +41,10 @@ class Model:
         self.design: Design = make_design(blocks, positions, cells.columns, len(cells.counts))
         self.learned = list(dict.fromkeys(sd for b in blocks for sd in b.prior.learned if sd))
         self.sd_scales = np.array([sd.scale for sd in self.learned])
+        self.sd_dimensions = np.array([sd.dimensions for sd in self.learned], float)
+
+    def sd_log_prior(self, sds: np.ndarray) -> np.ndarray:
+        return sd_log_density(sds, self.sd_scales, self.sd_dimensions)
 
     def sd_places(self, learned: Iterable[LearnedSd | None]) -> list[int]:
         """Rows of `all_sds`."""

@@ -1,4 +1,7 @@
-"""The priors that terms are given, for both engines. Scales are in the family's units."""
+"""The priors that terms are given, for both engines. Scales are in the family's units.
+
+Every constant here changes answers. `benchmarks.validity` scores them against known truths.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,19 +15,27 @@ COEFFICIENT_SD = 1.5
 # Most group SDs are a few tenths, but party's is 2 or more: a small scale with a heavy tail.
 GROUP_SD_SCALE = 0.5
 GROUP_SD_DEGREES = 3
-# A term whose levels a predictor describes, as past vote does states, holds only what is left.
-LEFTOVER_SD_SCALE = 0.25
-SIZE_POWER = 0.2
-FEWEST_SIZED_LEVELS = 10
+# A variable with this many levels is taken to be like areas. A poll says little about their SD, so
+# its prior matters: it keeps away from zero, which would give intervals that are far too narrow.
+MANY_LEVELS = 10
+AREA_SD_SCALE = 0.21
+# When a predictor describes the areas, as past vote does states, the term holds what is left.
+LEFTOVER_SD_SCALE = 0.14
+SIZE_POWER = 0.15
+# Groups differ less in spread and shape than in position.
 SHAPE_SHARE = 0.5
 _ONE = np.ones(1)
 
 
 class LearnedSd(NamedTuple):
-    """An SD with a half Student t prior of this scale. Terms share it by giving the same name."""
+    """An SD whose prior is the length of a Student t vector. One dimension is the half t.
+
+    Terms share an SD by giving the same one.
+    """
 
     name: str
     scale: float
+    dimensions: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,33 +69,33 @@ def pooled(family: Family, name: str, predictors: int) -> Prior:
     return _shared(family, LearnedSd(name, GROUP_SD_SCALE / predictors), 1.0)
 
 
+def varying(
+    family: Family, name: str, respondents: np.ndarray, crossed: int, is_described: bool
+) -> Prior:
+    """For a term that crosses some variables, and whose levels have these respondents."""
+    if crossed == 1 and len(respondents) >= MANY_LEVELS:
+        learned = LearnedSd(name, LEFTOVER_SD_SCALE if is_described else AREA_SD_SCALE, 2)
+    else:  # interactions are usually weaker than main effects, the more so the more they cross
+        learned = LearnedSd(name, GROUP_SD_SCALE / crossed)
+    axes = family.axes(respondents)
+    return Prior(
+        tuple(_of_kind(axis.kind, name, learned.scale) or learned for axis in axes),
+        tuple(axis.relative_sd for axis in axes),
+        *_by_size(respondents),
+    )
+
+
 def _shared(family: Family, learned: LearnedSd | None, sd: float) -> Prior:
     axes = family.axes(_ONE)
     return Prior(
-        tuple(
-            LearnedSd(f"coefficients ({axis.kind})", SHAPE_SHARE * GROUP_SD_SCALE)
-            if axis.kind
-            else learned
-            for axis in axes
-        ),
+        tuple(_of_kind(axis.kind, "coefficients", GROUP_SD_SCALE) or learned for axis in axes),
         tuple(axis.relative_sd if axis.kind else sd for axis in axes),
         _ONE,
     )
 
 
-def varying(family: Family, learned: LearnedSd, respondents: np.ndarray) -> Prior:
-    """For a term whose levels have these numbers of respondents."""
-    axes = family.axes(respondents)
-    return Prior(
-        tuple(
-            LearnedSd(f"{learned.name} ({axis.kind})", SHAPE_SHARE * learned.scale)
-            if axis.kind
-            else learned
-            for axis in axes
-        ),
-        tuple(axis.relative_sd for axis in axes),
-        *_by_size(respondents),
-    )
+def _of_kind(kind: str, name: str, scale: float) -> LearnedSd | None:
+    return LearnedSd(f"{name} ({kind})", SHAPE_SHARE * scale) if kind else None
 
 
 def _by_size(respondents: np.ndarray) -> tuple[np.ndarray, float]:
@@ -93,19 +104,18 @@ def _by_size(respondents: np.ndarray) -> tuple[np.ndarray, float]:
     A large area is an average of many places, and so lies nearer the mean than a small one. It also
     supplies most respondents, so one SD for all would be fitted too low.
     """
-    mean, variance = respondents.mean(), respondents.var()
-    if len(respondents) < FEWEST_SIZED_LEVELS or variance <= mean:
+    if len(respondents) < MANY_LEVELS or (var := respondents.var()) <= (mean := respondents.mean()):
         return np.ones(len(respondents)), 1.0
     # Only the spread beyond a Poisson count's is a real difference in size.
-    sizes = 1 + mean + (np.append(respondents, 0) - mean) * (1 - mean / variance)
-    multipliers = (sizes / np.exp(np.log(sizes[:-1]).mean())) ** -SIZE_POWER
+    logs = np.log1p(mean + (np.append(respondents, 0) - mean) * (1 - mean / var))
+    multipliers = np.exp(-SIZE_POWER * (logs - logs[:-1].mean()))
     return multipliers[:-1], float(multipliers[-1])
 
 
-def group_sd_log_density(sds: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    """The joint half-Student-t log density of `sds[term, draw]`, up to a constant."""
-    squares = (sds / scales[:, None]) ** 2 / GROUP_SD_DEGREES
-    return -(GROUP_SD_DEGREES + 1) / 2 * np.log1p(squares).sum(axis=0)
+def sd_log_density(sds: np.ndarray, scales: np.ndarray, dimensions: np.ndarray) -> np.ndarray:
+    """The joint log prior density of `sds[sd, draw]`, up to a constant."""
+    tails = np.log1p((sds / scales[:, None]) ** 2 / GROUP_SD_DEGREES)
+    return (dimensions - 1) @ np.log(sds) - (dimensions + GROUP_SD_DEGREES) / 2 @ tails
 
 
 def describe_priors() -> list[str]:
@@ -116,7 +126,10 @@ def describe_priors() -> list[str]:
         "centred and divided by two SDs.",
         f"Group SDs: half Student t with {GROUP_SD_DEGREES} degrees of freedom and scale "
         f"{GROUP_SD_SCALE}, divided by the number of variables that the term crosses.",
-        f"The scale is {LEFTOVER_SD_SCALE} for a variable that a predictor already describes, as a "
-        "state predictor does states.",
+        f"The SD of areas, or of any variable with {MANY_LEVELS} levels or more, keeps away from "
+        f"zero: it is the length of a two-dimensional t of scale {AREA_SD_SCALE}, or "
+        f"{LEFTOVER_SD_SCALE} if a predictor describes the levels.",
+        f"In a term with that many levels, a level's SD goes as its size to the power "
+        f"−{SIZE_POWER}, so small areas may differ more than large ones.",
         f"The SD shared by pooled coefficients has scale {GROUP_SD_SCALE} over their number.",
     ]

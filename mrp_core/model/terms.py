@@ -13,7 +13,7 @@ from mrp_core.model.cells import Cells
 from mrp_core.model.columns import Columns, cross, determines
 from mrp_core.model.formula import Formula, Term
 from mrp_core.model.predictors import Predictor, make_predictors
-from mrp_core.model.priors import LearnedSd, Prior
+from mrp_core.model.priors import Prior
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +73,12 @@ def _varying(
         level_of_cell, examples = cross(groups, len(cells.counts))
         levels = {name: cells.columns[name].take(examples) for name in term.groups}
         crossed = len(groups) + len(term.slope)
-        scale = priors.GROUP_SD_SCALE / crossed
-        if crossed == 1 and any(determines(groups[0], column) for column in describing):
-            scale = priors.LEFTOVER_SD_SCALE
+        is_described = crossed == 1 and any(determines(groups[0], each) for each in describing)
         respondents = np.bincount(level_of_cell, cells.respondents)
         beside = [other.slope for other in formula.varying if other.groups == term.groups]
         for predictor in make_predictors(term.slope, beside, cells.columns, cells.respondents):
-            learned = LearnedSd(_varying_name(predictor, term.groups), scale)
-            prior = priors.varying(family, learned, respondents)
+            name = _varying_name(predictor, term.groups)
+            prior = priors.varying(family, name, respondents, crossed, is_described)
             yield Block(predictor, term.groups, levels, level_of_cell, prior)
 
 

@@ -8,7 +8,6 @@ from mrp_core.compiled import kernel
 from mrp_core.engines.fast import cholesky
 from mrp_core.families.base import weighted_sum
 from mrp_core.model.description import Model
-from mrp_core.model.priors import group_sd_log_density
 from mrp_core.normal import standard_normal
 
 
@@ -122,7 +121,7 @@ class Gaussian:
         shift = self._right_side.astype(self._number)[:, None].repeat(sds.shape[1], axis=1)
         factor = cholesky.factorise(self.pattern, self._entries, precision, shift)
         log_volume = (
-            group_sd_log_density(sds, self.model.sd_scales)
+            self.model.sd_log_prior(sds)
             - np.einsum("s,sd->d", self._sd_sizes, np.log(every_sd))
             + _total(np.log(factor[self.pattern.starts[:-1]]))
         )

@@ -15,7 +15,6 @@ from mrp_core.engines.fast.gaussian import Conditional
 from mrp_core.engines.fast.importance import LEAST_EFFECTIVE_SHARE
 from mrp_core.engines.fast.mixing import chain_statistics
 from mrp_core.model.description import Diagnostic, Posterior, Progress
-from mrp_core.model.priors import group_sd_log_density
 
 _CHAINS = 32
 _WARM_UP_STAGES, _STAGE_SWEEPS = 4, 8
@@ -114,7 +113,7 @@ class _Chains:
         conditional = self.gaussian.given(sds := stretched(old.sds, np.arange(len(scales))))
         parameters = stretched(old.parameters, self.model.sd_of_parameter)
         new = self._at(conditional, conditional.noise_at(parameters))
-        log_prior = group_sd_log_density(sds, scales) - group_sd_log_density(old.sds, scales)
+        log_prior = self.model.sd_log_prior(sds) - self.model.sd_log_prior(old.sds)
         moved = self._accept(new, new.log_likelihood - old.log_likelihood + log_prior + log_stretch)
         self.conditional.adopt(conditional, moved)
 

@@ -1,0 +1,1 @@
+"""Bias, error and coverage under the defaults, against a known truth."""

@@ -1,0 +1,100 @@
+"""Large real surveys that stand in for their populations, with a column a question."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import mrp_core as mrp
+from mrp_data.dataset import AGE_BANDS
+
+DEMOGRAPHICS = ["sex", "race", "age", "education"]
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    people: pd.DataFrame
+    questions: dict[str, list[str]]
+    """By kind. Those of `scales` are ordered, those of `choices` unordered, and the rest yes/no."""
+    areas: pd.DataFrame
+    """The area first, and then its predictors, the usual one first."""
+    demographics: list[str]
+
+
+def trial_folder() -> Path | None:
+    """The surveys that are not built in lie in trial/, beside the folder `MRP_DATA_DIR`."""
+    folder = Path(os.environ.get("MRP_DATA_DIR", ".")).resolve().parent / "trial"
+    return folder if folder.is_dir() else None
+
+
+@cache
+def load(name: str) -> Survey:
+    if name in mrp.DATASETS:
+        data = mrp.load_dataset(name)
+        scales = [question for question in data.questions if question not in data.binary_questions]
+        questions = {"all": data.binary_questions, "scales": scales, "choices": scales}
+        questions["ideology and party"] = ["ideology_scale", "party_scale"]
+        return Survey(data.survey, questions, data.areas[["state", *data.predictors]], DEMOGRAPHICS)
+    (path,) = Path(str(trial_folder())).glob(f"{name}.csv*")
+    return _READERS[name](pd.read_csv(path))
+
+
+def _cces(table: pd.DataFrame, items: pd.DataFrame, weight: str, predictors: str) -> Survey:
+    religion, marriage = table["religion"], table["marstat"]
+    incomes = table["faminc"].str.extract(r"^(\d+)")[0].astype(float).fillna(0)
+    others = {
+        "catholic": (religion == "Catholic").where(religion.notna()),
+        "protestant": (religion == "Protestant").where(religion.notna()),
+        "no religion": (religion == "Nothing in Particular").where(religion.notna()),
+        "married": (marriage == "Married").where(marriage.notna()),
+        "divorced": (marriage == "Divorced").where(marriage.notna()),
+        "high income": (incomes >= 80).where(table["faminc"].notna()),
+        "low income": (incomes < 30).where(table["faminc"].notna()),
+    }
+    people = pd.DataFrame(
+        {
+            "state": table["state"],
+            "sex": table["gender"],
+            "race": table["race"].where(
+                table["race"].isin(["White", "Black", "Hispanic"]), "Other"
+            ),
+            "age": pd.cut(table["age"], [0, 29, 39, 49, 59, 69, np.inf], labels=AGE_BANDS),
+            "education": table["education"],
+            "marriage": marriage.where(marriage.isin(["Married", "Divorced", "Widowed"]), "Other"),
+        }
+    ).astype("category")
+    people = people.assign(
+        weight=table[weight],
+        income=pd.cut(incomes.where(table["faminc"].notna()), [-1, 20, 40, 70, 100, np.inf]),
+        **{name: answers.astype(float) for name, answers in (others | dict(items.items())).items()},
+    )
+    questions = {"political": list(items), "non-political": list(others)}
+    questions |= {"scales": ["income"], "choices": ["marriage"]}
+    return Survey(people[people["state"] != "DC"], questions, load(predictors).areas, DEMOGRAPHICS)
+
+
+def _cces_2018(table: pd.DataFrame) -> Survey:
+    people = table.rename(columns={"male": "sex", "eth": "race", "educ": "education"})
+    areas = mrp.load_dataset("acs-2018").areas[["state", "repvote"]]
+    return Survey(people, {"political": ["abortion"]}, areas, DEMOGRAPHICS)
+
+
+def _schools(table: pd.DataFrame) -> Survey:
+    people = table[["stype"]].assign(
+        county=table["cname"],
+        meals=pd.qcut(table["meals"], 5, labels=False),
+        **{f"over {mark}": (table["api00"] > mark).astype(int) for mark in (550, 650, 750)},
+    )
+    areas = table.groupby("cname")["ell"].mean().rename_axis("county").reset_index()
+    return Survey(people, {"non-political": list(people)[3:]}, areas, ["stype", "meals"])
+
+
+_READERS = {
+    "cces2010": lambda t: _cces(t, t.filter(like="lib_"), "weight", "lax-phillips"),
+    "cces2016": lambda t: _cces(t, 2 - t.filter(like="CC16_"), "commonweight", "cces-2016"),
+    "cces2018": _cces_2018,
+    "california-schools": _schools,
+}
