@@ -1,6 +1,6 @@
 """The chain of Park, Gelman and Bafumi (2004): votes at all, for a major party, for which one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from operator import mul
@@ -38,6 +38,7 @@ class Chain:
         *,
         among: Among = "voters",
         calibrate: pd.DataFrame | None = None,
+        vouched: Collection[str] = (),
     ) -> Estimates:
         """The share that says yes to every link, among adults, voters or major-party voters.
 
@@ -50,7 +51,7 @@ class Chain:
         predictor: CellPredictor = _Product(self.fits, links)
         if calibrate is not None:
             predictor = Calibrated(predictor, calibrate)
-        return poststratify(predictor, population, count, by)
+        return poststratify(predictor, population, count, by, vouched)
 
 
 class _Product:

@@ -1,5 +1,6 @@
 """`fit`: survey rows to cells, cells to an engine, and the draws to a `Fit`."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, Literal, get_args
@@ -53,18 +54,20 @@ class Fit(Fitted):
         *,
         finite: bool = False,
         calibrate: pd.DataFrame | None = None,
+        vouched: Collection[str] = (),
     ) -> Estimates:
         """Weight each cell's prediction by its `count`, for each group of `by` or for the total.
 
         `finite` says that the survey is a sample of this very table, and targets the table's own
         mean. `calibrate` holds known totals: a `share` column, and the columns that say where.
         Several columns of `count` are equally plausible tables, which the draws take in turn.
+        Columns that are `vouched` for are not checked against the survey or the model.
         """
         if calibrate is None:
-            return poststratify(OneFit(self), population, count, by, finite)
+            return poststratify(OneFit(self), population, count, by, vouched, finite)
         if finite:
             raise InputError("A finite population cannot be calibrated: its answers are known.")
-        return poststratify(Calibrated(OneFit(self), calibrate), population, count, by)
+        return poststratify(Calibrated(OneFit(self), calibrate), population, count, by, vouched)
 
     def describe_priors(self) -> list[str]:
         """The priors in words."""
@@ -123,8 +126,8 @@ def fit(
         posterior = fast.sample(model, stream, report, draws or fast.DRAWS, mean_only)
     else:
         posterior = pymc.sample(model, stream, report, draws or pymc.DRAWS)
-    if cells.squared_weights is not None:
-        posterior = without_weight_bias(model, posterior, cells.squared_weights)
+    if cells.weighting:
+        posterior = without_weight_bias(model, posterior, cells.weighting)
     names = (
         frozenset(() if table is None else table.columns.tolist()) for table in (survey, areas)
     )

@@ -1,5 +1,7 @@
 """The one poststratifier: weight each cell's probability by its people, draw by draw."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -16,7 +18,12 @@ MOST_ESTIMATES = 60_000
 
 
 def poststratify(
-    predictor: CellPredictor, frame: pd.DataFrame, count: Count, by: By, finite: bool = False
+    predictor: CellPredictor,
+    frame: pd.DataFrame,
+    count: Count,
+    by: By,
+    vouched: Collection[str] = (),
+    finite: bool = False,
 ) -> Estimates:
     last = predictor.fits[-1]
     population = read_population(frame, count, by, predictor.columns, last.areas)
@@ -30,7 +37,9 @@ def poststratify(
         raise InputError("The results have their own column 'category'; rename yours.")
     for fit in predictor.fits:
         reach.check_labels(fit, population.columns)
-    reach.check_breakdown(last, population.columns, population.groups)
+    reach.check_breakdown(
+        last, population.columns, [n for n in population.groups if n not in vouched]
+    )
 
     prediction = predictor.predict(population)
     sampled, others = split_population(last, population) if finite else (0, None)

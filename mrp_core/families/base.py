@@ -33,6 +33,8 @@ class Family(ABC):
     units: ClassVar[str] = "log odds"
     has_categories: ClassVar[bool] = True
     is_ordered: ClassVar[bool] = False
+    is_logit: ClassVar[bool] = True
+    """Whether sampling some answers more than others would change only the intercept."""
 
     @property
     def width(self) -> int:

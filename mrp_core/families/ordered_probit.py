@@ -23,6 +23,7 @@ class OrderedProbit(Family):
     model = "ordered probit regression"
     units = "probit scale"
     is_ordered = True
+    is_logit = False
 
     @property
     def extras(self) -> int:

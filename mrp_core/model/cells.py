@@ -10,7 +10,7 @@ from mrp_core.model.answers import Answers
 from mrp_core.model.areas import Areas, index_name, read_columns
 from mrp_core.model.columns import Columns, cross, read_amounts
 from mrp_core.model.formula import Formula
-from mrp_core.model.weights import effective_weights
+from mrp_core.model.weights import Weighting, effective_counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +22,7 @@ class Cells:
     """`[cell, category]`: how many respondents gave each answer."""
     counts: np.ndarray
     """The same as the likelihood takes them: effective counts when the survey is weighted."""
-    squared_weights: np.ndarray | None
-    """Their sum for each category, when the survey is weighted."""
+    weighting: Weighting | None
     respondents: np.ndarray
     tally_of_answer: np.ndarray
     """For each answer in the survey's order, its place in `tallies.flat`. It pairs two models'
@@ -56,22 +55,22 @@ def rows_to_cells(
     cell_of_row, examples = cross(own, len(survey))
 
     counts = tallies = sum_rows(answers.counts, cell_of_row, len(examples))
-    squared_weights = None
+    weighting = None
     if weights is not None:
-        row_weights = effective_weights(
+        weighted, weighting = effective_counts(
             read_amounts(survey, weights, "survey"),
             answers.counts,
             [c.codes for c in own if c.levels.name in formula.groups or len(c.levels.values) <= 10],
+            by_answer=answers.family.is_logit and () in formula.fixed,
         )
-        counts = sum_rows(answers.counts * row_weights[:, None], cell_of_row, len(examples))
-        squared_weights = row_weights**2 @ answers.counts
+        counts = sum_rows(weighted, cell_of_row, len(examples))
     given = np.flatnonzero(answers.counts.ravel() > 0)
     rows, categories = np.divmod(given, tallies.shape[1])
     return Cells(
         {name: column.take(examples) for name, column in columns.items()},
         tallies,
         counts,
-        squared_weights,
+        weighting,
         tallies.sum(axis=1),
         _compact(cell_of_row[rows] * tallies.shape[1] + categories),
         _compact(answers.counts.take(given)),

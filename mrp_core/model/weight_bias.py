@@ -1,10 +1,13 @@
-"""Restores the part of the weights' correction that small levels would absorb.
+"""The part of the weights' correction that is made after the fit, as a shift of the intercept.
 
-A respondent of weight w draws their own level's effect towards their answer in proportion to w.
-That part of the answer then counts w times in the fit, but only once in the population. To first
-order the intercept falls short by the level's conditional variance times the mean score under
-squared weights. It is nothing for equal weights or large levels, and two points or more for
-strong weights on lone respondents.
+A lone respondent who counted for several would look like an area that is of one mind. So each
+answer's mean weight is kept out of the likelihood. In a logit model, sampling by answer moves only
+the intercept, by the log of those means (Prentice and Pyke 1979).
+
+A respondent also draws their own level's effect towards their answer, which then counts by their
+weight in the fit but only once in the population. To first order the intercept falls short by the
+level's conditional variance times the mean score. That is nothing for equal weights or large
+levels, and two points or more for strong weights on lone respondents.
 """
 
 from dataclasses import replace
@@ -12,21 +15,22 @@ from dataclasses import replace
 import numpy as np
 
 from mrp_core.model.description import Model, Posterior
+from mrp_core.model.weights import Weighting
 
 
-def without_weight_bias(model: Model, posterior: Posterior, squares: np.ndarray) -> Posterior:
-    """`squares` are the sums of the squared weights, for each category."""
+def without_weight_bias(model: Model, posterior: Posterior, weighting: Weighting) -> Posterior:
     family, intercept = model.family, model.blocks[0]
     if intercept.columns:
         return posterior
     totals, people = model.counts.sum(axis=0, keepdims=True), model.counts.sum(axis=1)
-    overall = family.start(totals)
-    excess = squares - totals * squares.sum() / totals.sum()
-    score = family.gradient(*overall, excess)[0][0] / totals.sum()
+    overall, weighted = family.start(totals), totals * weighting.of_answer
+    squares = weighting.squares * weighting.of_answer / weighted.sum()
+    score = family.gradient(*overall, squares - totals * squares.sum() / totals.sum())[0][0]
     curvature = family.quadratic(*overall, totals, np.ones(1))[0][0]
     information = curvature.diagonal()[: family.width, None] / totals.sum()
 
     parameters, sds = posterior.parameters.copy(), model.all_sds(posterior.sds)
+    parameters[: family.width] += (family.start(weighted)[0] - overall[0])[0]
     for block in model.blocks:
         if block.groups and not block.predictor.factors:
             axes = len(block.prior.by_axis)

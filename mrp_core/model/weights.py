@@ -1,24 +1,32 @@
 """Survey weights as the number of respondents that each row counts for in the likelihood.
 
 Poststratification corrects for the model's own variables, so the part of the weights that they
-explain is divided out, and an oversampled area keeps its information. The rest stays, and is scaled
-so that the likelihood has the variance of the weighted mean. docs/model.md has the reasons.
+explain is divided out, and an oversampled area keeps its information. So is each answer's mean
+weight, which `weight_bias` puts back after the fit. The rest is scaled to sum to Kish's effective
+sample size. docs/model.md has the reasons.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 # Each of these can change an answer; `benchmarks.validity` scores them.
 _ROUNDS = 10
-# A level with this many respondents leans as much on other levels as on its own, at an SD of 0.3.
-_SELF_RELIANT = 45
-# An answer's own design effect is believed as far as its respondents outnumber these.
-_PRIOR_RESPONDENTS = 10
+# A level with this many respondents is taken to lean on the others for half of its estimate.
+_SELF_RELIANT = 150
 
 
-def effective_weights(
-    weights: np.ndarray, answers: np.ndarray, variables: list[np.ndarray]
-) -> np.ndarray:
-    """`answers` are counts `[row, category]`, and each of `variables` is the rows' level codes."""
+class Weighting(NamedTuple):
+    of_answer: np.ndarray
+    """Each answer's mean weight, in so far as it was divided out."""
+    squares: np.ndarray
+    """For each answer, the sum of the squares of what remains."""
+
+
+def effective_counts(
+    weights: np.ndarray, answers: np.ndarray, variables: list[np.ndarray], by_answer: bool
+) -> tuple[np.ndarray, Weighting]:
+    """Weight the counts `answers[row, category]`. Each of `variables` is the rows' level codes."""
     people = answers.sum(axis=1)
     weights = weights / weights.max()
     factors = [np.ones(len(weights)) for _ in variables]
@@ -29,7 +37,13 @@ def effective_weights(
             weights = weights / factors[at]
     for codes, factor in zip(variables, factors, strict=True):
         weights = weights * _given_back(np.log(factor), weights, answers, codes)
-    return weights / _design_effect(weights, answers)
+
+    weights, said = weights / np.average(weights, weights=people), answers.sum(axis=0)
+    of_answer = np.ones(len(said))
+    np.divide(weights @ answers, said, out=of_answer, where=by_answer & (said > 0))
+    remaining = weights[:, None] / of_answer
+    remaining *= (remaining * answers).sum() / (remaining**2 * answers).sum()
+    return remaining * answers, Weighting(of_answer, (remaining**2 * answers).sum(axis=0))
 
 
 def _level_means(weights: np.ndarray, people: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -68,18 +82,3 @@ def _given_back(
     ties = np.array([np.bincount(codes, log_factors * influence * each) for each in residuals.T])
     squared_z = ties.sum(axis=1) ** 2 / ((ties**2).sum(axis=1) + 1e-20)
     return np.exp(np.clip((squared_z.max() - 1) / 3, 0, 1) * borrowed * log_factors)
-
-
-def _design_effect(weights: np.ndarray, answers: np.ndarray) -> float:
-    """The variance of the weighted counts over what the likelihood would take it to be.
-
-    This is Kish's factor, or more where a rare answer has the large weights. It is never less,
-    since a lone respondent who counted for several would look like an area that is of one mind.
-    """
-    totals, squares, people = weights @ answers, weights**2 @ answers, answers.sum(axis=0)
-    kish = squares.sum() / totals.sum()
-    own = np.divide(squares, totals, out=np.full(len(totals), kish), where=totals > 0)
-    own += (kish - own) * _PRIOR_RESPONDENTS / (_PRIOR_RESPONDENTS + people)
-    shares = totals / totals.sum()
-    squared_residuals = ((np.eye(len(shares)) - shares) ** 2).sum(axis=1)
-    return max(kish, float(np.average(own, weights=shares * squared_residuals + 1e-20)))

@@ -19,8 +19,8 @@ def overall(survey, population, formula="y ~ (1|area)"):
     return mrp.fit(formula, survey, weights="w").poststratify(population).table().iloc[0]
 
 
-@pytest.mark.parametrize(("yes", "weight"), [(0.1, 5.0), (0.8, 0.25)])
-def test_a_rare_answer_with_large_weights_has_the_sd_of_its_weighted_mean(yes, weight):
+@pytest.mark.parametrize(("yes", "weight"), [(0.5, 3.0), (0.1, 5.0), (0.2, 0.25)])
+def test_the_estimate_and_its_sd_are_those_of_the_weighted_mean(yes, weight):
     y = (np.arange(4000) < 4000 * yes).astype(int)
     row = overall(pd.DataFrame({"y": y, "w": weight**y}), pd.DataFrame({"n": [1]}), "y ~ 1")
     said = np.random.default_rng(0).binomial(4000, yes, 100_000)
@@ -29,12 +29,20 @@ def test_a_rare_answer_with_large_weights_has_the_sd_of_its_weighted_mean(yes, w
     assert row.sd == pytest.approx(repeated.std(), rel=0.07)
 
 
-def test_weights_give_the_weighted_mean_with_kishs_sample_size():
-    survey = pd.DataFrame({"y": [1, 0] * 2000, "w": [3.0, 1.0] * 2000})
+def test_weights_unrelated_to_the_answer_leave_kishs_sample_size():
+    survey = pd.DataFrame({"y": [1, 1, 0, 0] * 1000, "w": [5.0, 1.0] * 2000})
     row = overall(survey, pd.DataFrame({"n": [1]}), "y ~ 1")
     kish = survey.w.sum() ** 2 / (survey.w**2).sum()
-    assert row.estimate == pytest.approx(0.75, abs=0.002)
-    assert row.sd == pytest.approx(np.sqrt(0.75 * 0.25 / kish), rel=0.07)
+    assert row.sd == pytest.approx(np.sqrt(0.25 / kish), rel=0.07)
+
+
+@pytest.mark.parametrize("family", ["ordered", "ordered_probit", "unordered"])
+def test_every_answer_gets_its_weighted_share(family):
+    survey = pd.DataFrame({"y": [1, 2, 3] * 600, "w": [1, 2, 5] * 600})
+    survey["area"] = np.random.default_rng(0).integers(300, size=len(survey))
+    fit = mrp.fit("y ~ (1|area)", survey, weights="w", family=family)
+    table = fit.poststratify(pd.DataFrame({"area": range(300), "n": 1})).table()
+    np.testing.assert_allclose(table.estimate, np.array([1, 2, 5]) / 8, atol=0.01)
 
 
 @pytest.mark.parametrize("areas", [10, 200, 1000, 20_000])
