@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mrp_core.model.wording import is_declined
-
 from mrp_data.files.labels import is_blank, label_key, tidy
 
 

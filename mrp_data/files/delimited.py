@@ -14,6 +14,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from mrp_core.errors import InputError, listed
+from mrp_data.files.agencies import CENSUS_VIEW, turn_census_view, unpack_eurostat
 from mrp_data.files.codebook import Codebook
 from mrp_data.files.content import text_encoding
 from mrp_data.files.layout import Row, block_labels, count_footer, filled, find_header, is_setting
@@ -23,17 +24,15 @@ from mrp_data.files.table import Table, distinct_names
 _HEAD_ROWS = 100
 _FOOT_BYTES = 50_000
 _LONGEST_ROW = 2**22
-_EUROSTAT_TSV = re.compile(rb"(\w+,)+\w+\\\w+\t")
 csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_ROW))
 
 
 def read_delimited(name: str, content: bytes) -> Table:
     if (encoding := text_encoding(content)) not in ("ascii", "utf-8"):
         content = content.decode(encoding).encode()
-    if _EUROSTAT_TSV.match(content):
-        # Its first column is several, joined by commas, and a flag follows a value: "812 p".
-        content = re.sub(rb"\\\w+|(?<=[\d:]) [a-z]+(?=[\t\r\n]|$)", b"", content)
-        content = content.replace(b",", b"\t")
+    content = unpack_eurostat(content)
+    if CENSUS_VIEW.match(content):
+        content = csv_bytes(turn_census_view(csv.reader(_lines(content))))
     # The comma comes last so that it loses a tie: it is the likeliest to be inside a value.
     separator = max("\t;|,", key=lambda separator: _evenness(content, separator))
     if f'{separator} "'.encode() in content[:100_000]:

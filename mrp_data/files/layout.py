@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 
 import numpy as np
-from mrp_core.model.wording import is_declined
 
 from mrp_core.errors import InputError
+from mrp_core.model.wording import is_declined
 from mrp_data.files.labels import as_number, is_blank
 
 Row = list[str]

@@ -111,13 +111,13 @@ def _zipped(name: str, content: bytes) -> dict[str, Part]:
     archive = open_zip(name, content)
 
     def member(path: str) -> Part:
-        return Part(
-            lambda name: READERS[_ending(path)](name, archive.read(path)),
-            lambda: archive.getinfo(path).file_size,
-        )
+        # Agencies pack their notes as .txt, and these can be longer than the table.
+        size = 1 if _ending(path) == ".txt" and has_others else archive.getinfo(path).file_size
+        return Part(lambda name: READERS[_ending(path)](name, archive.read(path)), lambda: size)
 
     if not (members := zip_members(archive, READERS)):
         raise InputError(f"{name} holds no file whose name ends with {', '.join(READERS)}.")
+    has_others = any(_ending(path) != ".txt" for path in members.values())
     return {title: member(path) for title, path in members.items()}
 
 

@@ -98,6 +98,21 @@ def test_a_census_bureau_download_keeps_its_codes_and_their_meanings():
     assert table.numbers("B01001_002E").tolist() == [28000]
 
 
+def test_the_census_bureaus_table_view_is_turned_to_a_row_an_area():
+    text = (
+        '"Label (Grouping)","Ohio!!Estimate","Ohio!!Margin of Error","Iowa!!Estimate"\n'
+        '"Total:","1,000","*****","70"\n"_Male:","400","±5","30"\n"__65+","90","±5","8"\n'
+        '"_Female:","600","±5","40"\n'
+    )
+    assert read(text.replace("_", "\xa0" * 4)) == {
+        "NAME": ["Ohio", "Iowa"],
+        "Estimate!!Total:": [1000, 70],
+        "Estimate!!Total:!!Male:": [400, 30],
+        "Estimate!!Total:!!Male:!!65+": [90, 8],
+        "Estimate!!Total:!!Female:": [600, 40],
+    }
+
+
 def nomis(sex, header, rows):
     return (
         '\n"Population estimates by age"\n"Copyright reserved [from Nomis on 1 May 2024]"\n'

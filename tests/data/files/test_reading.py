@@ -113,7 +113,7 @@ def write_xlsx(frame, path):
 
 def write_zip(frame, path):
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("download/notes.txt", "Read me\n")
+        archive.writestr("download/notes.txt", "Read me\n" * 100)
         archive.writestr("download/data.csv", frame.to_csv(index=False))
 
 
