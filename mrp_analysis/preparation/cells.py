@@ -32,7 +32,8 @@ def build_cells(
     for each in (each for each in variables if each.source not in population.raked):
         as_numbers = each.is_number and each.name not in matchings
         columns[each.name] = in_use(each, population.values(each.source, as_numbers=as_numbers))
-    tables, used = [], {each.source: each for each in variables}
+    tables: list[pd.DataFrame] = []
+    used = {each.source: each for each in variables}
     unsplit = set(population.raked) & set(used)
     for margin in population.margins:
         if not unsplit & set(margin.variables):

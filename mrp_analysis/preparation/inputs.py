@@ -78,9 +78,8 @@ def open_inputs(files: Files, folder: Path, **given: Any) -> Inputs:
         raise InputError("Give a survey file.", Remedy("survey"))
     ready = [table.name for table in opened["population"] if table.name in READY_POPULATIONS]
     opened["areas"] = opened["areas"] or [_open("areas", name) for name in ready]
-    return Inputs(
-        **{r: tuple(each) if r in SEVERAL else each[0] for r, each in opened.items() if each}
-    )
+    held: dict[str, Any] = {role: each[0] for role, each in opened.items() if each}
+    return Inputs(**held | {role: tuple(opened[role]) for role in SEVERAL})
 
 
 def each_of(sources: Any) -> list[Any]:

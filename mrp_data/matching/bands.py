@@ -92,7 +92,7 @@ def ages_from_births(
 ) -> tuple[pd.Categorical, str] | None:
     """A column of years of birth as ages, with a note on how. None for any other column."""
     labels, bands = survey.labels(column), _sorted_bands(levels)
-    years = [float(n) if (n := as_number(x)) in _YEARS else np.nan for x in labels.categories]
+    years = [n if (n := as_number(x) or 0) in _YEARS else np.nan for x in labels.categories]
     births = np.append(years, np.nan)[labels.codes]
     is_age = other_name("age", [variable]) and bands and bands[-1][0].low <= _OLDEST
     if not is_age or np.isfinite(births).sum() <= labels.notna().sum() / 2:

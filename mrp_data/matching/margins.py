@@ -97,8 +97,10 @@ def check_rows(margin: Margin, wholes: pd.Series | None, matches: Mapping[str, M
     doubtful = absent > 0.005
     if margin.is_in_people:
         doubtful &= sizes * absent > DOZENS * (1 - absent)
-    if wholes is not None or not margin.is_in_people:
-        ratios = sizes / (wholes.reindex(sizes.index) if margin.is_in_people else 1)
+    if not margin.is_in_people:
+        wholes = pd.Series(1, sizes.index)
+    if wholes is not None:
+        ratios = sizes / wholes.reindex(sizes.index)
         complete = ratios[absent <= 0.005]
         doubtful &= ~(
             1 - ratios / (complete.median() if len(complete) else ratios.max()) < absent / 4

@@ -1,7 +1,7 @@
 """Other names for one thing: of a column, as gender for sex, and of a level, as Ohio for OH."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from mrp_data.files.labels import as_number, label_key
 from mrp_data.files.table import Table
@@ -38,7 +38,7 @@ def other_name(name: str, names: Sequence[str]) -> str | None:
 
 def same_labels(labels: Sequence[str], levels: Sequence[str], variable: str) -> dict[str, str]:
     """For each label that is another spelling or code of one of the levels, that level."""
-    key = label_key
+    key: Callable[[str], str] = label_key
     if are_states(levels, variable):
         key = _state_key
         if not _could_be_fips(labels):

@@ -94,7 +94,9 @@ def _blocks(
         ages = [levels["age"] for levels in block.values() if "age" in levels]
         if not 0 < len(ages) < 10 or None in map(as_number, ages):  # 1, 2 and 3 are no ages
             accept(block)
-    size = whole if whole is not None or not blocks else sum(counts[c] for c in blocks[0])
+    size = (
+        whole if whole is not None or not blocks else np.sum([counts[c] for c in blocks[0]], axis=0)
+    )
     for block in _runs(table, bare, size):
         accept(block)
     return counts, blocks
@@ -118,7 +120,7 @@ def _runs(table: Table, bare: Block, whole: np.ndarray | None) -> Iterator[Block
             start += 1
     for kind, run in groupby(columns, lambda column: kind_of([column])):
         names = list(run)
-        sums = sum(rest[column] for column in names)
+        sums = np.sum([rest[column] for column in names], axis=0)
         is_everyone = whole is None or is_whole(sums) or np.nansum(sums) > 0.5 * np.nansum(whole)
         if kind and is_everyone:
             yield {column: bare[column] for column in names}

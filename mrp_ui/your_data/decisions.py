@@ -77,7 +77,9 @@ def show_decisions(draft: Draft, variable: str, choices: tuple[str, ...]) -> Non
 
 def _offer(draft: Draft, remedy: Remedy, key: str) -> None:
     def mend(value: object = remedy.value) -> None:
-        draft.recipe = draft.recipe.mended(remedy._replace(value=value and str(value)))
+        draft.recipe = draft.recipe.mended(
+            remedy._replace(value=None if value is None else str(value))
+        )
 
     words = _DECISIONS.get(remedy.choice, [""])[0].format(**remedy._asdict())
     if remedy.choice == "year":

@@ -47,7 +47,7 @@ def show(draft: Draft) -> None:
         ):
             return
         shown = _as_counted(draft, question)
-        kind = "chain" if draft.recipe.chain else shown.family or "binary"
+        kind: str = "chain" if draft.recipe.chain else shown.family or "binary"
         kind = "counts" if question.trials is not None else kind
         change = partial(_set_kind, draft, shown)
         ask(

@@ -66,10 +66,13 @@ def attachment(
         draft.attach(**{role: held})
         then(new)
         names = [file.name for each in vars(draft.inputs) for file in draft.inputs.files(each)]
-        draft.books = {b: draft.books[b] for b in draft.books if any(n.startswith(b) for n in names)}
+        draft.books = {
+            b: draft.books[b] for b in draft.books if any(n.startswith(b) for n in names)
+        }
 
-    def open_part(old: Any, book: str, part: str) -> None:
-        replace(old, read(f"{book}#{part}", draft.books[book][0]))
+    def open_part(old: Any, book: str, part: str | None) -> None:
+        if part:
+            replace(old, read(f"{book}#{part}", draft.books[book][0]))
 
     def receive(name: str, content: bytes) -> None:
         parts = (list_layers if is_map else list_parts)(name, content)
@@ -86,7 +89,7 @@ def attachment(
                 st.selectbox,
                 "Layer" if is_map else "Sheet",
                 name[len(book) + 1 :] or None,
-                lambda part: part and open_part(old, book, part),
+                partial(open_part, old, book),
                 draft.key("part", role, name),
                 options=draft.books[book][1],
                 index=None,
