@@ -184,9 +184,8 @@ def _is_stub(row: Row, header: list[Row]) -> bool:
     """Whether a row only names the columns of labels, under a header of the other columns."""
     count = len(filled(row))
     is_leading = count < len(row) and all(row[:count]) and not _has_number(row)
-    return _names_dimensions(row) or (
-        is_leading and len(header) > 1 and not any(header[-1][:count])
-    )
+    has_groups = len(header) > 1 and len(set(filled(header[0][1:]))) < len(row) - 1
+    return _names_dimensions(row) or (is_leading and has_groups)
 
 
 def _describes(row: Row, data: list[Row]) -> bool:

@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 from xml.etree import ElementTree
@@ -26,7 +25,7 @@ def sheets(name: str, content: bytes) -> dict[str, Part]:
     if content.startswith(b"PK"):
         archive = open_zip(name, content)
         _check_grids(name, archive)
-        ods = archive.read("content.xml") if "content.xml" in archive.namelist() else None
+        ods = _scan_ods(name, archive) if "content.xml" in archive.namelist() else None
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     load = cache(partial(book.get_sheet_by_name, load_merged_cells=ods is None))
 
@@ -39,7 +38,7 @@ def sheets(name: str, content: bytes) -> dict[str, Part]:
             ranges = load(title).merged_cell_ranges
             merges = [(left, top, bottom) for (top, left), (bottom, _) in ranges if bottom > top]
         else:
-            merges = list(_ods_merges(ods, title))
+            merges = ods.get(title, [])
         _fill_merged_labels(rows, merges)
         return read_separated(name, csv_bytes(rows), ",")
 
@@ -102,19 +101,28 @@ def _empty(cells: list[Any]) -> bool:
     return all(cell == "" for cell in cells)
 
 
-def _ods_merges(content: bytes, title: str) -> Iterator[Merge]:
-    """Calamine does not report the merged cells of an OpenDocument sheet."""
-    if b"number-rows-spanned" not in content:
-        return
-    sheet, row, column = None, 0, 0
-    for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
-        tag = element.tag.removeprefix(_ODS)
-        if (event, tag) == ("start", "table"):
-            sheet, row = element.get(f"{_ODS}name"), 0
-        elif event == "end" and tag == "table-row":
-            row, column = row + int(element.get(f"{_ODS}number-rows-repeated", 1)), 0
+def _scan_ods(name: str, archive: zipfile.ZipFile) -> dict[str, list[Merge]]:
+    """Check the size of each OpenDocument sheet, and find the merges that Calamine leaves out."""
+
+    def count(element: ElementTree.Element, attribute: str) -> int:
+        return int(element.get(f"{_ODS}number-{attribute}", 1))
+
+    sheets: dict[str, list[Merge]] = {}
+    merges: list[Merge] = []
+    row = width = 0
+    for _, element in ElementTree.iterparse(archive.open("content.xml")):
+        if element.tag == f"{_ODS}table":
+            sheets[element.get(f"{_ODS}name", "")] = merges
+            merges, row, width = [], 0, 0
+        elif element.tag == f"{_ODS}table-row":
+            column = used = 0
+            for cell in element:
+                if (span := count(cell, "rows-spanned")) > 1:
+                    merges.append((column, row, row + span - 1))
+                column += count(cell, "columns-repeated")
+                if any(attribute.endswith("}value-type") for attribute in cell.attrib):
+                    used = column
+            row, width = row + count(element, "rows-repeated"), max(width, used)
+            check_limit(name, row * width if used else 0, "spreadsheet cells")
             element.clear()
-        elif event == "end" and tag.endswith("table-cell"):
-            if sheet == title and (span := int(element.get(f"{_ODS}number-rows-spanned", 1))) > 1:
-                yield column, row, row + span - 1
-            column += int(element.get(f"{_ODS}number-columns-repeated", 1))
+    return sheets

@@ -165,7 +165,11 @@ def test_a_eurostat_tsv_has_a_column_for_each_dimension():
 
 @pytest.mark.parametrize(
     "header",
-    [",Men,,Women,\narea,18-44,45+,18-44,45+", "area,Men,Men,Women,Women\n,18-44,45+,18-44,45+"],
+    [
+        ",Men,,Women,\narea,18-44,45+,18-44,45+",
+        "area,Men,Men,Women,Women\n,18-44,45+,18-44,45+",
+        "sex,Men,Men,Women,Women\nage,18-44,45+,18-44,45+\narea,,,,",
+    ],
 )
 def test_groups_of_columns_lend_their_names(header):
     table = opened(f"Adults,,,,\n{header}\nA,1,2,3,4\nB,5,6,7,8\nC,1,1,1,1\n")

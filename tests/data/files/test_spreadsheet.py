@@ -8,6 +8,7 @@ import xlsxwriter
 
 import mrp_core as mrp
 from mrp_core.errors import InputError
+from mrp_data.files.limits import LIMITS
 from mrp_data.files.reading import list_parts, open_table
 
 POLL = [["area", "vote"], ["a", 1], ["b", 0], ["b", 1]]
@@ -84,6 +85,13 @@ def test_a_formatted_blank_in_the_far_corner_is_no_part_of_the_table():
         book.worksheets()[0].write_blank("XFD1048576", None, book.add_format({"bold": True}))
 
     assert open_table("a.xlsx", workbook({"Poll": POLL}, finish=format_corner)).rows == 3
+
+
+def test_the_limit_on_cells_holds_for_every_kind_of_sheet(read_sheet, monkeypatch):
+    monkeypatch.setitem(LIMITS, "spreadsheet cells", 6)
+    assert read_sheet(CELLS)["n"] == [10, 20]
+    with pytest.raises(InputError, match="limit of 6 spreadsheet cells"):
+        read_sheet(POLL)
 
 
 def test_dates_are_dates():
