@@ -1,6 +1,6 @@
 """Stopping where the sample and the population cannot be the same people."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -11,14 +11,22 @@ from mrp_analysis.preparation.variables import Variable
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.model.areas import is_place
 from mrp_data.files.labels import as_band, natural_order, tidy
+from mrp_data.files.table import Table
 from mrp_data.matching.bands import named_levels, span_of
+from mrp_data.matching.choices import Match
+from mrp_data.matching.counts import choice_for
 from mrp_data.matching.extremes import far_from_the_rest
+from mrp_data.matching.levels import relabelled
 from mrp_data.matching.margins import DOZENS
+from mrp_data.matching.names import find_column, is_demographic, other_name
+from mrp_data.matching.population import Population
 
 
 def check_same_people(
     variables: Sequence[Variable], cells: pd.DataFrame, survey: pd.DataFrame, area: str | None
 ) -> None:
+    if area and is_demographic(area):  # a population with no places
+        area = None
     for each in (each for each in variables if each.in_model and each.name != area):
         if each.is_number and not each.choice.allow_extremes:
             _check_range(each, cells, survey, area)
@@ -26,9 +34,38 @@ def check_same_people(
             by = area if area in survey else None
             people = _by_area(cells, cells[COUNT].to_numpy(), by, each.name)
             asked = _by_area(survey, respondents(survey), by, each.name)
-            _check_sampled(each, people, asked)
+            _check_sampled(each.source, each.choice, people, asked, each.is_label)
             if each.is_label and not each.choice.allow_gaps:
                 _check_populated(each, people, asked)
+
+
+def check_ages(
+    survey: Table, population: Population, matches: Mapping[str, Match], modelled: Collection[str]
+) -> None:
+    """Children in the population change its make-up, even for a model without age."""
+    name = other_name("age", population.variables)
+    if name is None or name in modelled or population.follows(name, population.area):
+        return
+    choice = choice_for(name, matches)
+    if not choice.use or not (
+        column := survey.find(choice.column or "") or find_column(survey, name)
+    ):
+        return
+    try:
+        matching = population.match(survey, column, name, choice)
+    except InputError:  # a column that no model uses need not be readable
+        return
+    if matching.targets and not matching.unmatched:
+        sizes = population.by_area(name).sum()
+        levels = pd.DataFrame(
+            {name: relabelled(pd.Categorical(sizes.index), matching.merged, matching.levels)}
+        )
+        rows = pd.DataFrame({name: matching.matched()})
+        people, asked = (
+            _by_area(levels, sizes.to_numpy(), None, name),
+            _by_area(rows, np.ones(len(rows)), None, name),
+        )
+        _check_sampled(name, choice, people, asked, True)
 
 
 def _by_area(table: pd.DataFrame, sizes: np.ndarray, area: str | None, name: str) -> pd.Series:
@@ -36,18 +73,20 @@ def _by_area(table: pd.DataFrame, sizes: np.ndarray, area: str | None, name: str
     return pd.Series(sizes, table.index).groupby([areas, table[name]], observed=True).sum()
 
 
-def _check_sampled(variable: Variable, people: pd.Series, asked: pd.Series) -> None:
+def _check_sampled(
+    name: str, choice: Match, people: pd.Series, asked: pd.Series, is_label: bool
+) -> None:
     """Stop at levels with no respondents, where the sampled areas would have given dozens."""
     shares = people / people.groupby(level=0, observed=True).transform("sum")
     sizes = asked.groupby(level=0, observed=True).sum().reindex(people.index.get_level_values(0))
     expected = (shares * sizes.to_numpy()).groupby(level=1, observed=True).sum()
     seen = asked.index.get_level_values(1)
-    if variable.is_label:
+    if is_label:
         expected = expected.mask(expected.index.isin(seen))
     else:
         expected = expected.mask((expected.index >= seen.min()) & (expected.index <= seen.max()))
     expected.index = pd.Index(map(tidy, expected.index))
-    expected[named_levels(variable.choice.estimate, list(expected.index), variable.source)] = np.nan
+    expected[named_levels(choice.estimate, list(expected.index), name)] = np.nan
 
     def run_of(level: str) -> object:
         """Neighbouring empty bands, such as children's ages, are one gap."""
@@ -57,11 +96,11 @@ def _check_sampled(variable: Variable, people: pd.Series, asked: pd.Series) -> N
         if key and (missed := expected[levels := list(run)].sum()) >= DOZENS:
             label = levels[0] if len(levels) == 1 else span_of(levels)
             raise InputError(
-                f"The population's {variable.source!r} has {listed(levels)}, where chance would "
+                f"The population's {name!r} has {listed(levels)}, where chance would "
                 f"have put {missed:,.0f} respondents, but the survey has none. Drop them from the "
                 "population if the survey does not cover them, or else have them estimated.",
-                Remedy("drop", variable.source, label),
-                Remedy("estimate", variable.source, label),
+                Remedy("drop", name, label),
+                Remedy("estimate", name, label),
             )
 
 

@@ -7,7 +7,7 @@ from pathlib import PurePath
 import pandas as pd
 
 from mrp_analysis.preparation.cells import build_cells, share_values
-from mrp_analysis.preparation.checks import check_same_people
+from mrp_analysis.preparation.checks import check_ages, check_same_people
 from mrp_analysis.preparation.sample import COUNT, WEIGHT, Sample, respondents
 from mrp_analysis.preparation.terms import choose_formula
 from mrp_analysis.preparation.variables import find_variables, is_told_apart
@@ -80,13 +80,14 @@ def prepare(survey: Table, population: Population, recipe: Recipe) -> Prepared:
     cells, counts = build_cells(population, variables, matchings, kept, recipe)
     areas = share_values(variables, cells, kept, area if area in formula.groups else None)
     check_same_people(variables, cells, kept, area)
+    check_ages(survey, population, recipe.matches, [each.source for each in variables])
 
     groups = [each.name for each in variables if not each.is_number]
     cells.attrs["places"] = [v.name for v in variables if is_told_apart(v.source, (), population)]
     matches = {
         name: match
         for name, match in recipe.matches.items()
-        if not match.use or match.drop or match.allow_gaps
+        if not match.use or match.drop or match.estimate or match.allow_gaps
     }
     matches |= {v.source: v.choice for v in variables if v.choice.allow_extremes}
     matches |= {v.source: v.choice.changed(column=v.column) for v in variables if v.column}

@@ -58,6 +58,13 @@ def is_total(label: str) -> bool:
     return bool(re.fullmatch(r"(grand |sub-? ?)?totals?:?|totaal|(ins)?gesamt", label_key(label)))
 
 
+def is_everyone(label: str) -> bool:
+    """Whether a level, such as 'All ages' or 'Total: all residents', leaves nobody out."""
+    return is_total(label) or bool(
+        re.match(r"(all(?! (the )?other)|both sexes|total)\b", label_key(label))
+    )
+
+
 def natural_order(label: str) -> tuple[float, str]:
     """Sort numbers and bands by size, then everything else by the alphabet."""
     band = as_band(label)

@@ -72,7 +72,7 @@ def _count_like(table: Table) -> list[str]:
 def _whole_keys(table: Table, count: str, area: str) -> tuple[dict[str, str], pd.Categorical]:
     """The kinds of place whose names repeat in larger ones, and each row's area."""
     names = [c for c in table.label_columns() if c != count and c not in _count_like(table)]
-    columns = pd.DataFrame({name: table.labels(name) for name in dict.fromkeys([area, *names])})
+    columns = pd.DataFrame({name: table.labels(name) for name in dict.fromkeys([*names, area])})
     places = [
         name for name in columns if name == area or (is_place(name) and not table.is_numeric(name))
     ]

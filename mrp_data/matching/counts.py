@@ -54,9 +54,11 @@ def count_column(table: Table, areas: pd.Categorical) -> str:
     candidates = [column for column in named if column in varying]
     if not candidates:
         # A number that is the same throughout each area may be the size of the whole area.
-        candidates = [c for c in varying if _sum_to_whole(table.numbers(c), areas.codes)]
-        unexplained = [c for c in varying if not _is_variable(table, c, areas)]
-        candidates = candidates or ([] if unexplained else named)
+        sizes = [table.numbers(column, are_counts=True) for column in named]
+        candidates = [c for c in varying if _splits_areas(table, c, sizes, areas.codes)]
+        texts = pd.DataFrame({c: table.positions(c) for c in table.columns if c not in varying})
+        are_keys = texts.duplicated().any() and all(_is_variable(table, c, areas) for c in varying)
+        candidates = candidates or (named if are_keys or not varying else [])
     if len(candidates) > 1:
         counts = pd.DataFrame({c: table.numbers(c, are_counts=True) for c in candidates})
         shares = counts / counts.groupby(areas.codes).transform("sum")
@@ -137,6 +139,13 @@ def is_whole(sums: Iterable[float]) -> bool:
 def _sum_to_whole(counts: np.ndarray, areas: np.ndarray) -> bool:
     """As `is_whole` for the usual area, since a row may be missing from some."""
     return is_whole([pd.Series(counts).groupby(areas).sum().quantile(0.5, "higher")])
+
+
+def _splits_areas(table: Table, column: str, sizes: list[np.ndarray], areas: np.ndarray) -> bool:
+    """Whether in each area a column adds up to the whole, as a share or as one of the `sizes`."""
+    counts = table.numbers(column, are_counts=True)
+    sums = pd.Series(counts).groupby(areas).transform("sum")
+    return are_shares(column, counts, areas) or any(np.allclose(sums, s, rtol=0.01) for s in sizes)
 
 
 def _is_variable(table: Table, column: str, areas: pd.Categorical) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from mrp_data.files.labels import as_band, is_total, label_key
+from mrp_data.files.labels import as_band, is_everyone
 from mrp_data.matching.counts import PEOPLE_WORDS, SHARE_WORDS, words_of
 from mrp_data.matching.wordings import meaning
 
@@ -47,12 +47,12 @@ def _levels(title: str, crossed: set[str]) -> dict[str, str]:
         for part in title.split("; "):
             name, _, level = part.partition(": ")
             is_level = name in crossed or _variable(name) or name.lower() in PEOPLE_WORDS
-            if not level or ("; " not in title and (is_level or _is_everyone(name, ()))):
+            if not level or ("; " not in title and (is_level or is_everyone(name))):
                 bare += part.split(": ")
-            elif name.lower() != "measures" and not _is_everyone(level):
+            elif name.lower() != "measures" and not _is_filler(level):
                 levels[name] = level
     for level in bare:
-        if not _is_everyone(level):
+        if not _is_filler(level):
             name = UNNAMED if _variable(level) in levels else _variable(level)
             levels[name] = f"{levels[name]}: {level}" if name in levels else level
     return levels
@@ -81,7 +81,6 @@ def _variable(level: str) -> str:
     return "age" if band.low <= _OLDEST else UNNAMED
 
 
-def _is_everyone(level: str, units: frozenset[str] | tuple[()] = _UNITS) -> bool:
+def _is_filler(level: str) -> bool:
     """Whether words say only that everybody is counted, or in what unit."""
-    is_all = re.match(r"(all(?! other)|both|total)\b", label_key(level))
-    return bool(is_all or is_total(level)) or words_of(level) <= set(units)
+    return is_everyone(level) or words_of(level) <= _UNITS

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import is_total, label_key
+from mrp_data.files.labels import is_everyone, is_total, label_key
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
 from mrp_data.matching.counts import are_shares, choice_for, counted_rows, variable_columns
+from mrp_data.matching.subtotals import half_level
 
 COUNT = "(people)"
 # Where chance would put this many people, finding none is no accident.
@@ -58,6 +60,8 @@ def read_margins(
             frame[name] = frame[name].cat.remove_unused_categories().cat.as_unordered()
         margins.append(Margin(table.name, frame, is_in_people, is_cut))
         notes += found
+    for margin in margins:
+        notes += _drop_half(margin, margins)
     margins.sort(key=lambda margin: (-len(margin.variables), label_key(margin.variables[0])))
     return margins, list(dict.fromkeys(notes))
 
@@ -117,6 +121,22 @@ def check_rows(margin: Margin, wholes: pd.Series | None, matches: Mapping[str, M
         )
 
 
+def _drop_half(margin: Margin, others: list[Margin]) -> list[str]:
+    """Take out a level that adds up the rest, if another table shows that it doubles the people."""
+    counts = margin.counts
+    if any(
+        np.isclose(margin.sizes().sum(), 2 * other.sizes().sum(), rtol=0.02) for other in others
+    ):
+        for name in margin.variables:
+            by_area = counts.pivot_table(COUNT, counts.columns[0], name, "sum", 0, observed=True)
+            if level := half_level(by_area):
+                margin.counts = counts.assign(
+                    **{name: counts[name].cat.remove_categories(level)}
+                ).dropna()
+                return [f"{margin.file}: rows of totals are left out, where {name!r} is {level!r}."]
+    return []
+
+
 def _variables(table: Table, count: str, areas: pd.Categorical) -> dict[str, pd.Categorical]:
     """Each variable's level in each row, or a blank where the row does not split by it."""
     if (variable := table.find("variable")) and (level := table.find("level")):
@@ -127,7 +147,7 @@ def _variables(table: Table, count: str, areas: pd.Categorical) -> dict[str, pd.
     else:
         columns = {name: table.labels(name) for name in variable_columns(table, count, areas)}
     columns = {
-        name: labels.remove_categories(list(filter(is_total, labels.categories)))
+        name: labels.remove_categories(list(filter(is_everyone, labels.categories)))
         for name, labels in columns.items()
         if not is_total(name)
     }

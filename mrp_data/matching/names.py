@@ -17,6 +17,7 @@ _SAME_VARIABLE = (
     ("income", "faminc"),
     ("party", "pid3"),
 )
+_DEMOGRAPHICS = ("age", "sex", "race", "education", "income", "party")
 _BIRTH_YEAR = ("birthyr", "birthyear", "yearofbirth", "yearborn", "yob")
 _LAST_STATE, _LAST_TERRITORY = 56, 78  # as FIPS codes
 
@@ -34,6 +35,11 @@ def other_name(name: str, names: Sequence[str]) -> str | None:
     words = next((words for words in _SAME_VARIABLE if _letters(name) in words), [_letters(name)])
     found = [other for other in names if _letters(other) in words]
     return found[0] if len(found) == 1 else None
+
+
+def is_demographic(name: str) -> bool:
+    """Whether a variable describes people, even where it stands in for the area."""
+    return any(other_name(word, [name]) for word in _DEMOGRAPHICS)
 
 
 def same_labels(labels: Sequence[str], levels: Sequence[str], variable: str) -> dict[str, str]:

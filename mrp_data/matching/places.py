@@ -10,9 +10,8 @@ from mrp_core.errors import InputError
 from mrp_core.model.areas import is_place
 from mrp_data.files.labels import as_number
 from mrp_data.files.table import Table, find_name
-from mrp_data.matching.names import find_column, other_name
+from mrp_data.matching.names import find_column, is_demographic
 
-_NOT_PLACES = ("age", "sex", "race", "education", "variable", "level")
 # Kinds of place, from the largest down.
 _PLACES = (
     r"country|region",
@@ -40,8 +39,8 @@ def area_column(
         is_label = len(labels) > 0 and (is_bare or not any(number % 1 for number in numbers))
         if is_place(column):
             is_fine = is_bare and _fineness(column) > 2 and _is_within_another(table, column)
-            return is_label, 2, is_fine, 0, len(labels)
-        is_other = any(other_name(word, [column]) for word in _NOT_PLACES)
+            return is_label, 2, is_fine, len(labels), _fineness(column)
+        is_other = is_demographic(column) or column.lower() in ("variable", "level")
         return is_label, not is_other, find_name(column, by) is not None, not numbers, len(labels)
 
     return max(columns, key=likelihood)
@@ -52,15 +51,17 @@ def outer_place(name: str, columns: pd.DataFrame) -> str | None:
     places = columns[name].nunique()
     parts = {}
     for other in columns.columns.drop(name):
-        if not _fineness(other) < _fineness(name) and is_place(other):
-            continue
-        if any(other_name(word, [other]) for word in _NOT_PLACES):
-            continue
         pairs = columns[[name, other]].dropna().drop_duplicates()
-        # Unless its name says so, a column holds places if most names are in just one of them.
-        nests = (~pairs[name].duplicated(keep=False)).sum() >= 0.75 * places
-        is_text = not all(map(as_number, columns[other].cat.categories[:2]))
-        if len(pairs) > places and (is_place(other) or (nests and is_text)):
+        if is_place(other):
+            is_outer = _fineness(other) < _fineness(name)
+        else:  # it may hold places if it comes first, and most names are in just one of them
+            is_outer = (
+                columns.columns.get_loc(other) < columns.columns.get_loc(name)
+                and not is_demographic(other)
+                and not all(map(as_number, columns[other].cat.categories[:2]))
+                and (~pairs[name].duplicated(keep=False)).sum() >= 0.75 * places
+            )
+        if is_outer and len(pairs) > places:
             parts[other] = is_place(other), len(pairs)
     return max(parts, key=parts.__getitem__, default=None)
 

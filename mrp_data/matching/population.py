@@ -13,9 +13,9 @@ from mrp_data.matching.choices import Match
 from mrp_data.matching.counts import is_constant_within
 from mrp_data.matching.levels import Matching, match_levels, relabelled
 from mrp_data.matching.margins import COUNT, Margin
-from mrp_data.matching.names import find_column, same_labels
+from mrp_data.matching.names import find_column, is_demographic, same_labels
 from mrp_data.matching.places import qualified
-from mrp_data.matching.subtotals import is_sum
+from mrp_data.matching.subtotals import MOST_GROUPS, half_level
 from mrp_data.matching.suggestions import holds_levels
 
 # The ready population whose levels are known to be defined as in the US census.
@@ -105,12 +105,14 @@ class Population:
         return list(dict.fromkeys([self.area, *splitting]))
 
     def by_area(self, variable: str) -> pd.DataFrame:
-        """The counts or shares of a variable's levels, with a row an area."""
+        """The counts or shares of a variable's levels, with a row an area where that is small."""
         if variable in self.raked:
             counts = next(m.counts for m in self.margins if variable in m.variables)
         else:
             columns = {name: self.labels(name) for name in (self.area, variable)}
             counts = pd.DataFrame({**columns, COUNT: self.counts})
+        if variable == self.area or len(self.levels(variable)) > MOST_GROUPS:
+            return counts.groupby(variable, observed=True)[[COUNT]].sum().T
         sums = counts.groupby([self.area, variable], observed=True)[COUNT].sum()
         return sums.unstack(fill_value=0)
 
@@ -147,13 +149,15 @@ class Population:
                 del matching.left_out[label]
                 matching.unmatched.append(label)
         unseen = set(matching.levels) - {*matching.targets.values(), *choice.estimate}
-        if variable != self.area and unseen and not matching.unmatched and 2 < len(levels) < 200:
-            # Being the sum of the rest may be a coincidence, but not in a level that nobody is in.
-            counts = self.by_area(variable)
-            level = counts.sum().idxmax()
-            if level in unseen and is_sum(counts.pop(level).to_numpy(), counts.to_numpy().T):
-                matching.levels.remove(level)
-                matching.notes.append(f"In {variable!r}, {level!r} is left out as a total.")
+        is_area = variable == self.area and not is_demographic(variable)
+        # Being the sum of the rest may be a coincidence, but not in a level that nobody is in.
+        if (
+            unseen
+            and not (is_area or matching.unmatched)
+            and (level := half_level(self.by_area(variable))) in unseen
+        ):
+            matching.levels.remove(level)
+            matching.notes.append(f"In {variable!r}, {level!r} is left out as a total.")
         return matching
 
     def _through(self, labels: pd.Categorical, column: str, variable: str) -> pd.Categorical:

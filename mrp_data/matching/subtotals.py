@@ -1,18 +1,17 @@
 """Rows of a table of counts that only add up other rows, found by their labels and their sums."""
 
-import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import Band, as_band, is_total, label_key
+from mrp_data.files.labels import Band, as_band, is_everyone, is_total, label_key
+from mrp_data.matching.names import is_demographic
 
 # Agencies round and perturb each count separately, so a total may miss its parts by this share.
 ROUNDING = 0.002
-_MOST_GROUPS = 200
-_ALL = re.compile(r"(all|both|total|sum)\b|$", re.IGNORECASE)
+MOST_GROUPS = 200
 
 
 def subtotal_rows(
@@ -20,7 +19,7 @@ def subtotal_rows(
 ) -> tuple[np.ndarray, list[str]]:
     """Which rows are subtotals in any of the categorical `columns`, and notes that name them."""
     totals, notes = np.zeros(len(counts), dtype=bool), []
-    others = [c for c in columns if c != area and len(columns[c].cat.categories) <= _MOST_GROUPS]
+    others = [c for c in columns if c != area and len(columns[c].cat.categories) <= MOST_GROUPS]
     across = max(others, key=lambda c: _splits(columns[c], columns[area]), default=None)
     for name in (*others, area):
         groups = columns[area] if name != area else columns[across] if across else None
@@ -30,9 +29,10 @@ def subtotal_rows(
         sums = _cross(codes, len(names), groups, np.where(totals, 0, np.nan_to_num(counts)))
         levels = {names[code]: sums[code] for code in pd.unique(codes)}
         found = [level for level in levels if is_total(level) and len(levels) > 1]
-        if name != area:
+        is_area = name == area and not is_demographic(area)
+        if not is_area:
             found += _overlapping(where, name, _without(levels, found))
-        while more := _adding_up(_without(levels, found), is_area=name == area):
+        while more := _adding_up(_without(levels, found), is_area):
             found += more
         if found := [level for level in found if level not in keep]:
             totals |= np.isin(codes, [names.index(level) for level in found])
@@ -46,9 +46,16 @@ def is_sum(whole: np.ndarray, parts: np.ndarray, tolerance: float = ROUNDING) ->
     return bool(np.abs(whole - parts.sum(axis=0)).sum() <= tolerance * whole.sum() > 0)
 
 
+def half_level(counts: pd.DataFrame) -> str | None:
+    """The column, if any, that in every row is the sum of two or more others."""
+    level = counts.sum().idxmax()
+    others = counts.drop(columns=level).to_numpy().T
+    return level if len(others) > 1 and is_sum(counts[level].to_numpy(), others) else None
+
+
 def _splits(labels: pd.Series, areas: pd.Series) -> int:
     """How many parts a column splits the areas into."""
-    return len(pd.unique(areas.cat.codes.astype(int) * (_MOST_GROUPS + 1) + labels.cat.codes))
+    return len(pd.unique(areas.cat.codes.astype(int) * (MOST_GROUPS + 1) + labels.cat.codes))
 
 
 def _cross(
@@ -75,7 +82,8 @@ def _adding_up(levels: dict[str, np.ndarray], is_area: bool) -> list[str]:
     rest = np.delete(sums, largest, axis=0)
     if is_sum(sums[largest], rest):
         is_exact = len(rest) >= 5 and is_sum(sums[largest], rest, 1e-5)
-        if _ALL.match(names[largest]) or _mix_varies(rest) or (is_area and is_exact):
+        is_named = label_key(names[largest]) in ("", "both", "sum") or is_everyone(names[largest])
+        if is_named or _mix_varies(rest) or (is_area and is_exact):
             return [names[largest]]
     found = []
     for name in () if is_area else names:  # "White" above "White: Irish"

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import listed
+from mrp_core.model.areas import is_place
 from mrp_data.files.labels import as_number
 from mrp_data.files.limits import check_limit
 from mrp_data.files.table import Table
@@ -65,9 +66,8 @@ def _blocks(
     for column, levels in headers.items():
         by_variables.setdefault(frozenset(levels), {})[column] = levels
     bare = by_variables.pop(frozenset([UNNAMED]), {})
-    has_row_an_area = any(
-        table.level_count(c) == table.rows for c in table.columns if c not in headers
-    )
+    names = (c for c in table.columns if is_place(c) or not table.is_numeric(c))
+    has_row_an_area = any(table.level_count(c) == table.rows for c in names)
     counts: dict[str, np.ndarray] = {}
     blocks: list[Block] = []
 

@@ -54,7 +54,7 @@ def attachment(
     hint: str | None = None,
     then: Callable[[Any], None] = lambda file: None,
 ) -> None:
-    """The files that play a role in `Inputs`, and a place to upload one. `then` hears of changes."""
+    """The files in one role of `Inputs`, and a place to upload one. `then` hears of changes."""
     is_map = role == "outlines"
 
     def replace(old: Any, new: Any) -> None:

@@ -388,3 +388,54 @@ def test_a_long_table_with_facts_about_its_areas_stays_long():
     table = shares_table().assign(male=[0.4, 0.4, 0.5, 0.5], female=[0.6, 0.6, 0.5, 0.5])
     population = read_population(Table.from_frame(table, "table"))
     assert population.area_predictors() == ["male", "female"]
+
+
+def test_a_table_with_no_places_is_checked_too():
+    ages = pd.DataFrame({"age": ["18-44", "45+", "18+"], "n": [900, 100, 1000]})
+    assert estimates(run(poll(), ages, by=[])) == pytest.approx([0.81], abs=0.015)
+    assert "'0-17'" in str(stop(poll(), ages.replace({"18+": "0-17", 1000: 300}), by=[]))
+
+
+def test_children_stop_a_model_without_age():
+    population = cells({"0-17": 300, "18-44": 900, "45+": 100})
+    remedy = stop(poll(), population, formula="y ~ (1|state)").remedies[0]
+    recipe = mrp.Recipe(formula="y ~ (1|state)").mended(remedy)
+    assert (
+        mrp.run_recipe(recipe, survey=poll(), population=population).table()["population"].item()
+        == 1000
+    )
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "state,age,sex,n Ohio,18-44,,900 Ohio,45+,,100 Ohio,,Male,500 Ohio,,Female,500",
+        "state,age,sex,n Ohio,18-44,All,900 Ohio,45+,All,100 Ohio,All,M,500 Ohio,All,F,500",
+        "state,variable,level,n Ohio,age,18-44,900 Ohio,age,45+,100 Ohio,sex,Male,500 "
+        "Ohio,sex,Female,500 Ohio,sex,Persons,1000",
+    ],
+)
+def test_margins_may_be_stacked_and_have_totals(table, tmp_path):
+    (path := tmp_path / "margins.csv").write_text(table.replace(" ", "\n"), encoding="utf-8")
+    found = run(poll(), None, path, formula="y ~ (1|age) + (1|sex)").table().iloc[0]
+    assert (found["estimate"], found["population"]) == pytest.approx((0.81, 1000), abs=0.015)
+
+
+def test_the_count_is_not_a_column_of_the_areas_sizes():
+    table = cells({"18-44": 900, "45+": 100}).rename(columns={"n": "Einwohner"})
+    assert estimates(run(poll(), table.assign(total=1000))) == pytest.approx([0.81], abs=0.015)
+    assert stop(poll(), table.assign(total=1300)).remedies == (Remedy("count"),)
+
+
+@pytest.mark.parametrize(
+    ("columns", "variables"),
+    [
+        ({"state": list("AABB"), "male": [1, 0] * 2, "female": [0, 1] * 2}, ["male", "female"]),
+        ({"state": list("AABCDE"), "kind": list("uruuru")}, ["kind"]),
+        ({"county": list("AABCDE"), "cd": [1, 2, 1, 2, 1, 1]}, ["cd"]),
+    ],
+)
+def test_variables_are_not_taken_for_levels_or_for_larger_places(columns, variables):
+    frame = pd.DataFrame(columns).assign(n=lambda table: 5 + table.index**2)
+    population = read_population(Table.from_frame(frame, "table"))
+    assert population.cell_variables()[1:] == variables
