@@ -9,10 +9,10 @@ from typing import Any, Self
 
 import pandas as pd
 
-from mrp_analysis.direct import direct_base, mean_answers
+from mrp_analysis.direct import direct_base, group_sums, mean_answers
 from mrp_analysis.preparation.inputs import Inputs, open_inputs
 from mrp_analysis.preparation.prepare import Prepared, prepare
-from mrp_analysis.preparation.sample import LINKS, TRIALS, WEIGHT
+from mrp_analysis.preparation.sample import LINKS, TRIALS, WEIGHT, respondents
 from mrp_analysis.preparation.terms import join_terms, split_terms
 from mrp_analysis.preparation.totals import known_totals
 from mrp_analysis.recipe import Recipe
@@ -92,6 +92,10 @@ class Analysis:
             estimates = self.poststratify(by)
             table = (estimates.combine(answers) if answers else estimates).table(level)
             table = table.assign(**self._comparisons(table, by, answers))
+            if table["respondents"].isna().any():  # the model pools these groups completely
+                sizes = respondents(self.prepared.survey)
+                rows = self._with_area_columns(self.prepared.survey, by)
+                table["respondents"] = group_sums(table, by, rows)(sizes)
             self._tables = dict([*self._tables.items(), (key, table)][-_TABLES_KEPT:])
         return table.copy()
 

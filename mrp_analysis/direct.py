@@ -1,6 +1,7 @@
 """The one raw mean: a survey's own answers, averaged for each line of a table of estimates."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,26 +22,29 @@ def mean_answers(
 
     `base` is how many respondents each row adds to the denominator. A group with none has NaN.
     """
-    by = list(by)
-    if not set(by) <= set(rows):
-        return np.full(len(lines), np.nan)
+    sums = group_sums(lines, by, rows)
+    if isinstance(answers.dtype, pd.CategoricalDtype):
+        given = answers.cat.categories
+        is_line = [lines["category"] == answer for answer in given]
+        said = np.select(is_line, [sums(weights * (answers == answer)) for answer in given])
+    else:
+        said = sums(weights * answers.fillna(0))
+    asked = sums(weights * base * np.ones(len(rows)))
+    return said / np.where(asked > 0, asked, np.nan)
+
+
+def group_sums(
+    lines: pd.DataFrame, by: Sequence[str], rows: pd.DataFrame
+) -> Callable[[Any], np.ndarray]:
+    """What sums a value of `rows` for each line's group: to NaN, if they lack a column of `by`."""
+    if not set(by := list(by)) <= set(rows):
+        return lambda values: np.full(len(lines), np.nan)
     group_of_row, group_of_line = np.zeros(len(rows), int), np.zeros(len(lines), int)
     if by:
         groups = pd.MultiIndex.from_frame(lines[by]).unique()
         group_of_row = groups.get_indexer(pd.MultiIndex.from_frame(rows[by]))
         group_of_line = groups.get_indexer(pd.MultiIndex.from_frame(lines[by]))
-
-    def sums(values: pd.Series | np.ndarray) -> np.ndarray:
-        return np.bincount(group_of_row + 1, weights * values, len(lines) + 1)[group_of_line + 1]
-
-    if isinstance(answers.dtype, pd.CategoricalDtype):
-        given = answers.cat.categories
-        is_line = [lines["category"] == answer for answer in given]
-        said = np.select(is_line, [sums(answers == answer) for answer in given])
-    else:
-        said = sums(answers.fillna(0))
-    asked = sums(base * np.ones(len(rows)))
-    return said / np.where(asked > 0, asked, np.nan)
+    return lambda values: np.bincount(group_of_row + 1, values, len(lines) + 1)[group_of_line + 1]
 
 
 def direct_base(prepared: Prepared) -> np.ndarray:

@@ -88,7 +88,7 @@ class Target:
 
         This is the mean absolute deviation of a binomial share, in its normal approximation.
         """
-        if not self.data.survey_is_population or self.question.family != "binary":
+        if not self.data.survey_is_population or self.question.kind.has_categories:
             return np.nan
         counts = self.respondents.groupby("state", observed=True).size()
         variance = self.truth * (1 - self.truth) / np.maximum(counts - 1, 1)

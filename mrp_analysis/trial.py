@@ -115,7 +115,7 @@ def fit_sample(
     columns = parse_formula(formula).columns
     answers = rows[target.question.name]
     question = {"column": answers.name, "family": target.question.modelled_as(family)}
-    is_binary = question["family"] == "binary"
+    is_binary = not target.question.kind.has_categories
     question |= {"yes": [1], "no": [0]} if is_binary else {"order": list(answers.cat.categories)}
     files = {"survey": data.title, "population": data.title}
     recipe: dict = {"question": question, "formula": formula, "by": by}

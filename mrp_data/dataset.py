@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.model.answers import FamilyName
+from mrp_core.families import FAMILIES, Family, FamilyName
 from mrp_core.model.variants import DEMOGRAPHICS, RANKS
 
 CELL_VARIABLES = (*DEMOGRAPHICS, "income", "religion", "party")
@@ -24,9 +24,14 @@ class SurveyQuestion:
     # The cell variable that holds the same answers, and so cannot be used to predict them.
     same_as: str | None = None
 
+    @property
+    def kind(self) -> type[Family]:
+        return FAMILIES[self.family]
+
     def modelled_as(self, family: FamilyName | None) -> FamilyName:
         """The family asked for, if it suits the answers. Only a scale has a choice of them."""
-        if family not in (None, self.family) and (self.family != "ordered" or family == "binary"):
+        others = [name for name, kind in FAMILIES.items() if kind.has_categories]
+        if family not in (None, self.family, *(others if self.kind.is_ordered else ())):
             raise InputError(f"{self.name} is {self.family}, not {family}.")
         return family or self.family
 
@@ -59,11 +64,13 @@ class Dataset:
     @property
     def binary_questions(self) -> list[str]:
         """The questions with two answers, whether or not one of them means yes."""
-        return [name for name, asked in self.questions.items() if asked.family != "ordered"]
+        return [name for name, asked in self.questions.items() if not asked.kind.is_ordered]
 
     def as_yes_or_no(self) -> "Dataset":
         """With each question of two answers as 0 and 1. A study scores either answer the same."""
-        if not (pairs := [name for name, q in self.questions.items() if q.family == "unordered"]):
+        if not (
+            pairs := [q for q in self.binary_questions if self.questions[q].kind.has_categories]
+        ):
             return self
         codes = {name: self.survey[name].cat.codes.replace(-1, np.nan) for name in pairs}
         asked = {name: replace(self.questions[name], family="binary") for name in pairs}

@@ -10,8 +10,8 @@ import mrp_core as mrp
 from mrp_analysis.analysis import Analysis
 from mrp_analysis.target import find_target
 from mrp_analysis.upload import AS_PREPARED, Upload
+from mrp_core.families import FAMILIES, FamilyName
 from mrp_core.fitting import Engine
-from mrp_core.model.answers import FamilyName
 from mrp_data.dataset import Dataset
 from mrp_ui import controls
 from mrp_ui.cache import SharedCache
@@ -39,7 +39,12 @@ class Choices:
 
     @property
     def title(self) -> str:
-        return self.data.question(self.question).title
+        if (
+            isinstance(data := self.data, Upload)
+            and self.question == data.analysis.fit.formula.response
+        ):
+            return summary.title(data.analysis)  # it says which answers count as yes
+        return data.question(self.question).title
 
     @property
     def options(self) -> dict:
@@ -79,7 +84,7 @@ class Choices:
         if self.variant == AS_PREPARED:
             model = [str(analysis.recipe.formula)]
         model += [f"by {' and '.join(self.by)}"] if self.by else []
-        model += [self.family.replace("_", " ")] if self.family else []
+        model += [FAMILIES[self.family].title] if self.family else []
         model += [controls.ENGINES[self.engine]] if self.engine != "fast" else []
         source += f", poll {self.poll}" if self.poll else ""
         source += f", sample {self.sample} of {self.size:,}" if self.size else ""

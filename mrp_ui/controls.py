@@ -9,8 +9,8 @@ import streamlit as st
 import mrp_core as mrp
 from mrp_analysis.study.design import supported_variants
 from mrp_analysis.upload import AS_PREPARED, Upload
+from mrp_core.families import FAMILIES, FamilyName
 from mrp_core.fitting import Engine
-from mrp_core.model.answers import FamilyName
 from mrp_core.model.description import Progress
 from mrp_core.model.variants import PARTS, STATE_PREDICTORS, split_variant
 from mrp_data.dataset import Dataset, SurveyQuestion
@@ -78,17 +78,16 @@ def choose_question(data: Dataset | Upload) -> str:
 
 def choose_family(question: SurveyQuestion) -> FamilyName | None:
     """How to model more than two answers, or None for the question's own way."""
-    if question.family == "binary":
+    if not question.kind.has_categories:
         return None
-    kinds: dict[FamilyName, str] = {"ordered": "Ordered", "unordered": "Unordered"}
+    kinds = {name: kind.title for name, kind in FAMILIES.items() if kind.has_categories}
     kind = url.choose(
-        st.sidebar.segmented_control,
+        st.sidebar.selectbox,
         "Treat the answers as",
         "family",
         kinds,
         question.family,
-        required=True,
-        help="Ordered answers are steps on one scale. Unordered ones are separate choices.",
+        help="\n".join(f"- **{title}:** {FAMILIES[name].model}." for name, title in kinds.items()),
     )
     return None if kind == question.family else kind
 

@@ -12,13 +12,14 @@ from mrp_ui.views.estimates import choose_answers, show_downloads, show_view, vi
 
 with page("Explore", heading=False):
     chosen = choices.choose()
-    headline(chosen.title)
+    heading = st.container(horizontal=True, vertical_alignment="center")
+    with heading.container(width="stretch"):
+        headline(chosen.title)
     analysis = chosen.run()
     chosen.name_subject()
-    introduction = st.container(horizontal=True, vertical_alignment="center")
-    introduction.markdown(summary.source(analysis), width="stretch")
+    st.markdown(summary.source(analysis))
     answers = choose_answers(analysis.fit.categories)
-    with introduction:
+    with heading:
         show_downloads(analysis, answers)
     with reproduced(chosen.code()):
         if isinstance(analysis, Trial):

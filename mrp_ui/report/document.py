@@ -9,7 +9,6 @@ from plotly.offline import get_plotlyjs
 
 from mrp_analysis.analysis import Analysis
 from mrp_analysis.trial import Trial
-from mrp_core.model.priors import describe_priors
 from mrp_ui import text
 from mrp_ui.figures import theme
 from mrp_ui.figures.estimates import SHARES, Exhibit, estimate_map, every_answer, ranking, width_map
@@ -35,7 +34,6 @@ def report_html(analysis: Analysis, answers: Sequence[str] = ()) -> str:
         groups=_groups(analysis),
         links=summary.LINKS,
         methods=summary.methods(analysis),
-        priors=describe_priors(),
         has_recipe=not isinstance(analysis, Trial),
     )
 
@@ -66,7 +64,7 @@ def _exhibits(analysis: Analysis, answers: Sequence[str]) -> Iterator[Exhibit]:
         named = f": {' + '.join(share)}" if share else ""
         yield from (exhibit._replace(title=exhibit.title + named) for exhibit in exhibits)
     if can_rank and categories:
-        yield every_answer(analysis.table(), by, ordered=analysis.fit.family == "ordered")
+        yield every_answer(analysis.table(), by, ordered=analysis.fit.model.family.is_ordered)
 
 
 def _as_text(table: pd.DataFrame, shares: Sequence[str] = SHARES) -> dict[str, Any]:

@@ -10,11 +10,6 @@ from mrp_ui import text
 
 AMONG = {"two_party": "the two-party vote", "voters": "voters", "adults": "all adults"}
 LINKS = ("Turnout", "Major party", "Candidate")
-_MODELS = {
-    "binary": "logistic regression",
-    "ordered": "ordered probit regression",
-    "unordered": "multinomial logistic regression",
-}
 
 
 def title(analysis: Analysis) -> str:
@@ -57,14 +52,14 @@ def rows(prepared: Prepared) -> list[str]:
 def methods(analysis: Analysis) -> str:
     """A paragraph for a paper's methods section."""
     prepared, recipe, files = analysis.prepared, analysis.recipe, analysis.recipe.files
-    model = _MODELS[str(recipe.question.family)]
+    model = analysis.fit.model.family.model
     sentences = [
         "The estimates are by multilevel regression and poststratification (MRP) of "
         f"{text.count(respondents(prepared.survey).sum(), 'respondent')} in {files.survey}; "
         f"{sum(prepared.left_out.values()):,} of its {text.count(prepared.rows, 'row')} were "
         "left out.",
         *_questions(analysis),
-        f"The model is a Bayesian multilevel {model}, {recipe.formula}, with weakly informative "
+        f"The model is a Bayesian multilevel {model}: {recipe.formula}, with weakly informative "
         f"priors (method: {analysis.fit.diagnostic.method}; seed {recipe.seed}).",
     ]
     if recipe.chain:
@@ -85,8 +80,8 @@ def methods(analysis: Analysis) -> str:
     if prepared.raked:
         sentences.append(
             f"The cells were split by {listed(prepared.raked, 12)}, modelled from demographics in "
-            f"the survey and raked to the area margins in {files.margins}; the intervals take "
-            "that split as known."
+            f"the survey and raked to the area margins in {files.margins}; the intervals "
+            "include the uncertainty of that split."
         )
     if analysis.options.get("finite"):
         sentences.append(

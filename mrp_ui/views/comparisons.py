@@ -9,7 +9,7 @@ import streamlit as st
 import mrp_core as mrp
 from mrp_analysis.preparation.terms import join_terms, split_terms
 from mrp_analysis.study.design import supported_variants
-from mrp_analysis.upload import Upload
+from mrp_analysis.upload import AS_PREPARED, Upload
 from mrp_core.fitting import Fit
 from mrp_core.model.variants import PARTS, variant_formula
 from mrp_ui import text, url
@@ -32,14 +32,13 @@ def compare_variants(chosen: Choices) -> None:
     """PSIS-LOO for the chosen variant and any others."""
     data = chosen.data
     names = [*PARTS, *(f"baseline+{name}" for name in data.predictors)]
-    offered = [
-        name for name in supported_variants(data, names, chosen.question) if name != chosen.variant
-    ]
+    offered = [AS_PREPARED] if isinstance(data, Upload) else []
+    offered += supported_variants(data, names, chosen.question)
     others = url.choose_many(
         st.multiselect,
         "Compare with",
         "rivals",
-        {name: variant_title(name, data) for name in offered},
+        {name: variant_title(name, data) for name in offered if name != chosen.variant},
         default=["baseline", "no_demographics"],
         select_all=False,
     )

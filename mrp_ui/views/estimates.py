@@ -81,7 +81,7 @@ def show_view(analysis: Analysis, view: str, answers: Sequence[str]) -> None:
         case "answers":
             set_subject(answers="")
             add_code("every_answer, leaders = analysis.table(), analysis.estimates.leaders()")
-            ordered = analysis.fit.family == "ordered"
+            ordered = analysis.fit.model.family.is_ordered
             if outlines:
                 _show_leaders(analysis.estimates, outlines, ordered=ordered)
             show_figure(*every_answer(analysis.table(), by, ordered=ordered))

@@ -10,7 +10,6 @@ from mrp_analysis.analysis import Analysis
 from mrp_analysis.trial import Trial
 from mrp_core.errors import InputError
 from mrp_core.fitting import Fit
-from mrp_core.model.priors import describe_priors
 from mrp_ui import text, url
 from mrp_ui.controls import predictor_title
 from mrp_ui.figures import theme
@@ -71,7 +70,7 @@ def show_formula(fit: Fit) -> None:
     hints = [hint for term, hint in _TERMS.items() if term in formula.replace(" ", "")]
     st.caption("; ".join(["`~` reads “is predicted by”", *hints]) + ".")
     with st.expander("Priors"):
-        st.markdown("\n".join(f"- {text.markdown(prior)}" for prior in describe_priors()))
+        st.markdown("\n".join(f"- {text.markdown(prior)}" for prior in fit.describe_priors()))
 
 
 def show_diagnostics(fit: Fit) -> None:
@@ -123,7 +122,7 @@ def in_words(terms: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:
 
 def show_coefficients(fit: Fit, analysis: Analysis) -> None:
     add_code("table, group_sds = fit.coefficients(), fit.group_sds()")
-    scale = "Effect on the probit scale" if fit.family == "ordered" else "Effect on the log odds"
+    scale = f"Effect on the {fit.model.family.units}"
     left, right = st.columns(2, gap="medium")
     with left:
         table = in_words(fit.coefficients(), analysis)

@@ -46,6 +46,14 @@ def test_most_of_a_population_sampled_leaves_each_estimate_in_its_interval(cces)
     assert table["estimate"].between(table["lower"], table["upper"]).all()
 
 
+def test_groups_of_one_to_three_people_have_their_estimates_in_their_intervals(cces):
+    estimates = mrp.run_trial(cces, "trump_vote", size=5000).poststratify(["state", "race", "age"])
+    table = estimates.table().assign(above=estimates.probability_above(0.5).to_numpy())
+    tiny, alone = table.query("population <= 3"), table.query("population == 1")
+    assert len(alone) > 50 and tiny["estimate"].between(tiny["lower"], tiny["upper"]).all()
+    np.testing.assert_allclose(alone["above"], alone["estimate"], atol=1e-6)
+
+
 def test_a_group_that_was_sampled_whole_is_known_exactly(cces):
     trial = mrp.run_trial(cces, "liberal", "baseline", 5000)
     table = trial.table(["state", "race", "age"])
@@ -82,7 +90,7 @@ def test_groups_within_states_have_their_own_truth(cces):
     assert (row["truth"], row["population"]) == pytest.approx((people.mean(), people.count()))
 
 
-@pytest.mark.parametrize("family", [None, "unordered"])
+@pytest.mark.parametrize("family", [None, "ordered_probit", "unordered"])
 def test_a_scale_has_a_truth_for_each_category(cces, family):
     trial = mrp.run_trial(cces, "ideology_scale", "baseline", family=family)
     table = trial.table()
@@ -106,7 +114,9 @@ def test_bad_settings(cces, options, message):
 
 
 @pytest.mark.parametrize("question", ["pro.choice", "ban.gaymarr", "m.nra"])
-def test_whole_file_agrees_with_lme4(lax_phillips, shared, question):
+def test_whole_file_agrees_with_lme4(lax_phillips, shared, question, monkeypatch):
+    # lme4 gives every state the same SD, whatever its size.
+    monkeypatch.setattr("mrp_core.model.priors.SIZE_POWER", 0)
     reference = pd.read_csv(shared / "reference" / "lax-phillips-whole-file.csv", index_col="state")
     table = mrp.run_trial(lax_phillips, question, "baseline+dpsp", None).table().set_index("state")
     table = table.loc[reference.index]
@@ -126,6 +136,7 @@ def test_election_1988(shared):
     assert (table["estimate"] - reference["mrp_rstanarm"]).abs().mean() <= 0.0075
     width = table["upper"] - table["lower"]
     assert (width[["AK", "HI"]] > width.median()).all()
+    assert pooled.table()["respondents"].tolist() == trial.table()["respondents"].tolist()
     complete = pooled.table().set_index("state")["estimate"].loc[reference.index]
     np.testing.assert_allclose(complete, reference["complete_pooling"], atol=0.005)
 

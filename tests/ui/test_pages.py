@@ -36,6 +36,7 @@ VIEWS = [
     *(("model", {"model_view": view}) for view in MODEL_VIEWS),
     *(("model", SCALE | {"model_view": view}) for view in MODEL_VIEWS[:4]),
     *(("model", SCALE | {"model_view": view, "family": "unordered"}) for view in MODEL_VIEWS[:4]),
+    ("model", SCALE | {"family": "ordered_probit"}),
     ("groups", {"groups_view": "overall", "by": "party"}),
     ("groups", {"groups_view": "difference", "by": "race|age", "within": "CA"}),
     ("accuracy", {"repeats": "1", "variant": "party"}),
@@ -219,7 +220,7 @@ def test_the_lesson_says_which_poll_is_in_use_and_its_point_holds_on_average():
     next(button for button in plain.button if button.label == "Back to poll 1").click()
     assert "poll_number" not in rerun(plain).query_params
     fair, biased = (open_page("lesson", step="6", shy=shy) for shy in ("1.0", "0.6"))
-    assert average(fair, "Coverage") > 2 * average(biased, "Coverage")
+    assert average(biased, "Coverage") < 50 and 84 <= average(fair, "Coverage") <= 96
 
 
 @pytest.mark.parametrize("people", ["100", "all"])
