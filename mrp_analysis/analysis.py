@@ -111,6 +111,7 @@ class Analysis:
         return draws.set_axis(names, axis=1)
 
     def _poststratify(self, by: list[str]) -> Estimates:
+        self.prepared.check_breakdown(by)
         population = self._with_area_columns(self.prepared.population, by)
         return self.model.poststratify(population, self.prepared.count, by, **self.options)
 

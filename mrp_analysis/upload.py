@@ -78,6 +78,9 @@ class Upload:
     ) -> Analysis:
         """The recipe with another question, variant, `by`, `family` or `engine`."""
         inputs, recipe, asked = self.inputs, self.recipe, self.analysis.recipe.question
+        is_as_prepared = (question, variant, by) == (asked.column, AS_PREPARED, None)
+        if is_as_prepared and {"engine": "fast"} | options == {"engine": recipe.engine}:
+            return self.analysis
         if question != asked.column:  # a chain and known totals belong to one question
             inputs, asked = replace(inputs, totals=None), Question(column=question)
             recipe = recipe.changed(chain=None, total=None)

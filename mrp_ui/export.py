@@ -102,10 +102,6 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
     write_files({path: table_bytes(table, Path(path).suffix)})
 
 
-def write_bytes(content: bytes, path: str | Path) -> None:
-    write_files({path: content})
-
-
 def write_files(files: Mapping[Any, bytes]) -> None:
     """Write every file or none: each is complete, under another name, before any is replaced."""
     drafts: dict[Path, Path] = {}

@@ -18,11 +18,12 @@ with page("Groups", heading=False):
     )
     same_as = chosen.data.question(chosen.question).same_as
     variables = [name for name in chosen.data.cell_variables if name != same_as]
-    by, answers = choose_groups(variables, chosen.run().fit.categories)
-    if added := [name for name in by if name not in chosen.run().prepared.groups]:
-        chosen = replace(chosen, by=(area_of(chosen.run()), *by))
+    plain = chosen.run()
+    by, answers = choose_groups(variables, plain.fit.categories)
+    if not set(by) <= set(plain.prepared.groups):
+        chosen = replace(chosen, by=(area_of(plain), *by))
     chosen.name_subject()
-    if added:
+    if added := [c for c in chosen.run().fit.formula.columns if c not in plain.fit.formula.columns]:
         st.caption(text.markdown(f"The model is refitted with a term for {' and '.join(added)}."))
     with reproduced(chosen.code()):
         show_groups(chosen.run(), by, answers)

@@ -69,5 +69,5 @@ def _fit_dataset(arguments: argparse.Namespace) -> None:
             engine=arguments.engine or "fast",
             progress=progress,
         )
-    export.write_bytes(result_bytes(trial, Path(arguments.out).suffix), arguments.out)
+    export.write_files({arguments.out: result_bytes(trial, Path(arguments.out).suffix)})
     print(repr(trial.fit), f"Wrote {arguments.out}.", sep="\n", file=sys.stderr)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 import plotly.graph_objects as go
 
+from mrp_core.model.columns import label_of
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text
 from mrp_ui.figures import scales, theme
@@ -27,7 +28,7 @@ class Exhibit(NamedTuple):
 def row_labels(table: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
     """One label for each row of a crossing."""
     rows = zip(*(table[column] for column in columns), strict=True)
-    return pd.Series([" · ".join(map(str, row)) for row in rows] or "Everyone", table.index)
+    return pd.Series([" · ".join(map(label_of, row)) for row in rows] or "Everyone", table.index)
 
 
 def group_size(respondents: float, population: float) -> str:

@@ -44,7 +44,9 @@ def _groups(analysis: Analysis) -> pd.DataFrame | None:
     groups = [
         analysis.table([name]).rename(columns={name: "group"}).assign(variable=name)
         for name in prepared.groups
-        if name != prepared.area and cells.get(name, pd.Series()).nunique() <= _MOST_GROUPS
+        if prepared.has_sizes
+        and name != prepared.area
+        and cells.get(name, pd.Series()).nunique() <= _MOST_GROUPS
     ]
     return pd.concat(groups).set_index(["variable", "group"]).reset_index() if groups else None
 

@@ -1,6 +1,7 @@
 """What was done, in plain sentences, for the terminal, the page and the report."""
 
 from mrp_analysis.analysis import Analysis
+from mrp_analysis.preparation.inputs import each_of
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.preparation.question import describe
 from mrp_analysis.preparation.sample import respondents
@@ -52,7 +53,7 @@ def rows(prepared: Prepared) -> list[str]:
 def methods(analysis: Analysis) -> str:
     """A paragraph for a paper's methods section."""
     prepared, recipe, files = analysis.prepared, analysis.recipe, analysis.recipe.files
-    model = analysis.fit.model.family.model
+    model, margins = analysis.fit.model.family.model, " and ".join(each_of(files.margins))
     sentences = [
         "The estimates are by multilevel regression and poststratification (MRP) of "
         f"{text.count(respondents(prepared.survey).sum(), 'respondent')} in {files.survey}; "
@@ -74,13 +75,13 @@ def methods(analysis: Analysis) -> str:
         sentences.append(f"The weights in {recipe.weights!r} are used only for direct estimates.")
     sentences.append(
         "Each posterior draw was poststratified over "
-        f"{text.count(len(prepared.population), 'cell')} from {files.population or files.margins}"
+        f"{text.count(len(prepared.population), 'cell')} from {files.population or margins}"
         + (f", by {listed(prepared.groups, 12)}." if prepared.groups else ".")
     )
     if prepared.raked:
         sentences.append(
             f"The cells were split by {listed(prepared.raked, 12)}, modelled from demographics in "
-            f"the survey and raked to the area margins in {files.margins}; the intervals "
+            f"the survey and raked to the area margins in {margins}; the intervals "
             "include the uncertainty of that split."
         )
     if analysis.options.get("finite"):

@@ -10,6 +10,7 @@ import streamlit as st
 from mrp_analysis.analysis import Analysis
 from mrp_core.errors import listed
 from mrp_core.estimates import Estimates
+from mrp_core.model.columns import label_of
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
@@ -49,7 +50,8 @@ class _Crossings:
 
     def labels(self, columns: list[str]) -> list[str]:
         """Every group that has people anywhere, in the population's order."""
-        return list(row_labels(self.estimates(columns).table(), columns))
+        groups = self.analysis.prepared.population[columns].drop_duplicates().sort_values(columns)
+        return list(dict.fromkeys(row_labels(groups, columns)))
 
 
 def choose_groups(variables: Sequence[str], categories: Sequence[str]) -> tuple[list[str], list]:
@@ -135,6 +137,8 @@ def _show_dots(
         {series: crossings.labels([series])} if series else {}
     )
     labelled = table.assign(label=row_labels(table, rows))
+    if series:
+        labelled[series] = row_labels(table, [series])
     show_figure(
         dot_plot(labelled, "label", series=series, order=order, title="Share", reference=share),
         title,
@@ -176,7 +180,7 @@ def _show_difference(crossings: _Crossings, area: str, by: list[str]) -> None:
         nobody = f"The population has nobody in {' or '.join(absent)} within {within}"
         st.info(text.markdown(f"{nobody}, so there is no difference to estimate."))
         return
-    labels = [tuple(map(str, table.loc[rows[name], columns])) for name in (first, second)]
+    labels = [tuple(map(label_of, table.loc[rows[name], columns])) for name in (first, second)]
     gap = estimates.difference(labels[0], labels[1]).iloc[0]
     gaps = estimates.values[rows[first], 0] - estimates.values[rows[second], 0]
     add_code(

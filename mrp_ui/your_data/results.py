@@ -94,7 +94,7 @@ def _show_view(draft: Draft, analysis: Analysis, view: str) -> list[str]:
 
 def _show_numbers(analysis: Analysis) -> None:
     prepared, numbers = analysis.prepared, {}
-    if not analysis.fit.categories:
+    if prepared.has_sizes and not analysis.fit.categories:
         overall = analysis.table([]).iloc[0].map(text.percent)
         add_code("overall = analysis.table([])")
         interval = f"90% interval: {overall['lower']} to {overall['upper']}."

@@ -1,6 +1,7 @@
 """A prepared upload as a data set, on the pages that built-in data has."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,19 @@ from mrp_data.files.reading import open_table
 from mrp_ui import choices
 from mrp_ui.cli import main
 from mrp_ui.report.deliver import result_bytes
-from tests.ui.visiting import assert_its_python_gives_what_it_shows, figures, open_page, rerun
+from tests.ui.visiting import (
+    assert_its_python_gives_what_it_shows,
+    figures,
+    numbers,
+    open_page,
+    rerun,
+)
 
 
 def prepared(recipe, **files):
     """A visitor who has opened these files with this recipe, and seen the results."""
     app = open_page("your_data")
-    draft = next(v for v in app.session_state.to_dict().values() if type(v).__name__ == "Draft")
+    draft = app.session_state["your_data.draft"]
     tables = {role: open_table(path.name, path.read_bytes()) for role, path in files.items()}
     draft.attach(**tables | ({"areas": (tables["areas"],)} if "areas" in tables else {}))
     draft.recipe, draft.step = recipe, "Results"
@@ -105,6 +112,41 @@ def test_variants_of_an_upload_are_compared_on_the_same_rows(abroad):
     assert list(table["model"]) == ["Your model", "Baseline", "No demographics"]
     assert "(1|`housing tenure`)" in app.code[-1].value.split("'Baseline'")[1]
     assert_its_python_gives_what_it_shows(app)
+
+
+def test_a_breakdown_refits_a_default_model_and_stops_at_a_written_one(example):
+    recipe = mrp.Recipe.from_json(Path("recipe.json").read_bytes())
+    without_race = recipe.changed(matches={"race": {"use": False}})
+    shares = mrp.run_recipe(without_race).table("race").set_index("race")["estimate"]
+    assert shares["White"] - shares["Black"] > 0.3
+    written = mrp.run_recipe(recipe.changed(formula="vote ~ (1|sex) + (1|state)"))
+    with pytest.raises(mrp.InputError, match=r"\(1\|race\)"):
+        written.table("race")
+    assert b"Female" in result_bytes(written, ".html")
+
+
+def test_a_number_in_the_model_can_be_a_breakdown(tmp_path, monkeypatch, poll, census):
+    monkeypatch.chdir(tmp_path)
+    for name, table in {"poll.csv": poll, "census.csv": census}.items():
+        table["female"] = (table.pop("sex") == "Female").astype(int)
+        table.to_csv(name, index=False)
+    recipe = mrp.Recipe(question={"column": "y"}, formula="y ~ female + (1|area)")
+    app = prepared(recipe, survey=Path("poll.csv"), population=Path("census.csv"))
+    app = open_page("groups", app, dataset="upload", by="female", groups_view="difference")
+    assert not app.error and app.selectbox(key="url-first").options == ["0", "1"]
+    assert not any("refitted" in caption.value for caption in app.caption)
+    assert_its_python_gives_what_it_shows(app)
+
+
+def test_a_population_of_shares_has_maps_and_a_report_but_no_total(example):
+    cells = pd.read_csv("population.csv")
+    shares = cells.assign(share=cells["n"] / cells.groupby("state")["n"].transform("sum"))
+    shares.drop(columns="n").to_csv("shares.csv", index=False)
+    recipe = mrp.Recipe(question={"column": "voted"}, count="share")
+    app = prepared(recipe, survey=Path("poll.sav"), population=Path("shares.csv"))
+    assert len(figures(app)) == 2 and "MRP estimate, overall" not in numbers(app)
+    assert b"MRP estimate" in result_bytes(app.session_state["upload"].analysis, ".html")
+    assert len(figures(open_page("groups", app, dataset="upload"))) == 4
 
 
 def test_a_small_upload_cannot_be_its_own_population(example):
