@@ -113,7 +113,10 @@ class Analysis:
     def _poststratify(self, by: list[str]) -> Estimates:
         self.prepared.check_breakdown(by)
         population = self._with_area_columns(self.prepared.population, by)
-        return self.model.poststratify(population, self.prepared.count, by, **self.options)
+        # `prepare` has made the core's checks already, and asked the user about any doubt.
+        vouched = [*self.fit.formula.columns, *by]
+        count = self.prepared.count
+        return self.model.poststratify(population, count, by, vouched=vouched, **self.options)
 
     def _comparisons(self, table: pd.DataFrame, by: list[str], answers: Sequence[str]) -> dict:
         """The columns to set beside a table of estimates."""

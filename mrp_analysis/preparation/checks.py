@@ -9,34 +9,71 @@ import pandas as pd
 from mrp_analysis.preparation.sample import COUNT, respondents
 from mrp_analysis.preparation.variables import Variable
 from mrp_core.errors import InputError, Remedy, listed
+from mrp_core.estimates.same_people import (
+    DOZENS,
+    far_from_the_population,
+    far_from_the_rest,
+    missed_respondents,
+)
 from mrp_core.model.areas import is_place
 from mrp_data.files.labels import as_band, natural_order, tidy
 from mrp_data.files.table import Table
 from mrp_data.matching.bands import named_levels, span_of
 from mrp_data.matching.choices import Match
 from mrp_data.matching.counts import choice_for
-from mrp_data.matching.extremes import far_from_the_rest
 from mrp_data.matching.levels import relabelled
-from mrp_data.matching.margins import DOZENS
-from mrp_data.matching.names import find_column, is_demographic, other_name
+from mrp_data.matching.names import find_column, is_period, other_name
+from mrp_data.matching.places import describes_people
 from mrp_data.matching.population import Population
 
 
 def check_same_people(
     variables: Sequence[Variable], cells: pd.DataFrame, survey: pd.DataFrame, area: str | None
 ) -> None:
-    if area and is_demographic(area):  # a population with no places
+    if area and describes_people(
+        area, list(cells[area].cat.categories)
+    ):  # a population with no places
         area = None
     for each in (each for each in variables if each.in_model and each.name != area):
         if each.is_number and not each.choice.allow_extremes:
             _check_range(each, cells, survey, area)
         if each.column and not is_place(each.source):
-            by = area if area in survey else None
-            people = _by_area(cells, cells[COUNT].to_numpy(), by, each.name)
-            asked = _by_area(survey, respondents(survey), by, each.name)
-            _check_sampled(each.source, each.choice, people, asked, each.is_label)
+            by, known, given = area if area in survey else None, cells, survey
+            if not each.is_label:  # only numbers beyond all the respondents' can have been missed
+                low, high = survey[each.name].agg(["min", "max"])
+                numbers = cells[each.name].mask(cells[each.name].between(low, high), low)
+                by, known, given = (
+                    None,
+                    cells.assign(**{each.name: numbers}),
+                    survey.assign(**{each.name: low}),
+                )
+            people = _by_area(known, cells[COUNT].to_numpy(), by, each.name)
+            asked = _by_area(given, respondents(survey), by, each.name)
+            _check_sampled(each.source, each.choice, people, asked)
             if each.is_label and not each.choice.allow_gaps:
                 _check_populated(each, people, asked)
+
+
+def check_periods(
+    population: Population, matches: Mapping[str, Match], used: Collection[str]
+) -> None:
+    """The counts of several years are the same people over again."""
+    for name in filter(is_period, population.table.columns):
+        if (
+            name not in used
+            and choice_for(name, matches).use
+            and not population.follows(name, population.area)
+        ):
+            *earlier, _ = periods = sorted(population.levels(name), key=natural_order)
+            label = (
+                span_of(earlier) if len(earlier) > 1 and all(map(as_band, earlier)) else earlier[0]
+            )
+            raise InputError(
+                f"The population has counts for {listed(periods)} in {name!r}. Drop all but one, "
+                "or go without that variable to add them up.",
+                Remedy("drop", name, label),
+                Remedy("use", name),
+            )
 
 
 def check_ages(
@@ -65,7 +102,7 @@ def check_ages(
             _by_area(levels, sizes.to_numpy(), None, name),
             _by_area(rows, np.ones(len(rows)), None, name),
         )
-        _check_sampled(name, choice, people, asked, True)
+        _check_sampled(name, choice, people, asked)
 
 
 def _by_area(table: pd.DataFrame, sizes: np.ndarray, area: str | None, name: str) -> pd.Series:
@@ -73,18 +110,10 @@ def _by_area(table: pd.DataFrame, sizes: np.ndarray, area: str | None, name: str
     return pd.Series(sizes, table.index).groupby([areas, table[name]], observed=True).sum()
 
 
-def _check_sampled(
-    name: str, choice: Match, people: pd.Series, asked: pd.Series, is_label: bool
-) -> None:
+def _check_sampled(name: str, choice: Match, people: pd.Series, asked: pd.Series) -> None:
     """Stop at levels with no respondents, where the sampled areas would have given dozens."""
-    shares = people / people.groupby(level=0, observed=True).transform("sum")
-    sizes = asked.groupby(level=0, observed=True).sum().reindex(people.index.get_level_values(0))
-    expected = (shares * sizes.to_numpy()).groupby(level=1, observed=True).sum()
-    seen = asked.index.get_level_values(1)
-    if is_label:
-        expected = expected.mask(expected.index.isin(seen))
-    else:
-        expected = expected.mask((expected.index >= seen.min()) & (expected.index <= seen.max()))
+    table, counts = people.unstack(fill_value=0).align(asked.unstack(fill_value=0), fill_value=0)
+    expected = pd.Series(missed_respondents(table.to_numpy(), counts.to_numpy()), table.columns)
     expected.index = pd.Index(map(tidy, expected.index))
     expected[named_levels(choice.estimate, list(expected.index), name)] = np.nan
 
@@ -134,14 +163,10 @@ def _check_range(
     if variable.column is None or variable.is_label:
         return
     given, low, high = survey[variable.name].to_numpy(float), known.min(), known.max()
-    far = np.unique(given[(given < 2 * low - high) | (given > 2 * high - low)])
-    # A population of a few averages may be far narrower than the people whom it describes.
-    if len(far) and given.min() <= low and given.max() >= high:
-        far = np.intersect1d(far, far_from_the_rest(given))
-    is_apart = given.max() < low or given.min() > high or 10 * np.ptp(given) < high - low
-    if len(far) or is_apart:
-        found = listed(map(tidy, far)) if len(far) else f"{given.min():g} to {given.max():g}"
-        leave_out = [Remedy("levels", name, tidy(far[0]), None)] if 0 < len(far) <= 3 else []
+    if len(far := far_from_the_population(given, known)):
+        are_few = len(far) <= 3 and len(far) < len(np.unique(given))
+        found = listed(map(tidy, far)) if are_few else f"{far.min():g} to {far.max():g}"
+        leave_out = [Remedy("levels", name, tidy(far[0]), None)] if are_few else []
         raise InputError(
             f"The survey's {variable.column!r} has {found}, but the population's {name!r} is from "
             f"{low:g} to {high:g}. Leave out a code for no answer, put both in the same units, or "

@@ -49,6 +49,19 @@ class Inputs:
         return held if role in SEVERAL else (held,) if held else ()
 
     def read_population(self, recipe: Recipe) -> Population:
+        survey, table = self.survey, self.population or next(iter(self.margins), None)
+        if (
+            survey
+            and table
+            and (survey.name, survey.columns) == (table.name, table.columns)
+            and not recipe.count
+        ):
+            raise InputError(
+                f"The survey and the population are the same table, {table.name}. Choose another "
+                "sheet or file for one of them, or say which column holds the counts.",
+                Remedy("population", value=f"{table.name.partition('#')[0]}#SHEET"),
+                Remedy("count"),
+            )
         tables = self.population, self.margins, self.areas
         return read_population(
             *tables,

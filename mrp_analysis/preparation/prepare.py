@@ -7,10 +7,10 @@ from pathlib import PurePath
 import pandas as pd
 
 from mrp_analysis.preparation.cells import build_cells, share_values
-from mrp_analysis.preparation.checks import check_ages, check_same_people
+from mrp_analysis.preparation.checks import check_ages, check_periods, check_same_people
 from mrp_analysis.preparation.sample import COUNT, WEIGHT, Sample, respondents
 from mrp_analysis.preparation.terms import choose_formula
-from mrp_analysis.preparation.variables import find_variables, is_told_apart
+from mrp_analysis.preparation.variables import find_variables
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError
 from mrp_core.model.areas import is_place
@@ -80,10 +80,11 @@ def prepare(survey: Table, population: Population, recipe: Recipe) -> Prepared:
     cells, counts = build_cells(population, variables, matchings, kept, recipe)
     areas = share_values(variables, cells, kept, area if area in formula.groups else None)
     check_same_people(variables, cells, kept, area)
-    check_ages(survey, population, recipe.matches, [each.source for each in variables])
+    used = [each.source for each in variables]
+    check_ages(survey, population, recipe.matches, used)
+    check_periods(population, recipe.matches, used)
 
     groups = [each.name for each in variables if not each.is_number]
-    cells.attrs["places"] = [v.name for v in variables if is_told_apart(v.source, (), population)]
     matches = {
         name: match
         for name, match in recipe.matches.items()

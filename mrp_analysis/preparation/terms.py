@@ -41,10 +41,13 @@ def default_terms(survey: Table, population: Population, recipe: Recipe) -> list
             and not find_column(survey, source)
         ):
             variables.insert(0, area)  # estimates for places need respondents' places
+    sources = (find_name(n, variables) or other_name(n, variables) for n in recipe.by or ())
+    crossed = [quote(name) for name in dict.fromkeys(sources) if name and name != area]
+    crossing = [f"(1|{':'.join(crossed)})"] if len(crossed) > 1 else []
     # Several predictors share one learned scale, so that a useless one does no harm.
     terms = list(map(quote, numeric))
     terms = [f"pooled({', '.join(terms)})"] if len(terms) > 1 else terms
-    return [*terms, *(f"(1|{quote(name)})" for name in [*variables, *groupings])]
+    return [*terms, *(f"(1|{quote(name)})" for name in [*variables, *groupings]), *crossing]
 
 
 def shared_variables(survey: Table, population: Population, recipe: Recipe) -> list[str]:

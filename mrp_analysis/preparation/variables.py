@@ -107,14 +107,18 @@ def _source(name: str, survey: Table, population: Population, recipe: Recipe) ->
     source = find_name(name, variables) or find_name(next(matched, ""), variables)
     if source := source or other_name(name, variables):
         return source
-    column = survey.find(name)
-    if column and holds_levels(survey, column, population.levels(population.area)):
-        return population.area
+    if column := survey.find(name):
+        cells = population.cell_variables()
+        alike = [v for v in cells if holds_levels(survey, column, population.levels(v))]
+        if len(alike) == 1 and find_column(survey, alike[0]) is None:
+            return alike[0]
     message = (
         f"The population ({population.table.name}) has no variable {name!r}, and no table of areas "
         f"or margins adds it; there are {listed(variables, 10)}."
     )
-    raise InputError(" ".join([message, *population.notes]))
+    unfound = [v for v in population.cell_variables() if column and not find_column(survey, v)]
+    remedies = [Remedy("column", variable, value=column) for variable in unfound[:3]]
+    raise InputError(" ".join([message, *population.notes]), *remedies)
 
 
 def _key(variable: Variable, others: dict[str, Variable], population: Population) -> str | None:

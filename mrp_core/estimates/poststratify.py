@@ -37,6 +37,7 @@ def poststratify(
         raise InputError("The results have their own column 'category'; rename yours.")
     for fit in predictor.fits:
         reach.check_labels(fit, population.columns)
+    reach.check_same_people(predictor.fits[0], population, vouched)
     reach.check_breakdown(
         last, population.columns, [n for n in population.groups if n not in vouched]
     )

@@ -1,16 +1,24 @@
 """What a fit can speak for: a population with its labels, in groups that its model tells apart."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
 from mrp_core.errors import InputError, listed
 from mrp_core.estimates.population import PopulationCells
+from mrp_core.estimates.same_people import (
+    DOZENS,
+    far_from_the_population,
+    far_from_the_rest,
+    missed_respondents,
+)
 from mrp_core.model.areas import is_place
 from mrp_core.model.columns import Columns, determines, find_rows
 from mrp_core.model.fitted import Fitted
 from mrp_core.model.formula import quote
 from mrp_core.model.predictors import MOST_TEXT_LEVELS
+
+_MANY_LEVELS = 10  # the model's largest grouping is taken for its areas if it has this many
 
 
 def check_labels(fit: Fitted, columns: Columns) -> None:
@@ -42,6 +50,71 @@ def check_breakdown(fit: Fitted, columns: Columns, by: Iterable[str]) -> None:
                 f"The model knows nothing of {name!r}, so it would make its groups look alike. "
                 f"Add (1|{quote(name)}) to the formula."
             )
+
+
+def check_same_people(fit: Fitted, population: PopulationCells, vouched: Collection[str]) -> None:
+    """Stop at a number far from the rest, or at a level that the survey cannot have covered."""
+    formula, sizes = (
+        fit.formula,
+        {n: len(population.columns[n].levels.values) for n in fit.formula.groups},
+    )
+    areas = [
+        n
+        for n in sizes
+        if is_place(n) or n in fit.area_columns or sizes[n] == max(*sizes.values(), _MANY_LEVELS)
+    ]
+    for name in (name for name in formula.columns if name not in vouched and name not in areas):
+        ours, theirs = fit.cells.columns[name], population.columns[name]
+        if name not in formula.groups and np.isfinite(theirs.levels.numbers).all():
+            problem = _stray_numbers(ours.levels.numbers, theirs.levels.numbers)
+        elif name in population.groups or ours.levels.labels == theirs.levels.labels:
+            continue  # a level that is reported by itself moves no other estimate
+        else:
+            problem = _empty_levels(
+                fit, population, name, max(areas, key=sizes.__getitem__, default=None)
+            )
+        if problem:
+            raise InputError(
+                f"Column {name!r} {problem}. If that is right, pass vouched=[{name!r}]."
+            )
+
+
+def _stray_numbers(given: np.ndarray, known: np.ndarray) -> str | None:
+    for table, far in (
+        ("population", far_from_the_rest(known)),
+        ("survey", far_from_the_population(given, known)),
+    ):
+        if len(far):
+            values = listed(f"{value:g}" for value in far)
+            return f"of the {table} has {values}, far from the population's usual values"
+    return None
+
+
+def _empty_levels(
+    fit: Fitted, population: PopulationCells, name: str, area: str | None
+) -> str | None:
+    def table(columns: Columns, sizes: np.ndarray) -> np.ndarray:
+        """`[area, level]` in the population's order, with what it lacks at the end."""
+        places, shape = [], []
+        for key in filter(None, (area, name)):
+            labels = population.columns[key].levels.labels
+            places.append(columns[key].levels.positions_in(labels)[columns[key].codes])
+            shape.append(len(labels) + 1)
+        sums = np.zeros(shape)
+        np.add.at(sums, tuple(places), sizes)
+        return np.atleast_2d(sums)
+
+    missed = missed_respondents(
+        table(population.columns, population.counts),
+        table(fit.cells.columns, fit.cells.respondents),
+    )
+    if not len(empty := np.flatnonzero(missed >= DOZENS)):
+        return None
+    levels = listed(population.columns[name].levels.labels[level] for level in empty)
+    return (
+        f"of the population has {levels}, where chance would have put {missed[empty].sum():,.0f} "
+        "respondents, but the survey has none. Leave out a subtotal, or those whom it omits"
+    )
 
 
 def count_respondents(fit: Fitted, population: PopulationCells) -> np.ndarray:

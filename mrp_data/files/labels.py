@@ -96,7 +96,7 @@ class Band(NamedTuple):
 
 _AMOUNT = r"(\d+(?:\.\d+)?k?)"
 _UNITS = re.compile(
-    r"\b(?:aged?s?|of|old|from|de)\b|(?<![a-z])(?:years?|yrs?|ans|jahren?|años)\b|[$£€,]|^y(?=\d)"
+    r"\b(?:aged?s?|of|old|from|de)\b|(?<![a-z])(?:years?|yrs?|ans|jahren?|años)\b|歳|[$£€,]|^y(?=\d)"
 )
 _AND_OVER = r"(?:and|or|&|und|et|ou|y|o) (?:over|older|above|more|up|älter|mehr|plus|más)"
 _JUST = 1e-6
@@ -115,11 +115,11 @@ def as_band(label: str) -> Band | None:
 
     if ends := amounts(r"# (?:to under|to less than|bis unter) #"):
         return Band(ends[0], ends[1] - _JUST)
-    if ends := amounts(r"# ?(?:-|to|and|bis|à|a) ?#"):
+    if ends := amounts(r"# ?(?:-|~|to|and|bis|à|a) ?#"):
         if text.endswith("k") and 1000 * ends[0] <= ends[1]:
             ends[0] *= 1000  # $10-20k
         return Band(*ends) if ends[0] <= ends[1] else None
-    if ends := amounts(rf"# ?(?:\+|plus|{_AND_OVER})|(?:>=|≥|y ge) ?#"):
+    if ends := amounts(rf"# ?(?:\+|plus|以上|{_AND_OVER})|(?:>=|≥|y ge) ?#"):
         return Band(ends[0], math.inf)
     if ends := amounts(r"(?:over|above|more than|older than|>) ?#"):
         return Band(ends[0] + _JUST, math.inf)

@@ -88,6 +88,8 @@ def _whole_keys(table: Table, count: str, area: str) -> tuple[dict[str, str], pd
 
 def _cells(table: Table, count: str, area: str, matches: Mapping[str, Match]) -> Population:
     within, areas = _whole_keys(table, count, area)
+    if areas.isna().sum() > areas.value_counts().max():  # too many to be a total's rows
+        raise InputError(f"{table.name} has no value of {area!r} in {areas.isna().sum():,} rows.")
     counts = table.numbers(count, are_counts=True)
     names = counting.variable_columns(table, count, areas)
     names += [name for name in table.columns if counting.choice_for(name, matches).drop]

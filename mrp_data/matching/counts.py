@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -102,6 +103,9 @@ def counted_rows(
     if np.isclose(counts[-1], np.nansum(counts[:-1]), rtol=1e-4):
         # A row for the whole country, whatever it is called, leaves the other columns blank.
         kept[-1] &= not (columns.iloc[-1].isna() & columns.iloc[:-1].notna().all()).any()
+    if notes:  # a total may include what is dropped
+        with suppress(InputError):  # the drop may be what mends an overlap
+            kept &= ~subtotal_rows(where, columns, columns.columns[0], counts, wanted)[0]
     rows = np.flatnonzero(kept)
     totals, found = subtotal_rows(
         where, columns.iloc[rows], columns.columns[0], counts[rows], wanted

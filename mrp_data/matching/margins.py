@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
+from mrp_core.estimates.same_people import DOZENS
 from mrp_data.files.labels import is_everyone, is_total, label_key
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
@@ -14,8 +15,6 @@ from mrp_data.matching.counts import are_shares, choice_for, counted_rows, varia
 from mrp_data.matching.subtotals import half_level
 
 COUNT = "(people)"
-# Where chance would put this many people, finding none is no accident.
-DOZENS = 20
 
 
 @dataclass
@@ -100,7 +99,8 @@ def check_rows(margin: Margin, wholes: pd.Series | None, matches: Mapping[str, M
     absent = 1 - rows["kind"].map(usual).groupby(rows["area"], observed=True).sum()
     doubtful = absent > 0.005
     if margin.is_in_people:
-        doubtful &= sizes * absent > DOZENS * (1 - absent)
+        is_tiny = sizes * absent <= DOZENS * (1 - absent)
+        doubtful &= ~is_tiny | ((absent > 0.1) & (wholes is not None))
     if not margin.is_in_people:
         wholes = pd.Series(1, sizes.index)
     if wholes is not None:

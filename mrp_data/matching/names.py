@@ -8,8 +8,8 @@ from mrp_data.files.table import Table
 from mrp_data.geography.states import postal_code
 
 _SAME_VARIABLE = (
-    ("sex", "gender", "male", "female", "gender4"),
-    ("age", "agegroup", "ageband", "agecat", "ageyears", "ageclass"),
+    ("sex", "gender", "male", "female", "gender4", "geschlecht", "sexe", "sexo"),
+    ("age", "agegroup", "ageband", "agecat", "ageyears", "ageclass", "alter", "âge", "edad"),
     ("race", "eth", "ethnicity", "raceethnicity", "ethnicgroup"),
     ("education", "educ", "edu", "educationalattainment"),
     ("state", "st", "statename", "stateabbr", "statecode", "statefips", "inputstate"),
@@ -40,6 +40,19 @@ def other_name(name: str, names: Sequence[str]) -> str | None:
 def is_demographic(name: str) -> bool:
     """Whether a variable describes people, even where it stands in for the area."""
     return any(other_name(word, [name]) for word in _DEMOGRAPHICS)
+
+
+def is_period(name: str) -> bool:
+    return _letters(name) in (
+        "year",
+        "date",
+        "time",
+        "period",
+        "timeperiod",
+        "jahr",
+        "année",
+        "año",
+    )
 
 
 def same_labels(labels: Sequence[str], levels: Sequence[str], variable: str) -> dict[str, str]:

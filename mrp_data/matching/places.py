@@ -1,5 +1,6 @@
 """Which column of a table names the areas, and which other column completes their names."""
 
+import math
 import re
 from collections.abc import Collection, Sequence
 
@@ -8,10 +9,12 @@ import pandas as pd
 
 from mrp_core.errors import InputError
 from mrp_core.model.areas import is_place
-from mrp_data.files.labels import as_number
+from mrp_data.files.labels import as_band, as_number
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.names import find_column, is_demographic
+from mrp_data.matching.wordings import kind_of
 
+_MOST_KINDS = 200
 # Kinds of place, from the largest down.
 _PLACES = (
     r"country|region",
@@ -40,10 +43,17 @@ def area_column(
         if is_place(column):
             is_fine = is_bare and _fineness(column) > 2 and _is_within_another(table, column)
             return is_label, 2, is_fine, len(labels), _fineness(column)
-        is_other = is_demographic(column) or column.lower() in ("variable", "level")
+        is_other = describes_people(column, list(labels)) or column.lower() in ("variable", "level")
         return is_label, not is_other, find_name(column, by) is not None, not numbers, len(labels)
 
     return max(columns, key=likelihood)
+
+
+def describes_people(name: str, labels: Sequence[str]) -> bool:
+    """Whether a column's name or labels show that it holds no places."""
+    ranges = [band for band in map(as_band, labels[:_MOST_KINDS]) if band and band.low < band.high]
+    is_banded = len(ranges) > len(labels) / 2 or any(band.high == math.inf for band in ranges)
+    return not is_place(name) and (is_demographic(name) or is_banded or kind_of(labels) is not None)
 
 
 def outer_place(name: str, columns: pd.DataFrame) -> str | None:
@@ -57,7 +67,7 @@ def outer_place(name: str, columns: pd.DataFrame) -> str | None:
         else:  # it may hold places if it comes first, and most names are in just one of them
             is_outer = (
                 columns.columns.get_loc(other) < columns.columns.get_loc(name)
-                and not is_demographic(other)
+                and not describes_people(other, list(columns[other].cat.categories))
                 and not all(map(as_number, columns[other].cat.categories[:2]))
                 and (~pairs[name].duplicated(keep=False)).sum() >= 0.75 * places
             )

@@ -13,8 +13,8 @@ from mrp_data.matching.choices import Match
 from mrp_data.matching.counts import is_constant_within
 from mrp_data.matching.levels import Matching, match_levels, relabelled
 from mrp_data.matching.margins import COUNT, Margin
-from mrp_data.matching.names import find_column, is_demographic, same_labels
-from mrp_data.matching.places import qualified
+from mrp_data.matching.names import find_column, same_labels
+from mrp_data.matching.places import describes_people, qualified
 from mrp_data.matching.subtotals import MOST_GROUPS, half_level
 from mrp_data.matching.suggestions import holds_levels
 
@@ -149,7 +149,7 @@ class Population:
                 del matching.left_out[label]
                 matching.unmatched.append(label)
         unseen = set(matching.levels) - {*matching.targets.values(), *choice.estimate}
-        is_area = variable == self.area and not is_demographic(variable)
+        is_area = variable == self.area and not describes_people(variable, levels)
         # Being the sum of the rest may be a coincidence, but not in a level that nobody is in.
         if (
             unseen

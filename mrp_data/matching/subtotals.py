@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import Band, as_band, is_everyone, is_total, label_key
-from mrp_data.matching.names import is_demographic
+from mrp_core.model.wording import is_declined
+from mrp_data.files.labels import Band, as_band, as_number, is_everyone, is_total, label_key
+from mrp_data.matching.places import describes_people
+from mrp_data.matching.wordings import kind_of
 
 # Agencies round and perturb each count separately, so a total may miss its parts by this share.
 ROUNDING = 0.002
@@ -20,18 +22,23 @@ def subtotal_rows(
     """Which rows are subtotals in any of the categorical `columns`, and notes that name them."""
     totals, notes = np.zeros(len(counts), dtype=bool), []
     others = [c for c in columns if c != area and len(columns[c].cat.categories) <= MOST_GROUPS]
-    across = max(others, key=lambda c: _splits(columns[c], columns[area]), default=None)
+    for _, labels in columns.items():  # first, so that they upset no other column's sums
+        totals |= labels.isin(list(filter(_says_total, labels.cat.categories))).to_numpy() & (
+            labels.nunique() > 1
+        )
+    if totals.any():
+        notes.append(f"{where}: rows of totals left out: {totals.sum():,}.")
     for name in (*others, area):
-        groups = columns[area] if name != area else columns[across] if across else None
+        groups = (
+            columns[area].cat.codes.to_numpy(int) + 1 if name != area else _kinds(columns[others])
+        )
         labels = columns[name].array
         names = ["", *labels.categories]  # a blank is a label too
         codes = labels.codes.astype(int) + 1
         sums = _cross(codes, len(names), groups, np.where(totals, 0, np.nan_to_num(counts)))
-        levels = {names[code]: sums[code] for code in pd.unique(codes)}
-        found = [level for level in levels if is_total(level) and len(levels) > 1]
-        is_area = name == area and not is_demographic(area)
-        if not is_area:
-            found += _overlapping(where, name, _without(levels, found))
+        levels = {names[code]: sums[code] for code in pd.unique(codes[~totals])}
+        is_area = name == area and not describes_people(area, names[1:])
+        found = [] if is_area else _overlapping(where, name, levels)
         while more := _adding_up(_without(levels, found), is_area):
             found += more
         if found := [level for level in found if level not in keep]:
@@ -53,19 +60,24 @@ def half_level(counts: pd.DataFrame) -> str | None:
     return level if len(others) > 1 and is_sum(counts[level].to_numpy(), others) else None
 
 
-def _splits(labels: pd.Series, areas: pd.Series) -> int:
-    """How many parts a column splits the areas into."""
-    return len(pd.unique(areas.cat.codes.astype(int) * (MOST_GROUPS + 1) + labels.cat.codes))
+def _says_total(label: str) -> bool:
+    """As 'Total', or as a pivot table's 'Ohio Total'."""
+    return is_total(label.rpartition(" ")[2]) or is_total(label)
 
 
-def _cross(
-    codes: np.ndarray, size: int, groups: pd.Series | None, counts: np.ndarray
-) -> np.ndarray:
-    if groups is None:
-        return np.bincount(codes, counts, size)[:, None]
-    width = len(groups.cat.categories) + 1
-    cells = codes * width + groups.cat.codes.to_numpy(int) + 1
-    sums = np.bincount(cells, counts, size * width).reshape(size, width)
+def _kinds(columns: pd.DataFrame) -> np.ndarray:
+    """Number the combinations of as many of the columns as make few enough groups."""
+    kinds = np.zeros(len(columns), dtype=int)
+    for _, labels in columns.items():
+        finer, distinct = pd.factorize(kinds * (MOST_GROUPS + 1) + labels.cat.codes.to_numpy(int))
+        if len(distinct) <= MOST_GROUPS:
+            kinds = finer
+    return kinds
+
+
+def _cross(codes: np.ndarray, size: int, groups: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    width = groups.max(initial=0) + 1
+    sums = np.bincount(codes * width + groups, counts, size * width).reshape(size, width)
     return sums[:, sums.any(axis=0)]
 
 
@@ -82,8 +94,9 @@ def _adding_up(levels: dict[str, np.ndarray], is_area: bool) -> list[str]:
     rest = np.delete(sums, largest, axis=0)
     if is_sum(sums[largest], rest):
         is_exact = len(rest) >= 5 and is_sum(sums[largest], rest, 1e-5)
-        is_named = label_key(names[largest]) in ("", "both", "sum") or is_everyone(names[largest])
-        if is_named or _mix_varies(rest) or (is_area and is_exact):
+        name = names[largest]
+        is_named = label_key(name) in ("", "both", "sum") or is_everyone(name)
+        if is_named or _mix_varies(rest) or (is_exact if is_area else _is_odd_one(name, names)):
             return [names[largest]]
     found = []
     for name in () if is_area else names:  # "White" above "White: Irish"
@@ -91,6 +104,14 @@ def _adding_up(levels: dict[str, np.ndarray], is_area: bool) -> list[str]:
         if is_sum(levels[name], sums[parts]):
             found.append(name)
     return found or [names[place] for place in _heading_runs(sums)]
+
+
+def _is_odd_one(name: str, names: list[str]) -> bool:
+    """Whether all the other levels are bands, or sexes, and this one is not."""
+    others = [other for other in names if other != name]
+    if all(as_band(other) and as_number(other) is None for other in others):
+        return len(others) > 1 and not as_band(name) and not is_declined(name)
+    return len(others) > 1 and kind_of(others) == "sex" and not kind_of(names)
 
 
 def _heading_runs(sums: np.ndarray) -> list[int]:

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import mrp_core as mrp
 from mrp_core.errors import InputError, Remedy
+from mrp_core.estimates.same_people import far_from_the_rest
 from mrp_data.files.table import Table
 from mrp_data.matching.assembly import read_population
-from mrp_data.matching.extremes import far_from_the_rest
 
 STATES = ["Ohio", "Texas", "Utah"]
 AGES = ["18-44", "45+"]
@@ -439,3 +439,80 @@ def test_variables_are_not_taken_for_levels_or_for_larger_places(columns, variab
     frame = pd.DataFrame(columns).assign(n=lambda table: 5 + table.index**2)
     population = read_population(Table.from_frame(frame, "table"))
     assert population.cell_variables()[1:] == variables
+
+
+@pytest.mark.parametrize(
+    ("formula", "change", "cause"),
+    [
+        (
+            "y ~ (1|age)",
+            lambda s, p: (s, pd.concat([p, p.assign(age="18+")])),
+            "has '18\\+', where",
+        ),
+        ("y ~ x", lambda s, p: (s, p.assign(x=p["x"].mask(p["state"] == "A", -999))), "'-999'"),
+        ("y ~ x", lambda s, p: (s.assign(x=2020 - s["x"]), p), "of the survey has"),
+    ],
+)
+def test_a_bare_fit_stops_too_unless_the_column_is_vouched_for(formula, change, cause):
+    x = dict(zip("ABCDEF", range(20, 80, 10), strict=True))
+    survey = poll(x).assign(x=lambda rows: rows["state"].map(x))
+    survey, table = change(
+        survey, survey.groupby(["state", "age", "x"]).size().reset_index(name="n")
+    )
+    fit = mrp.fit(formula, survey)
+    with pytest.raises(InputError, match=cause):
+        fit.poststratify(table)
+    assert 0 <= fit.poststratify(table, vouched=["age", "x"]).table()["estimate"].item() <= 1
+
+
+def test_crossed_groups_get_their_own_term():
+    table = pd.concat([cells({"18-44": 9, "45+": 1}).assign(sex=sex) for sex in ("Male", "Female")])
+    analysis = run(
+        poll(), table, formula=None, question={"column": "y"}, by=["state", "age", "sex"]
+    )
+    assert analysis.recipe.formula.endswith("(1|age:sex)")
+
+
+def test_several_years_of_counts_are_not_added_up_unasked():
+    table = pd.concat(
+        cells({"18-44": n, "45+": 100}).assign(year=2000 + n // 100) for n in (100, 500, 900)
+    )
+    recipe = mrp.Recipe(formula="y ~ (1|age)").mended(stop(poll(), table).remedies[0])
+    assert (
+        mrp.run_recipe(recipe, survey=poll(), population=table).table()["population"].item() == 1000
+    )
+
+
+def test_a_survey_is_not_its_own_population_by_accident(tmp_path):
+    poll().to_csv(path := tmp_path / "poll.csv", index=False)
+    assert "the same table" in str(stop(path, path))
+
+
+def test_areas_written_only_on_their_first_rows_stop():
+    table = pd.DataFrame({"state": ["A", None, "B", None], "age": AGES * 2, "n": [9, 1, 1, 9]})
+    assert "no value of 'state' in 2 rows" in str(stop(poll("AB"), table))
+
+
+def test_a_total_that_includes_dropped_children_is_still_a_total():
+    table = cells({"unter 18": 300, "18-44": 900, "45+": 100, "Zusammen": 1300})
+    analysis = run(poll(), table, matches={"age": {"drop": ["0-17"]}})
+    assert analysis.table()["population"].item() == 1000
+
+
+def test_a_pivot_table_in_another_language():
+    survey = poll(["Isère", "Rhône"]).rename(columns={"state": "lieu", "age": "tranche"})
+    rows = [
+        ("Isère", "18 à 44 ans", 900),
+        ("Isère", "45 ans ou plus", 100),
+        ("Isère Total", None, 1000),
+    ]
+    rows += [
+        ("Rhône", "18 à 44 ans", 100),
+        ("Rhône", "45 ans ou plus", 900),
+        ("Rhône", "Ensemble", 1000),
+    ]
+    table = pd.DataFrame(
+        [*rows, ("Isère", "Ensemble", 1000)], columns=["lieu", "tranche", "effectif"]
+    )
+    analysis = run(survey, table, formula="y ~ (1|tranche)")
+    assert estimates(analysis) == pytest.approx([0.82, 0.18], abs=0.015)

@@ -1,0 +1,69 @@
+"""Signs that a sample and a population are not the same people: empty levels and stray numbers."""
+
+import numpy as np
+
+# Where chance would put this many people, finding none is no accident.
+DOZENS = 20
+# A gap is suspect if it is this many times the range of the values on its other side.
+_WIDE_GAP = 5
+
+
+def missed_respondents(people: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    """For each level with no respondents, how many chance would have given it; else NaN.
+
+    Both tables are `[area, level]`. Each area is taken to have the respondents that it has.
+    """
+    sizes = people.sum(axis=1)
+    rates = np.divide(asked.sum(axis=1), sizes, out=np.zeros(len(sizes)), where=sizes > 0)
+    return np.where(asked.any(axis=0), np.nan, rates @ people)
+
+
+def far_from_the_rest(values: np.ndarray) -> np.ndarray:
+    """The distinct values that seem to be codes or in other units: -999, or 56 among shares."""
+    distinct = np.unique(values)
+    near = _within_wide_gaps(distinct) if len(distinct) > 2 else distinct
+    codes, shares = (near <= -1) & (near % 1 == 0), (near > 0) & (near < 1)
+    for odd, least, most in ((codes, 0, np.inf), (shares, 5, 100)):
+        rest = near[~odd]
+        is_few = 0 < odd.sum() <= len(rest) / 4
+        if (
+            is_few
+            and least < rest[0]
+            and rest[-1] <= most
+            and rest[0] - near[odd][-1] > np.ptp(rest) / 4
+        ):
+            near = rest
+    return distinct[(distinct < near[0]) | (distinct > near[-1])]
+
+
+def far_from_the_population(given: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """A sample's distinct values that are far outside a population's; all, if in other units."""
+    low, high = known.min(), known.max()
+    if given.max() < low or given.min() > high or 0 < 10 * np.ptp(given) < high - low:
+        return np.unique(given)
+    far = np.unique(given[(given < 2 * low - high) | (given > 2 * high - low)])
+    # A population of a few averages may be far narrower than the people whom it describes.
+    if len(far) and given.min() <= low and given.max() >= high and len(np.unique(given)) > 2:
+        return np.intersect1d(far, far_from_the_rest(given))
+    return far
+
+
+def _within_wide_gaps(distinct: np.ndarray) -> np.ndarray:
+    """The values reached from the middle ones without crossing a suspect gap."""
+    gaps, last = np.diff(distinct), len(distinct) - 1
+    low, high = len(distinct) // 5, last - len(distinct) // 5
+    if len(distinct) < 5:
+        low = int(gaps.argmin())
+        high = low + 1
+    while low > 0 or high < last:
+        # The range of a few values says little: this leaves about one chance in a thousand.
+        widest = max(_WIDE_GAP, 1000 ** (1 / (high - low))) * (distinct[high] - distinct[low])
+        if gaps.max() <= widest:
+            return distinct
+        if high < last and gaps[high] <= widest:
+            high += 1
+        elif low > 0 and gaps[low - 1] <= widest:
+            low -= 1
+        else:
+            break
+    return distinct[low : high + 1]
