@@ -22,17 +22,8 @@ def far_from_the_rest(values: np.ndarray) -> np.ndarray:
     """The distinct values that seem to be codes or in other units: -999, or 56 among shares."""
     distinct = np.unique(values)
     near = _within_wide_gaps(distinct) if len(distinct) > 2 else distinct
-    codes, shares = (near <= -1) & (near % 1 == 0), (near > 0) & (near < 1)
-    for odd, least, most in ((codes, 0, np.inf), (shares, 5, 100)):
-        rest = near[~odd]
-        is_few = 0 < odd.sum() <= len(rest) / 4
-        if (
-            is_few
-            and least < rest[0]
-            and rest[-1] <= most
-            and rest[0] - near[odd][-1] > np.ptp(rest) / 4
-        ):
-            near = rest
+    near = _without_few(near, (near <= -1) & (near % 1 == 0), 0, np.inf)
+    near = _without_few(near, (near > 0) & (near < 1), 5, 100)
     return distinct[(distinct < near[0]) | (distinct > near[-1])]
 
 
@@ -48,6 +39,14 @@ def far_from_the_population(given: np.ndarray, known: np.ndarray) -> np.ndarray:
     return far
 
 
+def _without_few(distinct: np.ndarray, odd: np.ndarray, least: float, most: float) -> np.ndarray:
+    """Less a few `odd` values, if they lie well below a rest that is all within these limits."""
+    rest = distinct[~odd]
+    if 0 < odd.sum() <= len(rest) / 4 and least < rest[0] and rest[-1] <= most:
+        return rest if rest[0] - distinct[odd][-1] > np.ptp(rest) / 4 else distinct
+    return distinct
+
+
 def _within_wide_gaps(distinct: np.ndarray) -> np.ndarray:
     """The values reached from the middle ones without crossing a suspect gap."""
     gaps, last = np.diff(distinct), len(distinct) - 1
@@ -58,7 +57,7 @@ def _within_wide_gaps(distinct: np.ndarray) -> np.ndarray:
     while low > 0 or high < last:
         # The range of a few values says little: this leaves about one chance in a thousand.
         widest = max(_WIDE_GAP, 1000 ** (1 / (high - low))) * (distinct[high] - distinct[low])
-        if gaps.max() <= widest:
+        if gaps.max() <= _WIDE_GAP * (distinct[high] - distinct[low]):
             return distinct
         if high < last and gaps[high] <= widest:
             high += 1
