@@ -17,6 +17,7 @@
   };
 
   addEventListener("beforeunload", (event) => {
-    if (document.getElementById("unsaved-work")) event.preventDefault();
+    const style = getComputedStyle(document.documentElement);
+    if (style.getPropertyValue("--unsaved-work")) event.preventDefault();
   });
 })();

@@ -43,7 +43,7 @@ def run_pages(sections: Mapping[str, Mapping[str, str]]) -> None:
     section, titles = next(iter(sections.items()))
     script = next(iter(titles))
     pages[section].append(st.Page(script, url_path="home", default=True, visibility="hidden"))
-    st.navigation(pages, position="top").run()
+    st.navigation(pages, position="top", expanded=True).run()
 
 
 @contextmanager
@@ -61,7 +61,7 @@ def page(
         st.stop()
     st.set_page_config(page_title=f"{name} · MRP", page_icon=ICON, layout="wide")
     st.html(STYLE)
-    st.html(f'<script id="page-script">{SCRIPT}</script>', unsafe_allow_javascript=True)
+    st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
     address().enter(private=private)
     clear_subject()
     if heading:
@@ -79,7 +79,7 @@ def headline(title: str, introduction: str | None = None) -> None:
 
 def warn_before_leaving() -> None:
     """Have the browser ask before a reload, or leaving the site, ends this visitor's session."""
-    st.html('<span id="unsaved-work"></span>')
+    st.html("<style>:root { --unsaved-work: 1; }</style>")  # a mark that takes no room
 
 
 @contextmanager

@@ -34,7 +34,8 @@ def number(value: float, digits: int = 2, *, signed: bool = False) -> str:
     """A plain number with a true minus sign."""
     if math.isnan(value):
         return MISSING
-    return f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+    sign = "+" if signed and round(value, digits) else ""
+    return f"{value:{sign}z,.{digits}f}".replace("-", "−")
 
 
 def significant(value: float) -> str:

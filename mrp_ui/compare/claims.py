@@ -42,7 +42,7 @@ def show_claims(study: ShownStudy) -> None:
         evidence = (
             f"Needs {claim.needs}, which {lacking} does not have."
             if claim.needs
-            else f"{_finding(claim)}. {claim.compared}."
+            else f"{_finding(claim)}. Compared: {claim.compared}."
         )
         cells = map(text.markdown, (claim.claim, claim.paper, evidence))
         lines.append(f"| {badge} {caveat} {' | '.join(cells)} |")

@@ -89,7 +89,7 @@ def full_study(data: Dataset) -> ShownStudy:
         carry_out(
             full.parts,
             f"Testing the claims on all {len(data.binary_questions)} yes/no questions. This takes "
-            "a minute or two, and the result is kept. Cancel shows provisional verdicts.",
+            "up to a few minutes, and the result is kept. Cancel shows provisional verdicts.",
             turn=full.turn,
             workers=available_cores(),
             on_cancel=lambda: stopped.add(data.name),

@@ -25,7 +25,7 @@ def test_escaped_plotly_text_reads_as_written_and_has_no_tags(label):
 def test_number_formats():
     assert text.percent(0.4567) == "45.7%"
     assert text.points(-0.032, signed=True) == "−3.2 points"
-    assert text.points(-0.0001) == "0.0 points"
+    assert text.points(-0.0001) == text.points(-0.0001, signed=True) == "0.0 points"
     assert [text.chance(p) for p in (0, 0.5, 1)] == ["under 1%", "50%", "over 99%"]
     assert [text.count(n, "state") for n in (1, 2000)] == ["1 state", "2,000 states"]
     assert text.percent(float("nan")) == text.MISSING
