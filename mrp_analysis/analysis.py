@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from mrp_analysis.breakdown import tells_apart
 from mrp_analysis.direct import direct_base, group_sums, mean_answers
 from mrp_analysis.preparation.inputs import Inputs, open_inputs
 from mrp_analysis.preparation.prepare import Prepared, prepare
@@ -39,6 +40,7 @@ class Analysis:
     seconds: float  # taken to fit it
     options: dict[str, Any]  # of the model's `poststratify`
     refit: Callable[..., Any]  # the same analysis, `by` other groups
+    can_add_terms: bool  # the user did not write its formula
     shapes: Shapes | None = None
     _tables: dict[tuple, pd.DataFrame] = field(default_factory=dict, init=False)
 
@@ -67,11 +69,15 @@ class Analysis:
         areas = list(self.prepared.population[area].cat.categories)
         return match_outlines(areas, area, self.shapes, self.recipe.outline_names)
 
-    def including(self, by: By) -> Self:
-        """This analysis if it has the variables `by`, or else one that is fitted with them."""
-        by = by_columns(by)
-        has_them = set(by) <= {*self.prepared.groups, *by_columns(self.recipe.by)}
-        return self if has_them else self.refit(by=by)
+    def including(self, by: By, progress: Progress | None = None) -> Self:
+        """This analysis if it can be broken down `by` these, or else one that is fitted for it."""
+        by, prepared = by_columns(by), self.prepared
+        of_areas = (prepared.area, *(() if prepared.areas is None else prepared.areas))
+        crossed = [name for name in by if name not in of_areas]
+        is_uncrossed = len(crossed) > 1 and not tells_apart(str(self.recipe.formula), *crossed)
+        is_lacking = not set(by) <= set(prepared.groups) or (self.can_add_terms and is_uncrossed)
+        is_as_fitted = set(by) <= set(by_columns(self.recipe.by))
+        return self.refit(by=by, progress=progress) if is_lacking and not is_as_fitted else self
 
     def poststratify(self, by: By) -> Estimates:
         """Estimates for any crossing of the population's variables, or with none for everyone."""
@@ -173,7 +179,8 @@ def analyse(inputs: Inputs, recipe: Recipe, progress: Progress | None = None) ->
         inputs.survey.codebook(column).question or column,
         *fit_prepared(prepared, progress=progress),
         options,
-        lambda by: analyse(inputs, recipe.changed(by=by)),
+        lambda by, progress: analyse(inputs, recipe.changed(by=by), progress),
+        not split_terms(recipe.formula or ""),
         inputs.outlines,
     )
 

@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
+from mrp_analysis.breakdown import with_breakdown
 from mrp_analysis.direct import mean_answers
 from mrp_core.errors import InputError, listed
-from mrp_core.model.formula import parse_formula
 from mrp_core.model.variants import variant_formula
 from mrp_data.dataset import CELL_VARIABLES, Dataset, count_cells
 
@@ -58,20 +58,16 @@ class Target:
         return self._populations[variables]
 
     def formula(self, variant: str, by: Collection[str]) -> str:
-        """A variant's formula, with an effect for each cell variable of `by` that it lacks."""
+        """A variant's formula, with any terms that a breakdown `by` needs."""
         name = self.question.name
         formula = variant_formula(variant, self.data, name)
         if self.poll == ALL_POLLS:
             formula += " + (1|poll)"
-        columns = parse_formula(formula).columns
-        for group in self.data.cell_variables:
-            if group in by and not tells_apart(columns, group):
-                if group == self.question.same_as:
-                    raise InputError(
-                        f"{name!r} is made from {group}, so it cannot be broken down by {group}."
-                    )
-                formula += f" + (1|{group})"
-        return formula
+        if (group := self.question.same_as) and group in by:
+            raise InputError(
+                f"{name!r} is made from {group}, so it cannot be broken down by {group}."
+            )
+        return with_breakdown(formula, [each for each in self.data.cell_variables if each in by])
 
     @cached_property
     def truth(self) -> pd.Series:
@@ -100,11 +96,6 @@ _recent_targets = lru_cache(maxsize=32)(Target)
 
 def find_target(data: Dataset, question: str, poll: str | None = None) -> Target:
     return (Target if data.is_private else _recent_targets)(data, question, poll)
-
-
-def tells_apart(columns: Collection[str], variable: str) -> bool:
-    """Whether a model of these columns has a cell variable. The 1988 model has two as 0 and 1."""
-    return variable in columns or {"sex": "female", "race": "black"}.get(variable) in columns
 
 
 def polls(data: Dataset) -> list[str]:

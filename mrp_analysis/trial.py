@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from mrp_analysis.analysis import Analysis, fit_prepared
+from mrp_analysis.breakdown import tells_apart
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.recipe import Recipe
-from mrp_analysis.target import Target, find_target, tells_apart
+from mrp_analysis.target import Target, find_target
 from mrp_core.estimates.population import By, by_columns
 from mrp_core.fitting import Engine, check_engine_and_seed
 from mrp_core.model.answers import FamilyName
@@ -105,7 +106,7 @@ def fit_sample(
 ) -> Trial:
     """A trial on any rows of `target.respondents`, however they were chosen.
 
-    The variant gains a term for any cell variable of `by` that it lacks. `family` can have a
+    The variant gains any terms that a breakdown `by` needs. `family` can have a
     scale's order ignored. A sample of a survey that stands in for its population estimates that
     population's own mean; the whole survey, or a `mean_only` fit, estimates the expected share.
     """
@@ -121,7 +122,7 @@ def fit_sample(
     recipe: dict = {"question": question, "formula": formula, "by": by}
     recipe |= {"engine": engine, "seed": seed, "files": files}
     left_out = {"no answer": target.unanswered, "not sampled": len(target.respondents) - len(rows)}
-    groups = [name for name in data.cell_variables if tells_apart(columns, name)]
+    groups = [name for name in data.cell_variables if tells_apart(formula, name)]
     prepared = Prepared(
         recipe=Recipe.checked(recipe),
         survey=rows,
@@ -142,5 +143,6 @@ def fit_sample(
         *fit_prepared(prepared, mean_only=mean_only, progress=progress),
         {"finite": is_sample and not mean_only},
         partial(fit_sample, target, rows, variant, **options),
+        can_add_terms=True,
         target=target,
     )

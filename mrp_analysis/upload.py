@@ -8,6 +8,7 @@ from typing import Any, cast
 import pandas as pd
 
 from mrp_analysis.analysis import Analysis, analyse
+from mrp_analysis.breakdown import with_breakdown
 from mrp_analysis.large_survey import default_question, find_roles, survey_dataset
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.question import non_answers, outcome
@@ -91,6 +92,7 @@ class Upload:
             recipe = recipe.changed(formula=self.formula(question, variant, by or ()))
         analysis = analyse(inputs, recipe, progress)
         analysis.refit = partial(self.run, question, variant, **options)
+        analysis.can_add_terms |= variant != AS_PREPARED
         return analysis
 
     @cached_property
@@ -133,7 +135,8 @@ class Upload:
         groups = [term[3:-1].split(":") for term in terms if term.startswith("(1|")]
         groups = [[self._roles[role] for role in group] for group in groups]
         is_reduced = {"race_only", "no_demographics"} & set(split_variant(variant))
-        roleless = set() if is_reduced else {*self.cell_variables} - {*self._roles.values()}
-        groups += [[name] for name in self.cell_variables if name in {*by, *roleless}]
-        effects = dict.fromkeys(f"(1|{':'.join(map(quote, group))})" for group in groups)
-        return join_terms(question, [*(t for t in terms if not t.startswith("(1|")), *effects])
+        roleless = [name for name in self.cell_variables if name not in self._roles.values()]
+        groups += [] if is_reduced else [[name] for name in roleless]
+        effects = [f"(1|{':'.join(map(quote, group))})" for group in groups]
+        formula = join_terms(question, [*(t for t in terms if not t.startswith("(1|")), *effects])
+        return with_breakdown(formula, [name for name in self.cell_variables if name in by])

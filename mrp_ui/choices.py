@@ -35,7 +35,6 @@ class Choices:
     poll: str | None = None
     family: FamilyName | None = None
     engine: Engine = "fast"
-    by: tuple[str, ...] | None = None
 
     @property
     def title(self) -> str:
@@ -49,7 +48,7 @@ class Choices:
     @property
     def options(self) -> dict:
         """The keywords that are not at their defaults."""
-        options = {name: getattr(self, name) for name in ("poll", "family", "engine", "by")}
+        options = {name: getattr(self, name) for name in ("poll", "family", "engine")}
         return {name: value for name, value in options.items() if value not in (None, "fast")}
 
     def run(self, on_cancel: Callable[[], Any] | None = None) -> Analysis:
@@ -83,7 +82,6 @@ class Choices:
         model = [controls.variant_title(self.variant, self.data)]
         if self.variant == AS_PREPARED:
             model = [str(analysis.recipe.formula)]
-        model += [f"by {' and '.join(self.by)}"] if self.by else []
         model += [FAMILIES[self.family].title] if self.family else []
         model += [controls.ENGINES[self.engine]] if self.engine != "fast" else []
         source += f", poll {self.poll}" if self.poll else ""

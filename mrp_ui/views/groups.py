@@ -8,23 +8,26 @@ import pandas as pd
 import streamlit as st
 
 from mrp_analysis.analysis import Analysis
+from mrp_analysis.trial import Trial
 from mrp_core.errors import listed
 from mrp_core.estimates import Estimates
 from mrp_core.model.columns import label_of
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
+from mrp_ui.controls import fitting
 from mrp_ui.figures.distributions import histogram
 from mrp_ui.figures.estimates import SHARES, group_size, interval_notes, row_labels
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import share_scale
-from mrp_ui.show import show_figure, show_numbers, show_table
-from mrp_ui.views.code import add_code, combined
+from mrp_ui.show import set_subject, show_figure, show_numbers, show_table
+from mrp_ui.views.code import add_code, combined, recipe_code
 from mrp_ui.views.estimates import choose_answers, share_of
 from mrp_ui.views.model import area_of
 
 _SMALL_CROSSINGS, _LARGE_CROSSINGS = SharedCache(32), SharedCache(2)
+_REFITS = SharedCache(16)
 MAPS_AT_ONCE = 6
 MOST_SERIES = 6
 OVERALL = "All together"
@@ -73,7 +76,7 @@ def choose_groups(variables: Sequence[str], categories: Sequence[str]) -> tuple[
 
 def show_groups(analysis: Analysis, by: list[str], answers: Sequence[str]) -> None:
     area, outlines = area_of(analysis), analysis.outlines.outlines
-    crossings, noun = _Crossings(analysis, answers), text.markdown(area)
+    crossings, noun = _Crossings(_fitted_for(analysis, [area, *by]), answers), text.markdown(area)
     views = {"maps": f"Maps by {noun}"} if outlines is not None else {}
     views |= {"overall": "Overall", "within": f"Within one {noun}", "difference": "Difference"}
     view = url.view(views | {"table": "Table"}, "groups_view")
@@ -92,6 +95,23 @@ def show_groups(analysis: Analysis, by: list[str], answers: Sequence[str]) -> No
         _show_difference(crossings, area, by)
     else:
         show_table(crossings.table([area, *by]), "groups", SHARES)
+
+
+def _fitted_for(analysis: Analysis, by: list[str]) -> Analysis:
+    """The analysis with any terms that the breakdown needs. One model then gives every number."""
+    with fitting((analysis.recipe.formula, *by), analysis.recipe.engine) as progress:
+        fitted = _REFITS.get((analysis, *by), lambda: analysis.including(by, progress), progress)
+    if fitted is analysis:
+        return analysis
+    if isinstance(fitted, Trial):
+        add_code(f"analysis = analysis.including({by!r})")
+    else:
+        add_code(f"analysis = mrp.run_recipe({recipe_code(fitted.recipe)})")
+    before = analysis.fit.formula.varying
+    if added := [" × ".join(t.groups) for t in fitted.fit.formula.varying if t not in before]:
+        st.caption(text.markdown(f"The model is refitted with a term for {' and '.join(added)}."))
+        set_subject(model=" + ".join([st.session_state["subject"].model, *added]))
+    return fitted
 
 
 def _show_maps(crossings: _Crossings, area: str, by: list[str], outlines: Outlines) -> None:

@@ -75,6 +75,15 @@ def test_a_breakdown_adds_its_variable_to_the_variant(cces, question, variant, b
     assert by not in trial.fit.formula.columns and by in trial.including([by]).fit.formula.columns
 
 
+def test_a_breakdown_by_two_variables_adds_their_crossing_once(cces):
+    trial = mrp.run_trial(cces, "trump_vote", "paired")
+    assert trial.including(["state", "race", "sex"]) is trial
+    crossed = trial.including(["state", "party", "age"])
+    assert crossed.recipe.formula == trial.recipe.formula + " + (1|party) + (1|age:party)"
+    assert crossed.including(["age", "party"]) is crossed
+    pd.testing.assert_frame_equal(trial.table(["age", "party"]), crossed.table(["age", "party"]))
+
+
 def test_a_grouping_of_areas_needs_no_term_and_a_question_cannot_be_its_own_breakdown(cces):
     trial = mrp.run_trial(cces, "democrat")
     assert trial.including(["region", "race"]) is trial

@@ -104,6 +104,9 @@ def test_an_upload_has_its_questions_and_variants_and_no_truth(example):
     app = view(open_page("groups", app), "groups_view", "overall")
     assert "term for race" in app.caption[0].value
     assert_its_python_gives_what_it_shows(app)
+    app.multiselect(key="url-by").select("sex")
+    assert "sex × race" in rerun(app).caption[0].value
+    assert_its_python_gives_what_it_shows(app)
 
 
 def test_variants_of_an_upload_are_compared_on_the_same_rows(abroad):
@@ -119,6 +122,7 @@ def test_a_breakdown_refits_a_default_model_and_stops_at_a_written_one(example):
     without_race = recipe.changed(matches={"race": {"use": False}})
     shares = mrp.run_recipe(without_race).table("race").set_index("race")["estimate"]
     assert shares["White"] - shares["Black"] > 0.3
+    assert "(1|sex:age)" in mrp.run_recipe(recipe).including(["sex", "age"]).recipe.formula
     written = mrp.run_recipe(recipe.changed(formula="vote ~ (1|sex) + (1|state)"))
     with pytest.raises(mrp.InputError, match=r"\(1\|race\)"):
         written.table("race")
