@@ -158,12 +158,14 @@ def _say_absent(
     absent: str,
     instead: Sequence[str],
 ) -> None:
-    """Warn just above the control. A name that was never on screen has no label to give."""
+    """Warn where the visitor will see it. A name that was never on screen has no label to give."""
     known = address().on_screen.get(name, {})
     named = [known[choice] for choice in lost if choice in known]
     sentences = [f"“{choice}” {absent}." for choice in named] or [f"The choice asked for {absent}."]
     now = ", ".join(f"“{choice}”" for choice in instead) or "empty"
     place = getattr(widget, "__self__", st)
+    if place is st.sidebar:  # which a phone hides
+        place = st
     place.warning(f"{text.markdown(' '.join(sentences))} {label} is now {text.markdown(now)}.")
 
 

@@ -8,7 +8,7 @@ def groups_page():
     from mrp_ui.page import page
 
     with page("Groups"):
-        state = url.choose(st.selectbox, "State", "state", ["GA", "WY", "upload"])
+        state = url.choose(st.sidebar.selectbox, "State", "state", ["GA", "WY", "upload"])
         if state == "upload":
             url.keep_private()
         races = {
@@ -27,23 +27,23 @@ def start(**query):
 
 
 def warnings(app):
-    return [warning.value for warning in app.warning]
+    return [warning.value for warning in app.main.warning]
 
 
 def test_a_default_on_screen_that_is_no_longer_offered_is_named():
-    app = start().selectbox[0].select("WY").run()
+    app = start().selectbox("url-state").select("WY").run()
     assert warnings(app) == ["“Black” is not in WY. Race is now “Other”."]
     assert not warnings(app.run())
 
 
 def test_a_held_choice_stays_when_the_default_moves():
-    app = start(state="WY").selectbox[0].select("GA").run()
-    assert app.selectbox[1].value == "Other" and app.multiselect[0].value == ["Black"]
+    app = start(state="WY").selectbox("url-state").select("GA").run()
+    assert app.selectbox("url-race").value == "Other" and app.multiselect[0].value == ["Black"]
     assert app.query_params == {"race": "Other"} and not warnings(app)
 
 
 def test_losing_one_of_several_choices_keeps_the_rest_and_says_so():
-    app = start(shown="Black|White", race="White").selectbox[0].select("WY").run()
+    app = start(shown="Black|White", race="White").selectbox("url-state").select("WY").run()
     assert app.multiselect[0].value == ["White"]
     assert warnings(app) == ["“Black” is not available here. Shown is now “White”."]
 
@@ -55,10 +55,15 @@ def test_a_link_that_asks_for_something_unknown_is_told_so_and_not_quoted():
 
 
 def test_private_labels_never_reach_the_address_even_after_leaving_the_upload():
-    app = start(state="upload").selectbox[1].select("Hidden").run()
+    app = start(state="upload").selectbox("url-race").select("Hidden").run()
     app.multiselect[0].select("Hidden").run()
-    assert app.selectbox[1].value == "Hidden" and app.multiselect[0].value == ["Secret", "Hidden"]
+    assert app.selectbox("url-race").value == "Hidden" and app.multiselect[0].value == [
+        "Secret",
+        "Hidden",
+    ]
     assert set(app.query_params) == {"state", "race", "shown"}
     assert "Hidden" not in str(app.query_params) and "Secret" not in str(app.query_params)
-    assert start(**app.query_params).selectbox[1].value == "Secret"  # no use to another visitor
-    assert app.selectbox[0].select("GA").run().query_params == {}
+    assert (
+        start(**app.query_params).selectbox("url-race").value == "Secret"
+    )  # no use to another visitor
+    assert app.selectbox("url-state").select("GA").run().query_params == {}
