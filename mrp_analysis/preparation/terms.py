@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from mrp_analysis.preparation.variables import is_told_apart
 from mrp_analysis.recipe import Recipe
@@ -73,8 +74,13 @@ def describing_areas(population: Population) -> tuple[list[str], list[str]]:
     return numeric, groupings
 
 
-def term_columns(term: str) -> tuple[str, ...]:
-    return parse_formula(f"`(answer)` ~ {term}").columns
+def term_columns(*terms: str) -> set[str]:
+    """The columns that terms use. One that cannot be read has none: the fit reports it."""
+    columns: set[str] = set()
+    for term in terms:
+        with suppress(InputError):
+            columns.update(parse_formula(f"`(answer)` ~ {term}").columns)
+    return columns
 
 
 def join_terms(response: str, terms: Iterable[str]) -> str:
