@@ -14,8 +14,9 @@ from mrp_data.files.labels import as_band
 from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table
 from mrp_data.geography.states import STATE_REGIONS, postal_code
-from mrp_data.matching.assembly import join, read_population
+from mrp_data.matching.assembly import read_population
 from mrp_data.matching.choices import Match
+from mrp_data.matching.joins import join
 from mrp_data.matching.levels import match_levels
 from mrp_data.matching.names import are_states, other_name
 

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mrp_core.errors import InputError, Remedy
-from mrp_core.families import FamilyName
+from mrp_core.families import FAMILIES, FamilyName
 from mrp_core.fitting import Engine
 from mrp_data.files.table import find_name
 from mrp_data.matching.choices import Choices, Match
@@ -29,6 +29,15 @@ class Question(Choices):
     order: tuple[str, ...] = ()  # all the answers that are kept, for the other two families
     leave_out: tuple[str, ...] = ()
     trials: str | None = None  # rows are counts: `column` said yes, out of this many
+
+    @property
+    def has_categories(self) -> bool:
+        """Whether each answer has its own share, and not just yes."""
+        return FAMILIES[self.family].has_categories if self.family else bool(self.order)
+
+    @property
+    def is_ordered(self) -> bool:
+        return FAMILIES[self.family].is_ordered if self.family else bool(self.order)
 
 
 class ChainLinks(Choices):

@@ -92,7 +92,8 @@ def open_inputs(files: Files, folder: Path, **given: Any) -> Inputs:
     ready = [table.name for table in opened["population"] if table.name in READY_POPULATIONS]
     opened["areas"] = opened["areas"] or [_open("areas", name) for name in ready]
     held: dict[str, Any] = {role: each[0] for role, each in opened.items() if each}
-    return Inputs(**held | {role: tuple(opened[role]) for role in SEVERAL})
+    held |= {role: tuple(opened[role]) for role in SEVERAL}
+    return Inputs(**held)
 
 
 def each_of(sources: Any) -> list[Any]:

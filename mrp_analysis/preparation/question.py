@@ -4,16 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from mrp_core.model.wording import is_declined, missing_codes, yes_answers
 
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_core.families import FAMILIES
+from mrp_core.model.wording import is_declined, missing_codes, yes_answers
 from mrp_data.files.labels import as_band, as_number, is_blank, label_key
 from mrp_data.files.limits import check_limit
 from mrp_data.files.table import Table
-
-ORDERED = tuple(name for name, family in FAMILIES.items() if family.is_ordered)
 
 
 def non_answers(survey: Table, column: str) -> list[str]:
@@ -40,7 +37,7 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
     if question.trials == "":
         raise InputError("Say which column holds the totals.", Remedy("trials"))
     if question.trials:
-        if question.family not in (None, "binary"):
+        if question.has_categories:
             raise InputError("Counts of yes out of a total can only be a yes/no question.")
         return Question(column=column, family="binary", trials=survey.column(question.trials))
     labels, where = survey.labels(column), f"{survey.name}: {column!r}"
@@ -67,7 +64,7 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
     question = question.changed(column=column, leave_out=leave_out)
     question = _with_roles(survey, question, kept, where)
     strays = besides(stray_codes(survey, column, kept), named)
-    if question.family not in ORDERED:  # a labelled code, such as 97 for Other, explains itself
+    if not question.is_ordered:  # a labelled code, such as 97 for Other, explains itself
         strays = tuple(answer for answer in strays if answer in question.no and as_band(answer))
     if strays:
         raise InputError(
@@ -112,7 +109,7 @@ def _with_roles(survey: Table, question: Question, kept: tuple[str, ...], where:
         raise InputError(f"{where}: an {family} question keeps every answer, so none is yes or no.")
     check_limit(where, len(question.order or kept), "answers")
     is_in_order = question.order or survey.labels(column).ordered or all(map(as_band, kept))
-    if family in ORDERED and not is_in_order:
+    if question.is_ordered and not is_in_order:
         raise InputError(f"{where}: give the order of {listed(kept, 8)}.", Remedy("order"))
     return question.changed(family=family or "unordered", order=question.order or kept)
 
@@ -124,14 +121,14 @@ def outcome(survey: Table, question: Question) -> pd.Series:
         return pd.Series(_yes_counts(survey, question.column, question.trials))
     labels = survey.labels(question.column)
     keys = [label_key(label) for label in labels.categories]
-    if question.family == "binary":
+    if not question.has_categories:
         value = {label_key(a): 1.0 for a in question.yes} | {label_key(a): 0.0 for a in question.no}
         return pd.Series(
             np.array([*(value.get(key, np.nan) for key in keys), np.nan])[labels.codes]
         )
     places = pd.Index(map(label_key, question.order)).get_indexer(keys)
     codes = np.append(places, -1)[labels.codes]
-    return pd.Series(pd.Categorical.from_codes(codes, question.order, question.family in ORDERED))
+    return pd.Series(pd.Categorical.from_codes(codes, question.order, question.is_ordered))
 
 
 def reasons_left_out(survey: Table, question: Question) -> dict[str, str]:
@@ -144,10 +141,10 @@ def reasons_left_out(survey: Table, question: Question) -> dict[str, str]:
 def describe(question: Question) -> str:
     if question.trials:
         return f"{question.column!r} is the number who said yes, out of {question.trials!r}."
-    if question.family == "binary":
+    if not question.has_categories:
         yes, no = listed(question.yes, 8) or "no answer", listed(question.no, 8) or "no answer"
         return f"In {question.column!r}, yes is {yes} and no is {no}."
-    kind = "ordered" if question.family in ORDERED else "unordered"
+    kind = "ordered" if question.is_ordered else "unordered"
     return f"{question.column!r} has the {kind} answers {listed(question.order, 20)}."
 
 

@@ -14,7 +14,7 @@ def known_totals(table: Table | None, prepared: Prepared) -> tuple[pd.DataFrame 
     recipe = prepared.recipe
     if table is None and recipe.total is None:
         return None, []
-    if recipe.question.family != "binary" or recipe.chain:
+    if recipe.question.has_categories or recipe.chain:
         raise InputError("Only a single yes/no question can be calibrated to known totals.")
     if table is None:
         prepared.check_breakdown([])

@@ -7,15 +7,14 @@ import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.model.areas import is_place
-from mrp_data.files.labels import is_total
 from mrp_data.files.limits import check_limit
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching import counts as counting
 from mrp_data.matching.bands import named_levels
 from mrp_data.matching.choices import Match
-from mrp_data.matching.levels import match_levels, relabelled
-from mrp_data.matching.margins import COUNT, Margin, area_sizes, check_rows, read_margins
-from mrp_data.matching.names import find_column, other_name, same_labels
+from mrp_data.matching.joins import add_margins, join
+from mrp_data.matching.margins import COUNT, area_sizes, read_margins
+from mrp_data.matching.names import find_column, other_name
 from mrp_data.matching.places import area_column, outer_place, qualified
 from mrp_data.matching.population import Population
 from mrp_data.matching.wide import unfold
@@ -47,7 +46,7 @@ def read_population(
     else:
         population = _cells(table, count, area, matches)
     for each in tables:
-        _add_margins(population, each, matches)
+        add_margins(population, each, matches)
     for each in areas:
         key, column, rows = join(each, population)
         new = [c for c in each.columns if c != column and not find_name(c, population.variables)]
@@ -138,69 +137,6 @@ def _areas_of_margins(
     return population
 
 
-def _add_margins(population: Population, table: Table, matches: Mapping[str, Match]) -> None:
-    area = population.area
-    key, _, labels, same = _find_key(table, population)
-    if key != area:
-        raise InputError(f"{table.name} has margins by {key!r}, but the area is {area!r}.")
-    count = table.find(COUNT) or table.find(population.count)
-    count = count or counting.count_column(table, labels)
-    margins, notes = read_margins(table, count, area, labels, matches)
-    population.notes += notes
-    if spare := [a for a in labels.categories if a not in same and not is_total(a)]:
-        population.notes.append(f"{table.name}: not in the population, so unused: {listed(spare)}.")
-    wholes = pd.Series(population.counts).groupby(population.labels(area), observed=True).sum()
-    are_own = table.name == population.table.name and sum(m.is_in_people for m in margins) < 2
-    if table.name == population.table.name and not are_own:
-        sizes = [m.sizes().rename(same.get) for m in margins if m.is_in_people]
-        wholes = pd.concat([s[s.index.notna()] for s in sizes], axis=1).max(axis=1)
-    for margin in margins:
-        known = {
-            name: find_name(name, population.variables) or other_name(name, population.variables)
-            for name in margin.variables
-        }
-        if all(known.values()):
-            by = listed(margin.variables)
-            population.notes.append(f"{table.name}: its counts by {by} are known already.")
-            continue
-        counts = margin.counts
-        counts[area] = relabelled(counts[area].array, same.get, population.levels(area))
-        for name, variable in known.items():
-            if variable:
-                _share_variable(population, margin, name, variable)
-        margin.counts = margin.counts.dropna().reset_index(drop=True)
-        sizes = margin.sizes().reindex(population.levels(area), fill_value=0)
-        if len(empty := sizes.index[sizes == 0]):
-            by = listed(margin.variables)
-            raise InputError(f"{table.name} has no margins of {by} for {listed(empty)}.")
-        check_rows(margin, None if are_own or not population.has_sizes else wholes, matches)
-        for name in (name for name, variable in known.items() if not variable):
-            margin.counts[name] = margin.counts[name].cat.remove_unused_categories()
-            population.raked[name] = list(margin.counts[name].cat.categories)
-        population.margins.append(margin)
-
-
-def _share_variable(population: Population, margin: Margin, name: str, variable: str) -> None:
-    """Put a margin's variable in the terms of the table that already has it."""
-    table = Table.from_frame(margin.counts[[name]], margin.file)
-    levels = population.levels(variable)
-    matching = match_levels(table, name, variable, levels, Match())
-    lacking = [level for level in matching.levels if level not in matching.targets.values()]
-    if matching.unmatched or lacking or (matching.merge and variable in population.raked):
-        raise InputError(
-            f"{margin.file} has {listed(matching.unmatched or matching.targets, 8)} in {name!r}, "
-            f"but the population has {listed(lacking or levels, 8)}. Give both tables the same "
-            "levels, or give the one with finer bands as the cells."
-        )
-    if matching.left_out:
-        unused = listed(matching.left_out)
-        population.notes.append(f"{margin.file}: not in the population, so unused: {unused}.")
-    margin.counts[name] = matching.matched()
-    margin.counts = margin.counts.rename(columns={name: variable})
-    if variable not in population.raked:
-        margin.shared[variable] = {level: matching.merged(level) for level in levels}
-
-
 def _scale_by_sizes(population: Population) -> None:
     """Turn shares of each area into people, if one column plainly gives the areas' sizes."""
     sizes = [
@@ -238,35 +174,3 @@ def _check_drops(population: Population, matches: Mapping[str, Match], tables: l
                 absent = [level for level in absent if not named_levels([level], levels, variable)]
         if absent:
             raise InputError(f"The population's {name!r} has no level {listed(absent)} to drop.")
-
-
-def join(table: Table, population: Population) -> tuple[str, str, np.ndarray]:
-    """Find what a table of areas is keyed by: the variable, its column, and each level's row."""
-    key, column, labels, same = _find_key(table, population)
-    levels = pd.Index(population.levels(key))
-    places = np.append(levels.get_indexer(labels.categories.map(same.get)), -1)[labels.codes]
-    if len(repeated := np.flatnonzero(np.bincount(places + 1)[1:] > 1)):
-        raise InputError(f"{table.name} has more than one row for {listed(levels[repeated])}.")
-    rows = np.full(len(levels), -1)
-    rows[places[places >= 0]] = np.flatnonzero(places >= 0)
-    return key, column, rows
-
-
-def _find_key(
-    table: Table, population: Population
-) -> tuple[str, str, pd.Categorical, dict[str, str]]:
-    """The variable and the table's column that name the same places, its rows, and their levels."""
-    columns = table.label_columns()
-    for key in dict.fromkeys([population.area, *population.table.label_columns()]):
-        named = find_column(table, key)
-        if key == population.count or not (named or key == population.area):
-            continue
-        levels = population.levels(key)
-        for column in sorted(columns, key=lambda column: column != named):
-            labels = population.names_in(table, column, key)
-            same = same_labels(list(labels.categories), levels, key)
-            most = len(same) > min(len(levels), len(labels.categories)) / 2
-            if (same and column == named) or (most and key == population.area):
-                return key, column, labels, same
-    examples = listed(population.levels(population.area), 3)
-    raise InputError(f"No column of {table.name} names the population's areas, such as {examples}.")

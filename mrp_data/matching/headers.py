@@ -1,7 +1,7 @@
 """What the header of a wide table's column says: the level of each variable that it counts."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from mrp_data.files.labels import as_band, is_everyone
@@ -31,8 +31,8 @@ def read_headers(titles: Mapping[str, str]) -> dict[str, dict[str, str]]:
     for title in titles.values():
         below[title.partition(": ")[0]].add(title.partition(": ")[2])
     # Words before a colon name a variable, unless other words head the same columns.
-    repeats = [frozenset(rest) for rest in below.values()]
-    crossed = {start for start, rest in below.items() if repeats.count(frozenset(rest)) > 1}
+    repeats = Counter(frozenset(rest) for rest in below.values())
+    crossed = {start for start, rest in below.items() if repeats[frozenset(rest)] > 1}
     return {column: _levels(title, crossed) for column, title in titles.items()}
 
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from mrp_core.model.wording import is_declined, yes_answers
 
 from mrp_core.errors import InputError, Remedy, listed
+from mrp_core.model.wording import is_declined, yes_answers
 from mrp_data.files.labels import as_band, is_blank, label_key
 from mrp_data.files.table import Table
 from mrp_data.geography.states import postal_code

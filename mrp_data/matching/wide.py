@@ -35,11 +35,9 @@ def unfold(table: Table) -> tuple[Table, int]:
     if any(headers[c].keys() - {UNNAMED} for c in numeric if c not in shares):
         aside |= {column for column in shares if headers[column].keys() - {UNNAMED}}
     headers = {c: levels for c, levels in headers.items() if levels and c not in aside}
-    paths = [f"{titles[column].rstrip(':')}" for column in headers]
-    for column, path in zip(list(headers), paths, strict=True):
-        if any(other.startswith((f"{path}!!", f"{path}:!!")) for other in paths):
-            aside.add(column)  # a heading, which the columns under it add up to
-            del headers[column]
+    headings = {titles[column].rpartition("!!")[0].rstrip(":") for column in headers}
+    aside |= {column for column in headers if titles[column].rstrip(":") in headings}
+    headers = {column: levels for column, levels in headers.items() if column not in aside}
     if len(headers) < 2:
         return table, 0
     people = [column for column in totals if column not in shares]
@@ -109,13 +107,14 @@ def _runs(table: Table, bare: Block, whole: np.ndarray | None) -> Iterator[Block
         yield bare
         return
     columns, start = list(rest), 0
+    sizes = [np.nansum(values) for values in rest.values()]
     while whole is not None and start < len(columns):
-        values = np.nan_to_num([rest[column] for column in columns[start:]])
-        gaps = np.abs(values.sum(axis=1).cumsum() - np.nansum(whole))
-        length = int(gaps.argmin()) + 1
-        if length > 1 and is_sum(np.nan_to_num(whole), values[:length]):
-            yield {column: bare[column] for column in columns[start : start + length]}
-            del columns[start : start + length]
+        end = start + 1 + int(np.abs(np.cumsum(sizes[start:]) - np.nansum(whole)).argmin())
+        names = columns[start:end]
+        is_near = len(names) > 1 and np.isclose(sum(sizes[start:end]), np.nansum(whole), rtol=0.01)
+        if is_near and is_sum(np.nan_to_num(whole), np.nan_to_num([rest[c] for c in names])):
+            yield {column: bare[column] for column in names}
+            del columns[start:end], sizes[start:end]
         else:
             start += 1
     for kind, run in groupby(columns, lambda column: kind_of([column])):

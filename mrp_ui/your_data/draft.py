@@ -10,7 +10,7 @@ from mrp_analysis.preparation.inputs import Inputs, each_of
 from mrp_analysis.preparation.terms import default_terms, join_terms, split_terms, term_columns
 from mrp_analysis.recipe import Files, Recipe
 from mrp_core.errors import InputError, Remedy
-from mrp_core.model.formula import parse_formula, quote
+from mrp_core.model.formula import quote
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.names import other_name
 from mrp_data.matching.population import Population
@@ -27,7 +27,9 @@ class Draft:
     refusals: dict[str, str] = field(default_factory=dict)  # of uploads, by widget
     # Uploads with several sheets or layers: file name -> its content, and their names.
     books: dict[str, tuple[bytes, list[str]]] = field(default_factory=dict)
-    pending: tuple[str, Callable[[], None]] | None = None  # a loss, and the action that awaits a yes
+    pending: tuple[str, Callable[[], None]] | None = (
+        None  # a loss, and the action that awaits a yes
+    )
     totals_for: object = None  # the `subject` for which known totals were given
     _latest: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
@@ -45,17 +47,17 @@ class Draft:
         self.edition += 1
         if files.get("totals"):
             self.totals_for = self.subject()
-        if self.recipe.formula and before and len(self.inputs.lacking(self.recipe.files)) >= len(awaited):
-            known = {name for term in before for name in term_columns(term)}
-            known |= set(parse_formula(self.recipe.formula).columns)
+        was_awaited = len(self.inputs.lacking(self.recipe.files)) < len(awaited)
+        if self.recipe.formula and before and not was_awaited:
             terms = split_terms(self.recipe.formula)
+            known = term_columns(*before, *terms)
             for term in self._default_terms():
-                new = [name for name in term_columns(term) if name not in known]
-                terms += [term] if new == list(term_columns(term)) else map(quote, new)
+                new = term_columns(term) - known
+                terms += [term] if new == term_columns(term) else map(quote, sorted(new))
             self.set_terms(terms)
 
     def set_terms(self, terms: list[str]) -> None:
-        """The default is not written down, so that it follows later changes to files and matches."""
+        """The default is not written down, so that it follows later files and matches."""
         is_default = set(terms) == set(self._default_terms())
         self.choose(formula=None if is_default else join_terms(self.question_column(), terms))
 

@@ -186,7 +186,9 @@ def _show_label(draft: Draft, variable: str, label: str, matching: Matching, pla
 
 def _merge_levels(draft: Draft, variable: str, matching: Matching) -> None:
     key = draft.key("merge", variable)
-    picked = st.multiselect("Levels of the population to merge", matching.levels, key=key, select_all=False)
+    picked = st.multiselect(
+        "Levels of the population to merge", matching.levels, key=key, select_all=False
+    )
 
     def merge() -> None:
         parts = [x for x in draft.population().levels(variable) if matching.merged(x) in picked]

@@ -13,11 +13,10 @@ from mrp_analysis.preparation.terms import (
     split_terms,
 )
 from mrp_core.model.formula import parse_formula, quote
-from mrp_data.builtin import DATASETS
-from mrp_data.matching.population import Population
 from mrp_ui import text
 from mrp_ui.page import input_errors
 from mrp_ui.your_data.draft import Draft
+from mrp_ui.your_data.population import predictor_title
 from mrp_ui.your_data.uploads import attachment
 from mrp_ui.your_data.widgets import ask, choose_column
 
@@ -55,7 +54,9 @@ def _terms(draft: Draft) -> None:
     offered = {_bare(term) for section in sections.values() for term in section}
 
     def tick(term: str, is_ticked: bool) -> None:
-        others = [other for other in _current_terms(draft) if _bare(other) not in (_bare(term), "1")]
+        others = [
+            other for other in _current_terms(draft) if _bare(other) not in (_bare(term), "1")
+        ]
         draft.set_terms([*others, term] if is_ticked else others)
 
     def write(further: str) -> None:
@@ -68,7 +69,13 @@ def _terms(draft: Draft) -> None:
         with st.container(horizontal=True):
             for term, words in section.items():
                 is_ticked = _bare(term) in map(_bare, terms)
-                ask(st.checkbox, text.markdown(words), is_ticked, partial(tick, term), draft.key(term))
+                ask(
+                    st.checkbox,
+                    text.markdown(words),
+                    is_ticked,
+                    partial(tick, term),
+                    draft.key(term),
+                )
     further = " + ".join(term for term in terms if _bare(term) not in {*offered, "1"})
     example = "In lme4's notation, such as (1 + income|state)"
     ask(st.text_input, "Further terms", further, write, draft.key("further"), placeholder=example)
@@ -85,7 +92,8 @@ def _offered_terms(draft: Draft) -> dict[str, dict[str, str]]:
     default = default_terms(survey, population, recipe)
     pooled = {term: "All of them, pooled" for term in default if term.startswith("pooled(")}
     return {
-        "Area predictors": pooled | {quote(name): _title(population, name) for name in numeric},
+        "Area predictors": pooled
+        | {quote(name): predictor_title(population, name) for name in numeric},
         "An effect for each level of": {f"(1|{quote(v)})": v for v in (*variables, *groupings)},
         "Interactions": {
             f"(1|{quote(a)}:{quote(b)})": f"{a} × {b}" for a, b in combinations(variables, 2)
@@ -95,14 +103,6 @@ def _offered_terms(draft: Draft) -> dict[str, dict[str, str]]:
 
 def _bare(term: str) -> str:
     return term.replace(" ", "")
-
-
-def _title(population: Population, predictor: str) -> str:
-    """A ready predictor in words; the visitor's own by its name, and its label if it has one."""
-    table = population.source(predictor)[0]
-    if table.name in DATASETS:
-        return DATASETS[table.name].predictors.get(predictor, predictor)
-    return ": ".join(filter(None, (predictor, table.codebook(predictor).question[:100])))
 
 
 def _report_by(draft: Draft) -> None:
@@ -147,7 +147,7 @@ def _weights(draft: Draft) -> None:
 
 def _calibration(draft: Draft) -> None:
     recipe, table = draft.recipe, draft.inputs.totals
-    is_yes_or_no = not recipe.chain and recipe.question.family in (None, "binary")
+    is_yes_or_no = not recipe.chain and not recipe.question.has_categories
     if not (is_yes_or_no or table or recipe.total):
         return
 
@@ -171,5 +171,7 @@ def _calibration(draft: Draft) -> None:
                 format="%.2f",
             )
         if table or not recipe.total:
-            hint = "A column of areas, and one named `share`. Areas not listed are left as they are."
+            hint = (
+                "A column of areas, and one named `share`. Areas not listed are left as they are."
+            )
             attachment(draft, "totals", "Known share in each area", hint=hint)

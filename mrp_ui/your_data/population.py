@@ -8,9 +8,8 @@ from mrp_analysis.preparation.inputs import (
     ready_areas,
     ready_population,
 )
-from mrp_analysis.preparation.terms import describing_areas
+from mrp_analysis.preparation.terms import describing_areas, split_terms, term_columns
 from mrp_core.errors import InputError, listed
-from mrp_core.model.formula import parse_formula
 from mrp_data.builtin import DATASETS
 from mrp_data.dataset import Dataset
 from mrp_data.files.table import Table
@@ -21,6 +20,8 @@ from mrp_ui.your_data.decisions import show_decisions
 from mrp_ui.your_data.draft import Draft
 from mrp_ui.your_data.uploads import attachment
 from mrp_ui.your_data.widgets import choose_column
+
+_MOST_NAMED = 10
 
 
 def show(draft: Draft) -> None:
@@ -55,6 +56,14 @@ def show(draft: Draft) -> None:
             raise
         _columns(draft, table, population)
         _describe(population, draft.recipe.formula)
+
+
+def predictor_title(population: Population, predictor: str) -> str:
+    """A ready predictor in words; the visitor's own by its name, and its label if it has one."""
+    table = population.source(predictor)[0]
+    if table.name in DATASETS:
+        return DATASETS[table.name].predictors.get(predictor, predictor)
+    return ": ".join(filter(None, (predictor, table.codebook(predictor).question[:100])))
 
 
 def _heading(title: str, explanation: str) -> None:
@@ -116,11 +125,12 @@ def _describe(population: Population, formula: str | None) -> None:
     ]
     total = f"A total of {population.counts.sum():,.0f}" if population.has_sizes else "Shares"
     sentence = f"{total}, by {', '.join(variables)}."
-    predictors = [name for names in describing_areas(population) for name in names]
-    if predictors:
-        sentence += f" Known for each area: {listed(predictors, 10)}."
+    titles = {n: predictor_title(population, n) for ns in describing_areas(population) for n in ns}
+    if titles:
+        sentence += f" Known for each area: {'; '.join(list(titles.values())[:_MOST_NAMED])}."
     st.success(text.markdown(sentence))
-    if formula and (unused := [p for p in predictors if p not in parse_formula(formula).columns]):
+    used = term_columns(*split_terms(formula)) if formula else titles
+    if unused := [title for name, title in titles.items() if name not in used]:
         st.info(text.markdown(f"Your model does not use {listed(unused)}. Add any under Model."))
     for note in population.notes:
         st.caption(text.markdown(note))

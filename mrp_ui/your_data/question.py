@@ -9,7 +9,6 @@ import pandas as pd
 import streamlit as st
 
 from mrp_analysis.preparation.question import (
-    ORDERED,
     besides,
     describe,
     non_answers,
@@ -111,7 +110,7 @@ def _set_kind(draft: Draft, shown: Question, kind: str) -> None:
         question = Question(column=shown.column, family="binary", yes=shown.yes, no=tuple(rival))
         chain = ChainLinks(turnout=Question(), major=Question(yes=(*question.yes, *question.no)))
     else:
-        order = draft.recipe.question.order if shown.family in ORDERED else ()
+        order = draft.recipe.question.order if shown.is_ordered else ()
         question = question.changed(family=kind, order=order)
     draft.choose(question=question, chain=chain)
 
@@ -171,7 +170,7 @@ def _yes_or_no(draft: Draft, question: Question, save: Save, label: str, left_ou
 
 
 def _all_answers(draft: Draft, question: Question, save: Save) -> None:
-    is_ordered, out = question.family in ORDERED, question.leave_out
+    is_ordered, out = question.is_ordered, question.leave_out
 
     def leave_out(answers: list[str]) -> None:
         order = besides(_answers(draft, question), answers)

@@ -104,7 +104,7 @@ def test_opening_a_step_changes_no_choice_and_resolves_no_error():
 
 def test_known_totals_are_queried_for_another_answer_or_another_wave():
     page = with_recipe(RECIPE.changed(total=0.4))
-    assert "47" not in page.go("Results").says("warning") and "40.0%" in page.says("warning")
+    assert "40.0% was given for another survey" in page.go("Results").says("warning")
     assert not page.app.metric
     assert page.click("Keep calibrating").analysis().table([])["estimate"].item() == pytest.approx(
         0.4, abs=1e-3
@@ -185,3 +185,18 @@ def test_nothing_is_erased_without_asking_and_unfinished_choices_can_be_saved():
     saved = mrp.Recipe.from_json(page.draft.recipe_to_save().to_json())
     assert (saved.files.survey, saved.question.column) == ("poll.csv", "vote")
     assert page.click("Try the example").click("Go ahead").draft.survey().name == "poll.sav"
+
+
+def test_a_mistyped_term_is_kept_and_breaks_no_other_step():
+    page = start().go("Model").set("text_input", "Further terms", "(1|sex")
+    assert "cannot be read" in page.says("error")
+    page.go("Population").upload("Table of area", "states.csv").click("Remove")
+    assert "(1|sex" in page.draft.recipe.formula
+
+
+def test_a_code_for_no_answer_waits_on_the_page_too():
+    poll = example("poll.csv").assign(q=[1, 1, 2, 99] * 750)
+    page = start(poll, "q").go("Question").set("multiselect", "Counts as yes", ["1"])
+    assert "'99'" in page.go("Results").says("error")
+    page.go("Question").set("multiselect", "Left out", ["99"])
+    assert page.analysis().table([])["raw"].item() == pytest.approx(2 / 3)
