@@ -10,6 +10,7 @@ import pandas as pd
 
 import mrp_core as mrp
 from benchmarks.simulation import simulate
+from mrp_core.families import FAMILIES
 
 
 def cover(seed: int, family: Any) -> dict[str, Any]:
@@ -23,7 +24,7 @@ def cover(seed: int, family: Any) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--datasets", type=int, default=1000)
-    parser.add_argument("--families", nargs="+", default=["binary", "ordered", "unordered"])
+    parser.add_argument("--families", nargs="+", default=list(FAMILIES))
     arguments = parser.parse_args()
     for family in arguments.families:
         runs = pd.DataFrame([cover(seed, family) for seed in range(arguments.datasets)])

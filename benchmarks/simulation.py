@@ -45,24 +45,39 @@ def simulate(
     people = population["n"] = rng.lognormal(0, 1, areas)[area] * rng.gamma(3, 1000, len(area))
     sampled = rng.choice(len(area), respondents, p=people / people.sum())
 
-    width = categories if family == "unordered" else 1
+    width = {"unordered": categories, "ordered": categories - 1}.get(family, 1)
     predictor = rng.normal(size=areas)
     standardised = (predictor - predictor[area[sampled]].mean()) / (
         2 * predictor[area[sampled]].std()
     )
+
+    def spreads(sd: float, scale: float, degrees: float = 3, dimensions: int = 1) -> np.ndarray:
+        """By axis. On an ordered scale, all but the first share an SD of their own."""
+        if family != "ordered":
+            return np.full(width, sd)
+        shape = group_sd or _t_length(rng, degrees, dimensions) * scale
+        return np.append(sd, shape * priors.SHAPE_SHARE * np.arange(1, width) ** -0.5)
+
     linear = rng.normal(0, group_sd or priors.INTERCEPT_SD, width)
-    linear = linear + standardised[area, None] * rng.normal(
-        0, group_sd or priors.COEFFICIENT_SD, width
-    )
+    slope = spreads(group_sd or priors.COEFFICIENT_SD, priors.GROUP_SD_SCALE)
+    linear = linear + standardised[area, None] * rng.normal(0, slope, width)
     for name, size in zip(names, sizes, strict=True):
-        scale = priors.LEFTOVER_SD_SCALE if name == "area" else priors.GROUP_SD_SCALE
-        sd = group_sd or scale * abs(rng.standard_t(priors.GROUP_SD_DEGREES))
-        linear = linear + rng.normal(0, sd, (size, width))[population[name]]
+        prior: Any = (priors.GROUP_SD_SCALE, priors.GROUP_SD_DEGREES, 1)
+        if name == "area":
+            prior = (priors.LEFTOVER_SD_SCALE, priors.AREA_SD_DEGREES, 2)
+        sd = group_sd or prior[0] * _t_length(rng, *prior[1:])
+        effects = rng.normal(0, spreads(sd, *prior), (size, width))
+        if name == "area" and not group_sd:
+            effects *= _by_size(np.bincount(area[sampled], minlength=areas))[:, None]
+        linear = linear + effects[population[name]]
 
     if family == "binary":
         chances = np.hstack([expit(-linear), expit(linear)])
     elif family == "unordered":
         chances = softmax(linear / np.sqrt(2), axis=1)
+    elif family == "ordered":
+        polynomials = np.linalg.qr(np.vander(np.arange(categories), increasing=True))[0][:, 1:]
+        chances = softmax(linear @ polynomials.T * np.sqrt(categories) / 2, axis=1)
     else:
         gaps = rng.lognormal(0, group_sd or 1.0, categories - 2)
         cutpoints = np.cumsum([0, *gaps]) * CUTPOINT_SPAN / (categories - 1)
@@ -80,3 +95,16 @@ def simulate(
     return World(
         formula, survey, population, pd.DataFrame({"area": range(areas), "x": predictor}), truth
     )
+
+
+def _t_length(rng: np.random.Generator, degrees: float, dimensions: int) -> float:
+    if dimensions == 1:
+        return abs(rng.standard_t(degrees))
+    return np.sqrt(dimensions * rng.f(dimensions, degrees))
+
+
+def _by_size(respondents: np.ndarray) -> np.ndarray:
+    sampled = respondents[respondents > 0]
+    real = max(0, 1 - sampled.mean() / sampled.var())
+    sizes = 1 + real * respondents + (1 - real) * sampled.mean()
+    return (sizes / np.exp(np.log(sizes[respondents > 0]).mean())) ** -priors.SIZE_POWER

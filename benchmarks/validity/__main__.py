@@ -38,7 +38,9 @@ def main() -> None:
                         flush=True,
                     )
     table = pd.concat(tables)
-    print(table.groupby("level")["verdict"].value_counts().unstack(fill_value=0))
+    by_level = table.groupby("level")
+    coverage = 100 * by_level["coverage"].agg(["mean", "min", "max"])
+    print(coverage.round(1).join(by_level["verdict"].value_counts().unstack(fill_value=0)))
     if options.out:
         table.to_csv(options.out, index=False)
 

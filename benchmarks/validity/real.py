@@ -1,6 +1,8 @@
 """Polls drawn from a large real survey, and scored against what everybody in it said."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
@@ -9,11 +11,44 @@ import pandas as pd
 import mrp_core as mrp
 from benchmarks.validity.scores import Case, Score, score
 from benchmarks.validity.surveys import Survey, load, trial_folder
+from mrp_core.families import FamilyName
 from mrp_core.model.formula import quote
 
 # A smaller group's share moves in steps so large that any interval holds it too often.
 SMALLEST_GROUP = 30
-FAMILIES = {"scales": "ordered", "ideology and party": "ordered", "choices": "unordered"}
+FAMILIES: dict[str, FamilyName] = {
+    "scales": "ordered",
+    "ideology and party": "ordered",
+    "choices": "unordered",
+}
+
+
+class Country:
+    """Those who answered one question, each standing for `n` people."""
+
+    def __init__(self, survey: Survey, question: str, is_weighted: bool) -> None:
+        self.question, self._variables = question, [survey.areas.columns[0], *survey.demographics]
+        people = survey.people[[*self._variables, question]]
+        people = people.assign(n=survey.people["weight"] if is_weighted else 1)
+        self.people = people[people[question].notna() & (people["n"] > 0)]
+        self.cells = self.people.groupby(self._variables, observed=True, as_index=False)["n"].sum()
+        self.truth = lru_cache(self._truth)
+
+    @cached_property
+    def margins(self) -> pd.DataFrame:
+        long = self.people.melt(self._variables[0], self._variables[1:], value_name="level")
+        return long.value_counts().reset_index(name="n")
+
+    def _truth(self, *by: str) -> pd.DataFrame:
+        people = self.people
+        keys = [people[name] for name in by] or [pd.Series(0, people.index)]
+        said = people["n"].groupby([*keys, people[self.question]], observed=True).sum()
+        said = said.unstack(fill_value=0)
+        said = said[people.groupby(keys, observed=True).size() >= SMALLEST_GROUP]
+        return said.div(said.sum(axis=1), axis=0)
+
+
+_country = lru_cache(maxsize=80)(Country)
 
 
 @dataclass(frozen=True)
@@ -23,7 +58,7 @@ class Polls:
     predictors: str = "one"
     respondents: int = 1000
     population: str = "finite"
-    """`finite`: as in the study. The others draw with replacement, as from a country like the
+    """`finite`: as in the study; `crossed` too, but for crossed demographics. The others draw with replacement, as from a country like the
     survey, and estimate expected shares: from its `cells`, from its `margins` by area, or with its
     own weights, which make the truth too (`weighted`)."""
 
@@ -35,64 +70,60 @@ class Polls:
 
     def __call__(self, replicate: int) -> dict[str, Score]:
         survey, rng = load(self.survey), np.random.default_rng([replicate, self.respondents])
-        questions = survey.questions[self.questions]
-        question, area = questions[replicate % len(questions)], survey.areas.columns[0]
-        variables, is_finite = [area, *survey.demographics], self.population == "finite"
-        everyone = survey.people[[*variables, question]].assign(
-            n=survey.people["weight"] if self.population == "weighted" else 1
-        )
-        everyone = everyone[everyone[question].notna() & (everyone["n"] > 0)]
-        poll = everyone.take(rng.choice(len(everyone), self.respondents, replace=not is_finite))
-        formula = f"{quote(question)} ~ {self._terms(survey)}"
+        questions, area = survey.questions[self.questions], survey.areas.columns[0]
+        turn, place = divmod(replicate, len(questions))
+        country = _country(survey, questions[place], self.population == "weighted")
+        rows = rng.choice(len(country.people), self.respondents, replace=not self._is_finite)
+        estimate = self._fit(survey, country, country.people.take(rows))
+
+        groups = survey.demographics[-3:]
+        levels = {"nation": [], "areas": [area], "groups": [groups[(turn + place) % len(groups)]]}
+        if self.population == "finite":
+            levels["groups in areas"] = [area, groups[0]]
+        if self.population == "crossed":
+            levels = {"crossed groups": groups}
+        return {level: score(estimate(by), country.truth(*by)) for level, by in levels.items()}
+
+    @property
+    def _is_finite(self) -> bool:
+        return self.population in ("finite", "crossed")
+
+    def _fit(
+        self, survey: Survey, country: Country, poll: pd.DataFrame
+    ) -> Callable[[list[str]], mrp.Estimates]:
+        formula = f"{quote(country.question)} ~ {self._terms(survey)}"
         family = FAMILIES.get(self.questions)
-
         if self.population == "margins":
-            margins = everyone.melt(area, survey.demographics, value_name="level").value_counts()
-            recipe = mrp.Recipe(formula=formula, question={"family": family})  # type: ignore[arg-type]
-            tables = {"margins": margins.reset_index(name="n"), "areas": survey.areas}
-            analysis = mrp.run_recipe(recipe, survey=poll.drop(columns="n"), **tables)
-            estimate = analysis.poststratify
-        else:
-            weights = "n" if self.population == "weighted" else None
-            fit = mrp.fit(formula, poll, areas=survey.areas, family=family, weights=weights)  # type: ignore[arg-type]
-            cells = everyone.groupby(variables, observed=True, as_index=False)["n"].sum()
-
-            def estimate(by):  # type: ignore[no-untyped-def,misc]
-                return fit.poststratify(cells, by=by, finite=is_finite)
-
-        def scored(*by: str) -> Score:
-            keys = [everyone[name] for name in by] or [pd.Series(0, everyone.index)]
-            said = everyone["n"].groupby([*keys, everyone[question]], observed=True).sum()
-            said = said.unstack(fill_value=0)
-            said = said[everyone.groupby(keys, observed=True).size() >= SMALLEST_GROUP]
-            return score(estimate(list(by)), said.div(said.sum(axis=1), axis=0))
-
-        groups = pd.DataFrame([scored(name) for name in survey.demographics[1:]])
-        scores = {"nation": scored(), "areas": scored(area), "groups": groups.mean().to_dict()}
-        if is_finite:
-            scores["crossed groups"] = scored(*survey.demographics[1:])
-            scores["groups in areas"] = scored(area, survey.demographics[1])
-        return scores
+            recipe = mrp.Recipe.checked({"formula": formula, "question": {"family": family}})
+            tables = {"margins": country.margins, "areas": survey.areas}
+            return mrp.run_recipe(recipe, survey=poll.drop(columns="n"), **tables).poststratify
+        weights = "n" if self.population == "weighted" else None
+        fit = mrp.fit(formula, poll, areas=survey.areas, family=family, weights=weights)
+        return lambda by: fit.poststratify(country.cells, by=by, finite=self._is_finite)
 
     def _terms(self, survey: Survey) -> str:
         area, *predictors = survey.areas.columns
         first = {"no": "1", "one": predictors[0], "pooled": f"pooled({', '.join(predictors)})"}
-        groups = (f"(1|{name})" for name in [*survey.demographics, area])
+        groups = [f"(1|{name})" for name in [*survey.demographics, area]]
+        if self.population == "crossed":  # the product adds this term for such a breakdown
+            groups.append(f"(1|{':'.join(survey.demographics[-3:])})")
         return " + ".join([first[self.predictors], *groups])
 
 
 def cases() -> list[Case]:
     binary = [("cces-2016", "all"), ("lax-phillips", "all")]
     others = [("cces-2016", "scales"), ("cces-2016", "choices")]
-    polls = [(Polls("cces-2016", "ideology and party", respondents=5000), 60)]
+    polls = [(Polls("cces-2016", "ideology and party", respondents=5000), 120)]
     polls += [(Polls("cces-2016", "all", population=kind), 260) for kind in ("cells", "margins")]
     if trial_folder():
         binary += product(["cces2010", "cces2016"], ["political", "non-political"])
         others += product(["cces2016"], ["scales", "choices"])
         polls += [(Polls("cces2018", "political"), 200)]
         polls += [(Polls("california-schools", "non-political", respondents=500), 300)]
-        polls += [(Polls(*each, "one", 2000, "weighted"), 280) for each in binary[2:]]
+        polls += [(Polls(*each, "one", 2000, "weighted"), 210) for each in binary[2:]]
     for each, predictors in product(binary, ["no", "one", "pooled"]):
-        polls += [(Polls(*each, predictors), 280), (Polls(*each, predictors, 5000), 140)]
+        polls += [(Polls(*each, predictors), 213), (Polls(*each, predictors, 5000), 72)]
+    for each, size in product([*binary[:3], ("cces-2016", "ideology and party")], [1000, 5000]):
+        polls += [(Polls(*each, "one", size, "crossed"), 70)]
     polls += [(Polls(*each), 90) for each in others]
     return [Case(str(each), each, replicates) for each, replicates in polls]

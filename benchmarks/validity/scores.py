@@ -10,7 +10,7 @@ from mrp_core import Estimates
 
 LOWEST, HIGHEST = 0.86, 0.94
 # Coverage is judged only where its standard error is below this.
-PRECISE_ENOUGH = 0.015
+PRECISE_ENOUGH, FEWEST_REPLICATES = 0.015, 30
 
 Score = dict[str, float]
 
@@ -47,6 +47,7 @@ def summarise(case: Case, runs: list[dict[str, Score]]) -> pd.DataFrame:
         scores = pd.DataFrame([run[level] for run in runs])
         means, spread = scores.mean().to_dict(), scores["coverage"].sem()
         holds = LOWEST <= round(means["coverage"], 3) <= HIGHEST
-        verdict = "too few" if spread > PRECISE_ENOUGH else "holds" if holds else "MISSES"
+        is_rough = spread > PRECISE_ENOUGH or len(runs) < FEWEST_REPLICATES
+        verdict = "too few" if is_rough else "holds" if holds else "MISSES"
         rows.append({"case": case.name, "level": level, **means, "se": spread, "verdict": verdict})
     return pd.DataFrame(rows)

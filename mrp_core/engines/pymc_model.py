@@ -10,7 +10,6 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from mrp_core.families import Family
-from mrp_core.model import priors
 from mrp_core.model.description import Model
 
 
@@ -26,8 +25,8 @@ class Shape:
     """All that compiled code depends on. The data, and the number of cells, are swapped in."""
 
     family: Family
-    sd_priors: tuple[tuple[float, int], ...]
-    """The scale and dimensions of each learned SD."""
+    sd_priors: tuple[tuple[float, ...], ...]
+    """As `Model.sd_priors`."""
     shared_sds: tuple[tuple[int, ...], ...]
     """For each block without groups, and each axis."""
     varying: tuple[_Varying, ...]
@@ -49,7 +48,7 @@ def compile_model(model: Model) -> Any:
         if block.predictor.factors:
             data[f"slope_{at}"] = model.design.values[:, len(shared) + at]
     shared_sds = tuple(tuple(model.sd_places(block.prior.learned)) for block in shared)
-    sd_priors = tuple((sd.scale, sd.dimensions) for sd in model.learned)
+    sd_priors = tuple(map(tuple, model.sd_priors))
     shape = Shape(model.family, sd_priors, shared_sds, tuple(varying))
     return _compile(shape).with_data(**data)
 
@@ -88,10 +87,10 @@ def _compile(shape: Shape) -> Any:
 
     with pm.Model() as model:
         sds = pt.ones(1)
-        if shape.sd_priors:
-            scales, dimensions = np.array(shape.sd_priors).T
-            learned = pm.HalfStudentT("sds", nu=priors.GROUP_SD_DEGREES, sigma=scales)
-            away_from_zero = -pt.log1p(priors.GROUP_SD_DEGREES * (scales / learned) ** 2) / 2
+        scales, degrees, dimensions = np.array(shape.sd_priors)
+        if len(scales):
+            learned = pm.HalfStudentT("sds", nu=degrees, sigma=scales)
+            away_from_zero = -pt.log1p(degrees * (scales / learned) ** 2) / 2
             pm.Potential("further dimensions", pt.dot(dimensions - 1, away_from_zero))
             sds = pt.concatenate([learned, sds])
         linear: Any = 0

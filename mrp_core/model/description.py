@@ -40,11 +40,15 @@ class Model:
         positions = [self.starts[block] + block.level_of_cell for block in blocks]
         self.design: Design = make_design(blocks, positions, cells.columns, len(cells.counts))
         self.learned = list(dict.fromkeys(sd for b in blocks for sd in b.prior.learned if sd))
-        self.sd_scales = np.array([sd.scale for sd in self.learned])
-        self.sd_dimensions = np.array([sd.dimensions for sd in self.learned], float)
+        self.sd_priors = np.array([sd[1:] for sd in self.learned], float).reshape(-1, 3).T
+        """The learned SDs' scales, degrees of freedom and dimensions."""
+
+    @property
+    def sd_scales(self) -> np.ndarray:
+        return self.sd_priors[0]
 
     def sd_log_prior(self, sds: np.ndarray) -> np.ndarray:
-        return sd_log_density(sds, self.sd_scales, self.sd_dimensions)
+        return sd_log_density(sds, *self.sd_priors)
 
     def sd_places(self, learned: Iterable[LearnedSd | None]) -> list[int]:
         """Rows of `all_sds`."""

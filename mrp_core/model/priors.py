@@ -18,10 +18,11 @@ GROUP_SD_DEGREES = 3
 # A variable with this many levels is taken to be like areas. A poll says little about their SD, so
 # its prior matters: it keeps away from zero, which would give intervals that are far too narrow.
 MANY_LEVELS = 10
-AREA_SD_SCALE = 0.21
+AREA_SD_SCALE = 0.2
+AREA_SD_DEGREES = 1.5
 # When a predictor describes the areas, as past vote does states, the term holds what is left.
-LEFTOVER_SD_SCALE = 0.14
-SIZE_POWER = 0.15
+LEFTOVER_SD_SCALE = 0.135
+SIZE_POWER = 0.2
 # Groups differ less in spread and shape than in position.
 SHAPE_SHARE = 0.5
 _ONE = np.ones(1)
@@ -35,7 +36,14 @@ class LearnedSd(NamedTuple):
 
     name: str
     scale: float
+    degrees: float = GROUP_SD_DEGREES
     dimensions: int = 1
+
+    def of_kind(self, kind: str) -> "LearnedSd":
+        """The SD for the same effects on another kind of axis."""
+        if not kind:
+            return self
+        return self._replace(name=f"{self.name} ({kind})", scale=SHAPE_SHARE * self.scale)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,28 +82,25 @@ def varying(
 ) -> Prior:
     """For a term that crosses some variables, and whose levels have these respondents."""
     if crossed == 1 and len(respondents) >= MANY_LEVELS:
-        learned = LearnedSd(name, LEFTOVER_SD_SCALE if is_described else AREA_SD_SCALE, 2)
+        scale = LEFTOVER_SD_SCALE if is_described else AREA_SD_SCALE
+        learned = LearnedSd(name, scale, AREA_SD_DEGREES, dimensions=2)
     else:  # interactions are usually weaker than main effects, the more so the more they cross
         learned = LearnedSd(name, GROUP_SD_SCALE / crossed)
     axes = family.axes(respondents)
     return Prior(
-        tuple(_of_kind(axis.kind, name, learned.scale) or learned for axis in axes),
+        tuple(learned.of_kind(axis.kind) for axis in axes),
         tuple(axis.relative_sd for axis in axes),
         *_by_size(respondents),
     )
 
 
 def _shared(family: Family, learned: LearnedSd | None, sd: float) -> Prior:
-    axes = family.axes(_ONE)
+    axes, common = family.axes(_ONE), LearnedSd("coefficients", GROUP_SD_SCALE)
     return Prior(
-        tuple(_of_kind(axis.kind, "coefficients", GROUP_SD_SCALE) or learned for axis in axes),
+        tuple(common.of_kind(axis.kind) if axis.kind else learned for axis in axes),
         tuple(axis.relative_sd if axis.kind else sd for axis in axes),
         _ONE,
     )
-
-
-def _of_kind(kind: str, name: str, scale: float) -> LearnedSd | None:
-    return LearnedSd(f"{name} ({kind})", SHAPE_SHARE * scale) if kind else None
 
 
 def _by_size(respondents: np.ndarray) -> tuple[np.ndarray, float]:
@@ -112,10 +117,12 @@ def _by_size(respondents: np.ndarray) -> tuple[np.ndarray, float]:
     return multipliers[:-1], float(multipliers[-1])
 
 
-def sd_log_density(sds: np.ndarray, scales: np.ndarray, dimensions: np.ndarray) -> np.ndarray:
+def sd_log_density(
+    sds: np.ndarray, scales: np.ndarray, degrees: np.ndarray, dimensions: np.ndarray
+) -> np.ndarray:
     """The joint log prior density of `sds[sd, draw]`, up to a constant."""
-    tails = np.log1p((sds / scales[:, None]) ** 2 / GROUP_SD_DEGREES)
-    return (dimensions - 1) @ np.log(sds) - (dimensions + GROUP_SD_DEGREES) / 2 @ tails
+    tails = np.log1p((sds / scales[:, None]) ** 2 / degrees[:, None])
+    return (dimensions - 1) @ np.log(sds) - (dimensions + degrees) / 2 @ tails
 
 
 def describe_priors() -> list[str]:
@@ -127,7 +134,8 @@ def describe_priors() -> list[str]:
         f"Group SDs: half Student t with {GROUP_SD_DEGREES} degrees of freedom and scale "
         f"{GROUP_SD_SCALE}, divided by the number of variables that the term crosses.",
         f"The SD of areas, or of any variable with {MANY_LEVELS} levels or more, keeps away from "
-        f"zero: it is the length of a two-dimensional t of scale {AREA_SD_SCALE}, or "
+        f"zero: it is the length of a two-dimensional t with {AREA_SD_DEGREES} degrees of "
+        f"freedom and scale {AREA_SD_SCALE}, or "
         f"{LEFTOVER_SD_SCALE} if a predictor describes the levels.",
         f"In a term with that many levels, a level's SD goes as its size to the power "
         f"−{SIZE_POWER}, so small areas may differ more than large ones.",

@@ -1,8 +1,8 @@
 """The part of the weights' correction that is made after the fit, as a shift of the intercept.
 
 A lone respondent who counted for several would look like an area that is of one mind. So each
-answer's mean weight is kept out of the likelihood. In a logit model, sampling by answer moves only
-the intercept, by the log of those means (Prentice and Pyke 1979).
+answer's weights are scaled apart. In a logit model, sampling by answer moves only
+the intercept, by the log of those scales (Prentice and Pyke 1979).
 
 A respondent also draws their own level's effect towards their answer, which then counts by their
 weight in the fit but only once in the population. To first order the intercept falls short by the

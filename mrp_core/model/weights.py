@@ -1,9 +1,9 @@
 """Survey weights as the number of respondents that each row counts for in the likelihood.
 
 Poststratification corrects for the model's own variables, so the part of the weights that they
-explain is divided out, and an oversampled area keeps its information. So is each answer's mean
-weight, which `weight_bias` puts back after the fit. The rest is scaled to sum to Kish's effective
-sample size. docs/model.md has the reasons.
+explain is divided out, and an oversampled area keeps its information. The rest is scaled
+so that each answer's weights sum to their own effective sample size (Kish's). `weight_bias` makes
+up for the answers' different scales after the fit. docs/model.md has the reasons.
 """
 
 from typing import NamedTuple
@@ -12,13 +12,15 @@ import numpy as np
 
 # Each of these can change an answer; `benchmarks.validity` scores them.
 _ROUNDS = 10
-# A level with this many respondents is taken to lean on the others for half of its estimate.
-_SELF_RELIANT = 150
+# A level with more respondents than this hardly leans on the others.
+_SELF_RELIANT = 200
+_SQUARED_Z = (1.5, 3.5)
+_TYPICAL_SD = 0.3
 
 
 class Weighting(NamedTuple):
     of_answer: np.ndarray
-    """Each answer's mean weight, in so far as it was divided out."""
+    """What each answer's weights were divided by."""
     squares: np.ndarray
     """For each answer, the sum of the squares of what remains."""
 
@@ -38,11 +40,13 @@ def effective_counts(
     for codes, factor in zip(variables, factors, strict=True):
         weights = weights * _given_back(np.log(factor), weights, answers, codes)
 
-    weights, said = weights / np.average(weights, weights=people), answers.sum(axis=0)
-    of_answer = np.ones(len(said))
-    np.divide(weights @ answers, said, out=of_answer, where=by_answer & (said > 0))
+    totals, squares = weights @ answers, weights**2 @ answers
+    of_answer = np.full(len(totals), squares.sum() / totals.sum())
+    np.divide(squares, totals, out=of_answer, where=by_answer & (totals > 0))
     remaining = weights[:, None] / of_answer
-    remaining *= (remaining * answers).sum() / (remaining**2 * answers).sum()
+    # Kish's scale leaves the SD of thinly sampled areas unbiased at zero, but too low beyond it.
+    shares, skew = totals / totals.sum(), np.average(remaining, weights=remaining**2 * answers) - 1
+    remaining *= 1 + _TYPICAL_SD**2 * (1 - shares @ shares) * skew
     return remaining * answers, Weighting(of_answer, (remaining**2 * answers).sum(axis=0))
 
 
@@ -72,13 +76,14 @@ def _given_back(
 
     Small levels borrow from each other. If those that were sampled most also answer differently,
     they would pull the rest their way. So each gets its factor back as far as it borrows: not at
-    all while that tie is within one standard error, and in full beyond two.
+    all while that tie is within about one standard error, and in full from about two.
     """
     people = answers.sum(axis=1)
-    borrowed = _SELF_RELIANT / (_SELF_RELIANT + np.bincount(codes, people)[codes])
+    borrowed = 1 / (1 + (np.bincount(codes, people)[codes] / _SELF_RELIANT) ** 2)
     influence = weights * borrowed
     log_factors = log_factors - np.average(log_factors, weights=influence * people)
     residuals = answers - people[:, None] * (influence @ answers) / (influence @ people)
     ties = np.array([np.bincount(codes, log_factors * influence * each) for each in residuals.T])
     squared_z = ties.sum(axis=1) ** 2 / ((ties**2).sum(axis=1) + 1e-20)
-    return np.exp(np.clip((squared_z.max() - 1) / 3, 0, 1) * borrowed * log_factors)
+    low, high = _SQUARED_Z
+    return np.exp(np.clip((squared_z.max() - low) / (high - low), 0, 1) * borrowed * log_factors)

@@ -17,6 +17,7 @@ from mrp_core.engines.fast.mixing import chain_statistics
 from mrp_core.model.description import Diagnostic, Posterior, Progress
 
 _CHAINS = 32
+_SHORTEST_CHAIN = 50
 _WARM_UP_STAGES, _STAGE_SWEEPS = 4, 8
 _MOST_THINNING = 128
 _MOST_LEAPS = 32
@@ -127,7 +128,7 @@ def sample_by_chains(
         progress(0.3, "Warming up the exact sampler")
         chains.tune()
 
-    kept = -(-draws // _CHAINS)
+    kept = max(-(-draws // _CHAINS), _SHORTEST_CHAIN)
     history: list[tuple[np.ndarray, np.ndarray]] = []
     thinning = 1
     while thinning <= _MOST_THINNING:

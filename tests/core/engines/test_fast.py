@@ -86,7 +86,9 @@ def test_skew_that_adds_up_over_many_groups_is_weighed_exactly():
     shares = expit(intercept.reshape(-1, 1, 1) + sd.reshape(-1, 1, 1) * nodes)
     joint = masses * stats.binom.pmf(np.c_[: trials + 1], trials, shares)
     log_grid = np.log(joint.sum(axis=2)) @ np.bincount(yes, minlength=trials + 1)
-    grid = softmax(log_grid + stats.t.logpdf(sd.ravel() / priors.GROUP_SD_SCALE, 3))
+    squares = (sd.ravel() / priors.AREA_SD_SCALE) ** 2 / 2
+    log_prior = stats.f.logpdf(squares, 2, priors.AREA_SD_DEGREES) + np.log(sd.ravel())
+    grid = softmax(log_grid + log_prior)
     mean, square = (grid @ ((joint * shares**k).sum(axis=2) / joint.sum(axis=2)) for k in (1, 2))
     table = fit.poststratify(survey, by="g").table()
     spread = np.sqrt(square - mean**2)[yes]
@@ -136,7 +138,8 @@ def test_a_poor_approximation_is_repaired_and_says_so():
 
 
 @pytest.mark.parametrize(
-    ("family", "datasets"), [("binary", 150), ("ordered_probit", 40), ("unordered", 40)]
+    ("family", "datasets"),
+    [("binary", 150), ("ordered", 40), ("ordered_probit", 40), ("unordered", 40)],
 )
 def test_intervals_cover_truth_simulated_from_the_prior(family, datasets):
     covered = pd.Series([cover(seed, family)["covered"] for seed in range(datasets)])
@@ -202,3 +205,32 @@ def test_effective_draws_match_the_autoregressive_formula(correlation):
     assert rhat < 1.01
     series[0, 0] += 10
     assert chain_statistics(series, series[:0])[1] > 1.02
+
+
+@pytest.mark.parametrize("fault", ["none", "drift", "unequal variance", "one chain apart"])
+def test_rhat_is_arvizs(fault):
+    from arviz_stats.base import array_stats
+
+    chains = np.random.default_rng(1).normal(size=(3, 32, 51))
+    chains[0] += np.linspace(-0.7, 0.7, 51) * (fault == "drift")
+    chains[1, :16] *= 4 if fault == "unequal variance" else 1
+    chains[2, 0] += 3 * (fault == "one chain apart")
+    rhat = chain_statistics(chains, chains[:0])[1]
+    assert rhat == pytest.approx(array_stats.rhat(chains).max(), abs=2e-4)
+    assert (rhat > 1.02) == (fault != "none")
+
+
+def test_few_draws_are_no_reason_for_the_exact_sampler_to_fail():
+    survey = pd.DataFrame({"g": range(60), "y": [0, 6, 0, 6, 3] * 12, "n": 6})
+    assert "Hamiltonian" in mrp.fit("y ~ (1|g)", survey, trials="n", draws=400).diagnostic.method
+
+
+def test_fits_to_different_data_are_independent_under_one_seed():
+    population = pd.DataFrame({"area": range(25), "n": 1})
+    first, second = (
+        mrp.fit("y ~ (1|area)", pd.DataFrame({"area": range(20), "y": yes, "n": 50}), trials="n")
+        .poststratify(population, by="area")
+        .draws
+        for yes in (np.arange(15, 35), np.arange(15, 35) + (np.arange(20) == 0))
+    )
+    assert first.corrwith(second).abs().max() < 0.1

@@ -22,6 +22,7 @@ def fit(question, size, formula=FORMULA, **options):
         ("fears_races", 400, FORMULA, None),
         ("liberal", 600, "{} ~ pooled(pres_vote, dpsp) + (1 + sex|race) + (1|state:race)", None),
         ("ideology_scale", 400, "{} ~ pres_vote + (1|race) + (1|state)", "ordered"),
+        ("ideology_scale", 400, "{} ~ pres_vote + (1|race) + (1|state)", "ordered_probit"),
         ("religion_important_scale", 400, "{} ~ pres_vote + (1|race) + (1|state)", "unordered"),
     ],
 )

@@ -216,3 +216,22 @@ def test_combined_shares_leaders_and_differences():
     assert list(gap.probability) == [1, 0, 0]
     with pytest.raises(mrp.InputError, match="no group 'r'"):
         estimates.difference("p", "r")
+
+
+@pytest.mark.parametrize("spelling", ["A ", "a", "\u00a0A"])
+def test_case_and_spacing_do_not_split_a_level(spelling):
+    area = np.repeat([spelling, "A", "B"], [196, 4, 200])
+    survey = pd.DataFrame({"area": area, "y": np.repeat([1, 0, 1, 0], [36, 160, 124, 80])})
+    population = pd.DataFrame({"area": ["A", "B"], "n": 1})
+    table = mrp.fit("y ~ (1|area)", survey).poststratify(population, by="area").table()
+    assert table.respondents[0] == 200
+    assert table.estimate[0] == pytest.approx(0.2, abs=0.02)
+
+
+def test_an_estimate_lies_within_its_interval_even_for_one_person():
+    survey = pd.DataFrame({"g": ["a"], "y": [20], "n": [1000]})
+    population = pd.DataFrame({"g": ["a"], "n": [1001]})
+    one = mrp.fit("y ~ (1|g)", survey, trials="n").poststratify(population, by="g", finite=True)
+    row = one.table().iloc[0]
+    assert row.lower <= row.estimate == pytest.approx(one.values.mean())
+    assert row.estimate <= row.upper + 1e-12

@@ -8,9 +8,10 @@ from scipy import special, stats
 import mrp_core as mrp
 from benchmarks.simulation import simulate
 from mrp_core.families import Binary, Unordered, normal_masses
+from mrp_core.families.ordered import Ordered
 from mrp_core.families.ordered_probit import OrderedProbit
 
-FAMILIES = [Binary(), OrderedProbit(2), OrderedProbit(5), Unordered(2), Unordered(4)]
+FAMILIES = [Binary(), OrderedProbit(2), OrderedProbit(5), Ordered(5), Unordered(2), Unordered(4)]
 
 
 def inputs(family):
@@ -65,9 +66,9 @@ def test_gradient_matches_finite_differences(family):
     np.testing.assert_allclose(slope, (up - down) / 2, rtol=1e-5)
 
 
-@pytest.mark.parametrize("family", ["ordered_probit", "unordered"])
+@pytest.mark.parametrize("family", ["ordered", "ordered_probit", "unordered"])
 def test_shares_recover_the_truth_and_sum_to_one_in_every_draw(family):
-    world = simulate(4, family, respondents=25_000, group_sd=0.4)
+    world = simulate(4, family, respondents=30_000, group_sd=0.4)
     fit = mrp.fit(world.formula, world.survey, areas=world.areas, family=family)
     estimates = fit.poststratify(world.population, by="area")
     table = estimates.table()
@@ -98,6 +99,56 @@ def test_a_step_that_nobody_chose_keeps_its_place_and_a_tiny_share():
     np.testing.assert_allclose(table.estimate, [0.5, 0, 0.5], atol=0.015)
 
 
-def test_the_order_of_plain_text_is_not_guessed():
+@pytest.mark.parametrize("formula", ["y ~ (1|g)", "y ~ g"])
+@pytest.mark.parametrize(
+    "other", [[350, 100, 100, 100, 350], [20, 30, 900, 30, 20], [100, 350, 100, 350, 100]]
+)
+def test_groups_on_a_scale_may_differ_in_spread_and_shape(formula, other):
+    counts = np.array([[50, 200, 500, 200, 50], other])
+    g, y = np.indices(counts.shape).reshape(2, -1).repeat(counts.ravel(), axis=1)
+    survey, population = pd.DataFrame({"g": np.array(["A", "B"])[g], "y": y}), {"g": ["A", "B"]}
+    flexible, plain = (
+        mrp.fit(formula, survey, family=family).poststratify(
+            pd.DataFrame(population | {"n": 1}), by="g"
+        )
+        for family in ("ordered", "ordered_probit")
+    )
+    np.testing.assert_allclose(flexible.means, counts / 1000, atol=0.015)
+    np.testing.assert_allclose(plain.means[0], plain.means[1], atol=0.01)
+
+
+def test_a_long_scale_in_many_thin_areas_stays_small():
+    rng = np.random.default_rng(0)
+    survey = pd.DataFrame({"y": rng.integers(11, size=4000), "area": rng.integers(400, size=4000)})
+    assert mrp.fit("y ~ (1|area)", survey, family="ordered").model.size < 2 * 400 + 11
+
+
+@pytest.mark.parametrize("kind", [str, "category"])
+def test_the_order_of_plain_text_is_not_guessed(kind):
+    survey = pd.DataFrame({"y": ["low", "middle", "high"]}, dtype=kind)
     with pytest.raises(mrp.InputError, match="order of the answers"):
-        mrp.fit("y ~ 1", pd.DataFrame({"y": ["low", "middle", "high"]}), family="ordered")
+        mrp.fit("y ~ 1", survey, family="ordered")
+
+
+@pytest.mark.parametrize(
+    ("answers", "family", "named"),
+    [
+        (["Favor", "Oppose", "Refused"], None, "Refused"),
+        ([1, 2, 3, 4, 99], "ordered", "99"),
+        ([-8, 1, 2, 3], "ordered", "-8"),
+        (
+            pd.Categorical(["Low", "Up", "Don't know"], ["Low", "Up", "Don't know"], True),
+            "ordered",
+            "know",
+        ),
+    ],
+)
+def test_a_non_answer_is_never_counted_as_an_answer_unasked(answers, family, named):
+    with pytest.raises(mrp.InputError, match=f"{named}.*no answer"):
+        mrp.fit("y ~ 1", pd.DataFrame({"y": answers}), family=family)
+
+
+@pytest.mark.parametrize("words", [("Y", "N"), ("Support", "Oppose"), ("approve", "Disapprove ")])
+def test_plain_words_for_yes_and_no_give_one_share(words):
+    fit = mrp.fit("y ~ 1", pd.DataFrame({"y": np.repeat(words, [420, 580])}))
+    assert fit.poststratify(pd.DataFrame({"n": [1]})).means == pytest.approx(0.42, abs=0.005)
