@@ -109,6 +109,8 @@ def _source(name: str, survey: Table, population: Population, recipe: Recipe) ->
         return source
     if column := survey.find(name):
         cells = population.cell_variables()
+        if found := [v for v in cells if find_column(survey, v) == column]:
+            return found[0]
         alike = [v for v in cells if holds_levels(survey, column, population.levels(v))]
         if len(alike) == 1 and find_column(survey, alike[0]) is None:
             return alike[0]

@@ -82,7 +82,12 @@ def match_levels(
 
     known = [*merged, *merge]
     targets = same_labels([target for target in chosen.values() if target], known, variable)
-    spelled = same_labels(unchosen, known, variable) or _by_code(unchosen, codes, known, variable)
+    # Labels matched by hand still show how states are numbered. One left out may be a slip.
+    left_out = [label for label, target in chosen.items() if target is None and as_band(label)]
+    evidence = [x for x in labels if [x] != left_out and label_key(x) not in missing]
+    spelled = same_labels(evidence, known, variable)
+    spelled = {x: spelled[x] for x in unchosen if x in spelled}
+    spelled = spelled or _by_code(unchosen, codes, known, variable)
     worded = {x: among[0] for x, among in meant.items() if len(among) == 1 and x not in spelled}
     if worded:
         pairs = (f"{label} as {level}" for label, level in worded.items())

@@ -219,6 +219,8 @@ def test_years_of_birth_become_ages(formula):
     right = estimates(run(survey, table, formula=formula))
     born = survey.assign(birthyr=2020 - survey.pop("age"))
     assert estimates(run(born, table, formula=formula)) == right
+    renamed = run(born, table, formula=formula.replace("age", "birthyr"))
+    assert estimates(renamed) == pytest.approx(right, abs=0.02)
     waves = born.assign(
         year=2020 - born.index % 2 * 10, birthyr=born["birthyr"] - born.index % 2 * 10
     )

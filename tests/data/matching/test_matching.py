@@ -177,6 +177,10 @@ def test_no_suggestion_crosses_a_negation(level, negation):
 @pytest.mark.parametrize("levels", [POSTAL, [state.fips for state in STATES]])
 def test_states_numbered_in_order_match_nothing(levels):
     assert len(match(range(1, 51), levels, "state").unmatched) == 50
+    for choice in (levels[2], None):
+        skipped = dict.fromkeys(["3", "7", "14", "43"], choice)
+        assert len(match(range(1, 51), levels, "state", levels=skipped).unmatched) == 46
+    assert len(match([1, 2, 3, 4], levels, "state", levels={"3": None}).targets) == 3
 
 
 def test_finer_levels_merge_into_the_surveys_own():
