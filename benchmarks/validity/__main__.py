@@ -33,8 +33,11 @@ def main() -> None:
                 print(case.name)
                 for row in tables[-1].itertuples():
                     print(
-                        f"  {row.level:16}bias {100 * row.bias:+5.2f}  error {100 * row.error:5.2f}"
-                        f"  coverage {100 * row.coverage:5.1f} ± {100 * row.se:3.1f}  {row.verdict}",
+                        f"  {row.level:16}bias {100 * row.bias:+5.2f}",
+                        f"error {100 * row.error:5.2f}",
+                        f"coverage {100 * row.coverage:5.1f} ± {100 * row.se:3.1f}",
+                        row.verdict,
+                        sep="  ",
                         flush=True,
                     )
     table = pd.concat(tables)

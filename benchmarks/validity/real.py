@@ -58,9 +58,9 @@ class Polls:
     predictors: str = "one"
     respondents: int = 1000
     population: str = "finite"
-    """`finite`: as in the study; `crossed` too, but for crossed demographics. The others draw with replacement, as from a country like the
-    survey, and estimate expected shares: from its `cells`, from its `margins` by area, or with its
-    own weights, which make the truth too (`weighted`)."""
+    """`finite` is as in the study, and `crossed` the same for crossed demographics. The others draw
+    with replacement, as from a country just like the survey, and estimate expected shares: from its
+    `cells`, from its `margins` by area, or `weighted`, where the survey's weights make the truth."""
 
     def __str__(self) -> str:
         return (

@@ -35,7 +35,7 @@ class World:
         sizes = {"area": self.areas, "age": 4, "education": 3, "trait": 2}
         codes = np.indices(tuple(sizes.values())).reshape(len(sizes), -1)
         cells = pd.DataFrame(dict(zip(sizes, codes, strict=True)))
-        area, age, education, trait = codes
+        area, _, education, trait = codes
         people = cells["n"] = rng.lognormal(0, 0.9, self.areas)[area] * rng.gamma(8, 100, len(area))
         place, noise = rng.normal(size=(2, self.areas))
         tie = PREDICTORS[self.predictor] or 0

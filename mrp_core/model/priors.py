@@ -18,11 +18,11 @@ GROUP_SD_DEGREES = 3
 # A variable with this many levels is taken to be like areas. A poll says little about their SD, so
 # its prior matters: it keeps away from zero, which would give intervals that are far too narrow.
 MANY_LEVELS = 10
-AREA_SD_SCALE = 0.2
+AREA_SD_SCALE = 0.22
 AREA_SD_DEGREES = 1.5
 # When a predictor describes the areas, as past vote does states, the term holds what is left.
-LEFTOVER_SD_SCALE = 0.135
-SIZE_POWER = 0.2
+LEFTOVER_SD_SCALE = 0.145
+SIZE_POWER = 0.15
 # Groups differ less in spread and shape than in position.
 SHAPE_SHARE = 0.5
 _ONE = np.ones(1)
