@@ -10,7 +10,7 @@ import pandas as pd
 
 from mrp_core.checks import coefficients
 from mrp_core.checks.arviz_export import to_arviz
-from mrp_core.engines import fast, pymc
+from mrp_core.engines import fast, pymc, tuning
 from mrp_core.errors import InputError
 from mrp_core.estimates.calibration import Calibrated
 from mrp_core.estimates.population import By, Count
@@ -123,9 +123,9 @@ def fit(
     stream = _stream(int(seed), cells.tallies)
     report = progress or (lambda fraction, message: None)
     if engine == "fast":
-        posterior = fast.sample(model, stream, report, draws or fast.DRAWS, mean_only)
+        posterior = fast.sample(model, stream, report, draws or tuning.DRAWS, mean_only)
     else:
-        posterior = pymc.sample(model, stream, report, draws or pymc.DRAWS)
+        posterior = pymc.sample(model, stream, report, draws or tuning.NUTS_DRAWS)
     if cells.weighting:
         posterior = without_weight_bias(model, posterior, cells.weighting)
     names = (

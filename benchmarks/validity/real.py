@@ -60,7 +60,7 @@ class Polls:
     population: str = "finite"
     """`finite` is as in the study, and `crossed` the same for crossed demographics. The others draw
     with replacement, as from a country just like the survey, and estimate expected shares: from its
-    `cells`, from its `margins` by area, or `weighted`, where the survey's weights make the truth."""
+    `cells`, from its `margins` by area, or `weighted` by the survey's own weights."""
 
     def __str__(self) -> str:
         return (

@@ -7,15 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from mrp_core.engines import tuning
 from mrp_core.errors import InputError
 from mrp_core.model.description import Diagnostic, Model, Posterior, Progress
 
-DRAWS = 4000
-CHAINS = 4
-TUNE = 400
-_LARGEST_RHAT = 1.02
-_MOST_DIVERGENT = 0.005
-_ATTEMPTS = 3
 # One thread, since PyTensor is not safe under several; callers stay free to cancel.
 _compiler = ThreadPoolExecutor(1)
 
@@ -25,7 +20,7 @@ def sample(
     seed: int,
     progress: Progress,
     draws: int,
-    least_effective: float = 200,
+    least_effective: float = tuning.LEAST_NUTS_EFFECTIVE,
     target_accept: float = 0.99,
 ) -> Posterior:
     compiling = _compiler.submit(compile_quietly, model)
@@ -36,29 +31,29 @@ def sample(
 
     from mrp_core.engines.pymc_model import read_draws
 
-    repair, tune = None, TUNE
-    for _ in range(_ATTEMPTS):
-        each = -(-draws // CHAINS)
+    repair, tune = None, tuning.NUTS_TUNE
+    for _ in range(tuning.NUTS_ATTEMPTS):
+        each = -(-draws // tuning.NUTS_CHAINS)
         trace = run_chains(
             compiled, seed, progress, draws=each, tune=tune, target_accept=target_accept
         )
         parameters, sds = read_draws(model, trace)
-        watched = np.concatenate([sds, parameters[:: -(-model.size // 300)]])
+        watched = np.concatenate([sds, parameters[:: -(-model.size // tuning.MOST_WATCHED)]])
         rhat = float(array_stats.rhat(watched).max())
         diverging = trace.sample_stats["diverging"].to_numpy().ravel()
         effective = float(array_stats.ess(watched).min())
-        mixed = rhat <= _LARGEST_RHAT and effective >= least_effective
-        if mixed and diverging.mean() <= _MOST_DIVERGENT:
+        mixed = rhat <= tuning.LARGEST_RHAT and effective >= least_effective
+        if mixed and diverging.mean() <= tuning.MOST_DIVERGENT:
             return Posterior(
                 parameters.reshape(model.size, -1).astype(np.float32),
                 sds.reshape(len(sds), len(diverging)),
                 Diagnostic("NUTS", effective, rhat, int(diverging.sum()), repair),
-                CHAINS,
+                tuning.NUTS_CHAINS,
                 diverging=diverging,
             )
         repair = "A first run failed its checks, so it took more draws or smaller steps."
         draws *= 1 if mixed else 3
-        if diverging.mean() > _MOST_DIVERGENT:
+        if diverging.mean() > tuning.MOST_DIVERGENT:
             target_accept, tune = 1 - (1 - target_accept) / 5, 2 * tune
     raise InputError(
         f"NUTS could not explore this model (R-hat {rhat:.2f}, {diverging.sum():,} divergent "
@@ -80,12 +75,17 @@ def run_chains(
     """Sample in the background, reporting from this thread so that `progress` can cancel."""
     import nutpie
 
-    settings = {"draws": draws, "tune": tune, "target_accept": target_accept, "chains": CHAINS}
+    settings = {
+        "draws": draws,
+        "tune": tune,
+        "target_accept": target_accept,
+        "chains": tuning.NUTS_CHAINS,
+    }
     sampler = nutpie.sample(compiled, seed=seed, blocking=False, progress_bar=False, **settings)
     done, pause = 0, 0.3
     try:
         while True:
-            progress(done / (CHAINS * (tune + draws)), "Sampling with NUTS")
+            progress(done / (tuning.NUTS_CHAINS * (tune + draws)), "Sampling with NUTS")
             try:
                 return sampler.wait(timeout=pause)
             except TimeoutError:

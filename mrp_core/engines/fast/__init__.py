@@ -9,18 +9,14 @@ from dataclasses import replace
 import numpy as np
 
 from mrp_core.compiled import is_compiled
-from mrp_core.engines import pymc
+from mrp_core.engines import pymc, tuning
 from mrp_core.engines.fast.approximation import approximate
 from mrp_core.engines.fast.hamiltonian import sample_by_chains
 from mrp_core.engines.fast.importance import (
-    DRAWS,
-    LEAST_EFFECTIVE_SHARE,
     balanced_draws,
     sample_by_importance,
 )
 from mrp_core.model.description import Model, Posterior, Progress
-
-__all__ = ["DRAWS", "sample"]
 
 
 def sample(model: Model, seed: int, progress: Progress, draws: int, mean_only: bool) -> Posterior:
@@ -36,7 +32,9 @@ def sample(model: Model, seed: int, progress: Progress, draws: int, mean_only: b
             or sample_by_chains(approximation, rng, progress, draws)
         )
     if posterior is None:
-        posterior = pymc.sample(model, seed, progress, 4 * draws, LEAST_EFFECTIVE_SHARE * draws)
+        posterior = pymc.sample(
+            model, seed, progress, 4 * draws, tuning.LEAST_EFFECTIVE_SHARE * draws
+        )
         repair = "The fast samplers failed their checks, so it ran NUTS."
         posterior = replace(posterior, diagnostic=replace(posterior.diagnostic, repair=repair))
     return posterior

@@ -4,16 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mrp_core.engines import tuning
 from mrp_core.engines.fast.gaussian import Gaussian
 from mrp_core.engines.fast.proposal import Proposal
 from mrp_core.engines.fast.weights import temper
 from mrp_core.model.description import Model
-
-_ROUND_DRAWS = 64
-_MOST_ROUNDS = 30
-_CLOSE_MISFIT = 0.4
-# A mean needs less of the Gaussian than importance weights do.
-MEAN_DRAWS, _CLOSE_FOR_MEAN = 32, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,18 +20,22 @@ class Approximation:
 
 
 def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False) -> Approximation:
-    draws, close = (MEAN_DRAWS, _CLOSE_FOR_MEAN) if mean_only else (_ROUND_DRAWS, _CLOSE_MISFIT)
+    draws, close = (
+        (tuning.MEAN_DRAWS, tuning.CLOSE_FOR_MEAN)
+        if mean_only
+        else (tuning.ROUND_DRAWS, tuning.CLOSE_MISFIT)
+    )
     close *= max(1, model.size / 1000) ** 0.5  # each parameter adds a little that no round removes
     gaussian = Gaussian(model)
     proposal = Proposal.first_guess(gaussian.standard_errors(), model.sd_scales)
     misfit = np.inf
-    for round_ in range(_MOST_ROUNDS):
+    for round_ in range(tuning.MOST_ROUNDS):
         sds = proposal.draw(draws, rng)
         conditional = gaussian.given(sds)
         log_marginal = conditional.log_marginal()
         weights, power = temper(log_marginal - proposal.log_density(sds), efficiency=0.25)
         proposal = proposal.refit(sds, weights)
-        if power < 1 and 1 < round_ < _MOST_ROUNDS - 1 and round_ % 4:
+        if power < 1 and 1 < round_ < tuning.MOST_ROUNDS - 1 and round_ % 4:
             continue  # the SDs are still on their way, which needs no pass over the cells
         parameters, log_prior = conditional.place(conditional.noise(rng))
 

@@ -10,12 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mrp_core.compiled import kernel
+from mrp_core.engines import tuning
 from mrp_core.errors import InputError
 
 MOST_ENTRIES = 2_000_000
 MOST_OPERATIONS = 300_000_000
-_PANEL_ENTRIES = 1000
-_PANEL_CELLS = 4096
 
 
 class Pattern(NamedTuple):
@@ -143,7 +142,7 @@ def assemble(
     for column in range(len(right_side)):
         work[column], cursors[column] = 0, use_starts[column]
     # A cell is read once for each of its slots, so cells are taken a cache-sized run at a time.
-    for stop in range(_PANEL_CELLS, len(columns) + _PANEL_CELLS, _PANEL_CELLS):
+    for stop in range(tuning.PANEL_CELLS, len(columns) + tuning.PANEL_CELLS, tuning.PANEL_CELLS):
         for column in range(len(right_side)):
             use, end = cursors[column], use_starts[column + 1]
             if use == end or use_cells[use] >= stop:
@@ -173,7 +172,7 @@ def factorise(
     factor = np.empty((len(entries), diagonal.shape[1]), diagonal.dtype)
     cursors, work = pattern.row_starts.copy(), np.empty_like(diagonal)
     # A factor that fits the last-level cache is quickest as one panel.
-    panel = _PANEL_ENTRIES if factor.nbytes > 2**23 else len(entries)
+    panel = tuning.PANEL_ENTRIES if factor.nbytes > 2**23 else len(entries)
     _factorise(
         pattern, entries.astype(diagonal.dtype), diagonal, panel, cursors, work, factor, vectors
     )

@@ -9,20 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mrp_core.engines import tuning
 from mrp_core.engines.fast.approximation import Approximation
 from mrp_core.engines.fast.flow import flow
 from mrp_core.engines.fast.gaussian import Conditional
-from mrp_core.engines.fast.importance import LEAST_EFFECTIVE_SHARE
 from mrp_core.engines.fast.mixing import chain_statistics
 from mrp_core.model.description import Diagnostic, Posterior, Progress
-
-_CHAINS = 32
-_SHORTEST_CHAIN = 50
-_WARM_UP_STAGES, _STAGE_SWEEPS = 4, 8
-_MOST_THINNING = 128
-_MOST_LEAPS = 32
-_STRETCH_SHARE = 0.5
-_LARGEST_RHAT = 1.02
 
 
 class _State(NamedTuple):
@@ -40,7 +32,7 @@ class _Chains:
         self.gaussian, self.proposal, self.rng = approximation.gaussian, approximation.proposal, rng
         self.model = self.gaussian.model
         self.leaps = 2
-        self.conditional = self.gaussian.given(self.proposal.draw(_CHAINS, rng))
+        self.conditional = self.gaussian.given(self.proposal.draw(tuning.EXACT_CHAINS, rng))
         self.state = self._at(self.conditional, 0.3 * self.conditional.noise(rng))
 
     def sweep(self) -> float:
@@ -48,7 +40,7 @@ class _Chains:
         moved = self._move_noise()
         if len(self.proposal.unit):
             self._redraw_sds(1.0)
-            if self.rng.random() < _STRETCH_SHARE:
+            if self.rng.random() < tuning.STRETCH_SHARE:
                 self._stretch_term()
             else:
                 # Only some, so that one awkward SD does not hold back the others.
@@ -57,9 +49,9 @@ class _Chains:
 
     def tune(self) -> None:
         """Run a stage of warm-up, then refit the step, the proposal and the Gaussian to it."""
-        stage = [(self.sweep(), self.state) for _ in range(_STAGE_SWEEPS)]
+        stage = [(self.sweep(), self.state) for _ in range(tuning.STAGE_SWEEPS)]
         if (moved := np.mean([rate for rate, _ in stage])) < 0.7:
-            self.leaps = min(int(self.leaps * (2.5 if moved < 0.4 else 1.5)), _MOST_LEAPS)
+            self.leaps = min(int(self.leaps * (2.5 if moved < 0.4 else 1.5)), tuning.MOST_LEAPS)
         sds = np.hstack([state.sds for _, state in stage])
         even = np.full(sds.shape[1], 1 / sds.shape[1])
         self.proposal = self.proposal.refit(sds, even)
@@ -75,7 +67,7 @@ class _Chains:
         )
 
     def _accept(self, state: _State, log_ratio: np.ndarray) -> np.ndarray:
-        moved = log_ratio > -self.rng.standard_exponential(_CHAINS)
+        moved = log_ratio > -self.rng.standard_exponential(tuning.EXACT_CHAINS)
         self.state = _State(
             *(np.where(moved, *pair) for pair in zip(state, self.state, strict=True))
         )
@@ -83,8 +75,8 @@ class _Chains:
 
     def _move_noise(self) -> float:
         # An occasional short step frees a chain from a corner that is stiffer than the rest.
-        shrink = np.where(self.rng.random(_CHAINS) < 0.1, 0.25, 1.0)
-        angle = shrink * self.rng.uniform(0.8, 1.2, _CHAINS) * np.pi / 2 / self.leaps
+        shrink = np.where(self.rng.random(tuning.EXACT_CHAINS) < 0.1, 0.25, 1.0)
+        angle = shrink * self.rng.uniform(0.8, 1.2, tuning.EXACT_CHAINS) * np.pi / 2 / self.leaps
         steps = [(angle / 2, angle), *[(angle, angle)] * (self.leaps - 1), (angle / 2, 0 * angle)]
         noise, log_change = flow(self.model, self.conditional, self.state.noise, steps, self.rng)
         state = self._at(self.conditional, noise)
@@ -95,7 +87,7 @@ class _Chains:
         """Propose fresh values for about that share of the SDs, with the noise held still."""
         old, rng = self.state, self.rng
         fresh = rng.random(old.sds.shape) < share
-        sds = np.where(fresh, self.proposal.draw(_CHAINS, rng), old.sds)
+        sds = np.where(fresh, self.proposal.draw(tuning.EXACT_CHAINS, rng), old.sds)
         conditional = self.gaussian.given(sds)
         new = self._at(conditional, old.noise)
         log_proposal = self.proposal.log_density(sds) - self.proposal.log_density(old.sds)
@@ -105,8 +97,10 @@ class _Chains:
     def _stretch_term(self) -> None:
         """Scale one SD and its effects together, which mixes where the likelihood is flat."""
         old, rng, scales = self.state, self.rng, self.model.sd_scales
-        term = rng.integers(len(scales), size=_CHAINS)
-        log_stretch = rng.standard_normal(_CHAINS) * 10 ** rng.uniform(-1, 0, _CHAINS)
+        term = rng.integers(len(scales), size=tuning.EXACT_CHAINS)
+        log_stretch = rng.standard_normal(tuning.EXACT_CHAINS) * 10 ** rng.uniform(
+            -1, 0, tuning.EXACT_CHAINS
+        )
 
         def stretched(values: np.ndarray, term_of_row: np.ndarray) -> np.ndarray:
             return values * np.where(term_of_row[:, None] == term, np.exp(log_stretch), 1)
@@ -124,14 +118,14 @@ def sample_by_chains(
 ) -> Posterior | None:
     """None when the chains do not mix within their budget."""
     chains = _Chains(approximation, rng)
-    for _ in range(_WARM_UP_STAGES):
+    for _ in range(tuning.WARM_UP_STAGES):
         progress(0.3, "Warming up the exact sampler")
         chains.tune()
 
-    kept = max(-(-draws // _CHAINS), _SHORTEST_CHAIN)
+    kept = max(-(-draws // tuning.EXACT_CHAINS), tuning.SHORTEST_CHAIN)
     history: list[tuple[np.ndarray, np.ndarray]] = []
     thinning = 1
-    while thinning <= _MOST_THINNING:
+    while thinning <= tuning.MOST_THINNING:
         while len(history) < 2 * kept:
             progress(0.4 + 0.3 * len(history) / kept, "Running the exact sampler")
             for _ in range(thinning):
@@ -141,12 +135,15 @@ def sample_by_chains(
                 continue
             parameters, sds = (np.stack(part, axis=2) for part in zip(*history, strict=True))
             effective, rhat = chain_statistics(parameters, sds)
-            if effective >= LEAST_EFFECTIVE_SHARE * draws and rhat <= _LARGEST_RHAT:
+            if effective >= tuning.LEAST_EFFECTIVE_SHARE * draws and rhat <= tuning.LARGEST_RHAT:
                 repair = "The importance weights were too uneven, so it ran an exact sampler."
                 diagnostic = Diagnostic("Hamiltonian Monte Carlo", effective, rhat, repair=repair)
-                total = _CHAINS * len(history)
+                total = tuning.EXACT_CHAINS * len(history)
                 return Posterior(
-                    parameters.reshape(-1, total), sds.reshape(-1, total), diagnostic, _CHAINS
+                    parameters.reshape(-1, total),
+                    sds.reshape(-1, total),
+                    diagnostic,
+                    tuning.EXACT_CHAINS,
                 )
         history, thinning = history[1::2], 2 * thinning
     return None

@@ -5,23 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mrp_core.engines.fast.approximation import MEAN_DRAWS, Approximation
+from mrp_core.engines import tuning
+from mrp_core.engines.fast.approximation import Approximation
 from mrp_core.engines.fast.flow import skew
 from mrp_core.engines.fast.gaussian import Gaussian
 from mrp_core.engines.fast.proposal import Proposal, ShapedProposal
 from mrp_core.engines.fast.weights import effective_draws, normalise, resample, temper
 from mrp_core.model.description import Diagnostic, Posterior, Progress
-
-DRAWS = 1600
-LEAST_EFFECTIVE_SHARE = 1000 / DRAWS
-_LEAST_EFFICIENCY = 0.3
-_LANES = 64
-_PILOT_DRAWS = 5 * _LANES
-_SPARE_DRAWS = 2 * _LANES  # the pilot's draws count for less than the others
-_MEAN_MISFIT = 1.5
-# Skewing a draw doubles its cost: it pays above the first misfit, and cannot help below the second.
-_SKEW_MISFIT, _NO_SKEW_MISFIT = 0.75, 0.2
-_LEAST_EFFICIENCY_A_BATCH = 0.03
 
 
 class _Batch(NamedTuple):
@@ -37,8 +27,8 @@ def sample_by_importance(
     """None when the weights are too uneven for the approximation to be trusted."""
     misfit = approximation.misfit
     sample = partial(_sample, approximation, rng, progress, draws)
-    posterior = sample(skewed=False) if misfit < _SKEW_MISFIT else None
-    if posterior is None and misfit > _NO_SKEW_MISFIT:
+    posterior = sample(skewed=False) if misfit < tuning.SKEW_MISFIT else None
+    if posterior is None and misfit > tuning.NO_SKEW_MISFIT:
         return sample(skewed=True)
     return posterior
 
@@ -57,17 +47,17 @@ def _sample(
     (Cornuet et al. 2012).
     """
     gaussian, base = approximation.gaussian, approximation.proposal
-    sds = base.draw(_PILOT_DRAWS, rng)
+    sds = base.draw(tuning.PILOT_DRAWS, rng)
     pilot = _Batch(base, sds, *_weigh(gaussian, sds, rng, skewed))
     weights, _ = temper(pilot.log_posterior - base.log_density(sds), efficiency=0.2)
     base = base.refit(sds, weights)
     proposal: Proposal | ShapedProposal = ShapedProposal(base, sds, pilot.log_posterior, weights)
 
     batches = [pilot]
-    drawn, wanted = _PILOT_DRAWS, draws + _SPARE_DRAWS
-    while drawn * _LEAST_EFFICIENCY < draws:
+    drawn, wanted = tuning.PILOT_DRAWS, draws + tuning.SPARE_DRAWS
+    while drawn * tuning.LEAST_EFFICIENCY < draws:
         progress(0.2 + 0.7 * drawn / wanted, "Drawing from the posterior")
-        sds = proposal.draw(-((drawn - wanted) // _LANES) * _LANES, rng)
+        sds = proposal.draw(-((drawn - wanted) // tuning.VECTOR_DRAWS) * tuning.VECTOR_DRAWS, rng)
         batches.append(_Batch(proposal, sds, *_weigh(gaussian, sds, rng, skewed)))
         sds = np.hstack([batch.sds for batch in batches])
         log_mixture = np.logaddexp.reduce(
@@ -78,7 +68,7 @@ def _sample(
         kept = resample(weights, draws, rng)
         # Counting copies allows for the resampling as well as the weights.
         effective, drawn = effective_draws(np.bincount(kept)), len(weights)
-        if effective >= LEAST_EFFECTIVE_SHARE * draws:
+        if effective >= tuning.LEAST_EFFECTIVE_SHARE * draws:
             parameters = np.hstack([batch.parameters for batch in batches])
             repair = f"The weights were uneven, so it took {drawn:,} draws instead of {draws:,}."
             diagnostic = Diagnostic(
@@ -86,24 +76,24 @@ def _sample(
             )
             return Posterior(parameters.take(kept, axis=1), sds.take(kept, axis=1), diagnostic)
         worth = effective_draws(weights)
-        if worth < _LEAST_EFFICIENCY_A_BATCH * (len(batches) - 1) * drawn:
+        if worth < tuning.LEAST_EFFICIENCY_A_BATCH * (len(batches) - 1) * drawn:
             break
         proposal = base.refit(sds, temper(2 * log_weights, efficiency=0.02)[0])
         needed = int(0.8 * draws * drawn / worth)
-        wanted = drawn + int(np.clip(needed - drawn, 2 * _LANES, 0.6 * draws))
+        wanted = drawn + int(np.clip(needed - drawn, 2 * tuning.VECTOR_DRAWS, 0.6 * draws))
     return None
 
 
 def balanced_draws(approximation: Approximation, rng: np.random.Generator) -> Posterior | None:
     """A few draws in opposite pairs, whose errors cancel in a mean; None for a poor Gaussian."""
-    if approximation.misfit > _MEAN_MISFIT:
+    if approximation.misfit > tuning.LARGEST_MEAN_MISFIT:
         return None
     gaussian, proposal = approximation.gaussian, approximation.proposal
-    sds = proposal.draw(MEAN_DRAWS, rng)
+    sds = proposal.draw(tuning.MEAN_DRAWS, rng)
     conditional = gaussian.given(sds)
     weights = normalise(conditional.log_marginal() - proposal.log_density(sds))
     noise = conditional.noise(rng)
-    kept = resample(weights, MEAN_DRAWS, rng)
+    kept = resample(weights, tuning.MEAN_DRAWS, rng)
     parameters = np.hstack([conditional.parameters_at(side)[:, kept] for side in (noise, -noise)])
     diagnostic = Diagnostic("balanced draws for the mean", 2 * effective_draws(np.bincount(kept)))
     sds = np.tile(sds[:, kept], 2)
@@ -118,7 +108,13 @@ def _weigh(
     log_weights = np.zeros(sds.shape[1])
     # Long runs of draws vectorise best, until the factor outgrows the cache.
     entries = len(gaussian.pattern.rows)
-    step = _PILOT_DRAWS if entries < 2000 else 2 * _LANES if entries < 20_000 else _LANES
+    step = (
+        tuning.PILOT_DRAWS
+        if entries < 2000
+        else 2 * tuning.VECTOR_DRAWS
+        if entries < 20_000
+        else tuning.VECTOR_DRAWS
+    )
     for start in range(0, sds.shape[1], step):
         draws = slice(start, start + step)
         conditional = gaussian.given(sds[:, draws])
@@ -127,7 +123,7 @@ def _weigh(
             noise, log_weights[draws] = skew(gaussian.model, conditional, noise, rng)
         parameters[:, draws], log_prior = conditional.place(noise)
         log_weights[draws] += log_prior
-    for start in range(0, sds.shape[1], _PILOT_DRAWS):
-        draws = slice(start, start + _PILOT_DRAWS)
+    for start in range(0, sds.shape[1], tuning.PILOT_DRAWS):
+        draws = slice(start, start + tuning.PILOT_DRAWS)
         log_weights[draws] += gaussian.model.log_likelihood(parameters[:, draws])
     return parameters, log_weights

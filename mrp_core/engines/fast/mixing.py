@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-_MOST_WATCHED = 200
+from mrp_core.engines.tuning import MOST_WATCHED
 
 
 def chain_statistics(parameters: np.ndarray, sds: np.ndarray) -> tuple[float, float]:
@@ -13,7 +13,7 @@ def chain_statistics(parameters: np.ndarray, sds: np.ndarray) -> tuple[float, fl
     Chains are split, to catch drift, and folded about the median, to catch unequal spread. Ranks
     keep heavy tails from doing harm.
     """
-    watched = np.concatenate([sds, parameters[:: -(-len(parameters) // _MOST_WATCHED)]])
+    watched = np.concatenate([sds, parameters[:: -(-len(parameters) // MOST_WATCHED)]])
     half = watched.shape[2] // 2
     split = np.concatenate([watched[:, :, :half], watched[:, :, -half:]], axis=1)
     scores = _normal_scores(split)

@@ -14,8 +14,8 @@ from scipy.special import expit, softmax
 import mrp_core as mrp
 from benchmarks.coverage import cover
 from benchmarks.simulation import simulate
-from mrp_core.engines import fast
-from mrp_core.engines.fast import cholesky, importance
+from mrp_core.engines import fast, tuning
+from mrp_core.engines.fast import cholesky
 from mrp_core.engines.fast.mixing import chain_statistics
 from mrp_core.engines.fast.proposal import Proposal, ShapedProposal
 from mrp_core.model import priors
@@ -24,8 +24,8 @@ from mrp_core.model import priors
 @pytest.fixture(params=["defaults", "skewed draws", "exact sampler"])
 def each_sampler(request, monkeypatch):
     if request.param == "skewed draws":
-        monkeypatch.setattr(importance, "_SKEW_MISFIT", -1)
-        monkeypatch.setattr(importance, "_NO_SKEW_MISFIT", -1)
+        monkeypatch.setattr(tuning, "SKEW_MISFIT", -1)
+        monkeypatch.setattr(tuning, "NO_SKEW_MISFIT", -1)
     if request.param == "exact sampler":
         monkeypatch.setattr(fast, "sample_by_importance", lambda *arguments: None)
 
