@@ -44,7 +44,7 @@ def show_claims(runs: pd.DataFrame, metrics: list[str] | None = None) -> None:
     claims = claims[claims["metric"].isin(metrics)] if metrics else claims
     in_points = claims["metric"].isin(["median_error", "width"])
     claims.loc[in_points, ["difference", "lower", "upper"]] *= 100
-    show(claims)
+    show(claims.drop(columns=["needs", "compared"]))
 
 
 def cces_2010() -> list[Dataset]:

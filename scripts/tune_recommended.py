@@ -6,6 +6,7 @@ Questions about party or vote are left out, since party as a cell variable nearl
 The comparator is the baseline with the single state predictor that does best on the scored half.
 """
 
+from functools import partial
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -26,11 +27,10 @@ ALL = "pres_vote, ideology, religious_conservative, dpsp"
 
 
 class Model(NamedTuple):
-    """The terms added to the baseline, and the prior scales of the pooled and the state SDs."""
+    """The terms added to the baseline, and the prior scale of the pooled coefficients' SD."""
 
     terms: str
-    pooled: float = priors.pooled_sd_scale(4)
-    state: float = priors.LEFTOVER_SD_SCALE
+    pooled: float = priors.GROUP_SD_SCALE / 4
 
 
 SCALES = (0.5, 0.125)
@@ -38,11 +38,7 @@ CANDIDATES = {
     "independent": Model(ALL.replace(",", " +")),
     "index": Model(f"index({ALL})"),
     "pooled, region": Model(f"pooled({ALL}) + (1|region)"),
-    **{
-        f"pooled {pooled}, state {state}": Model(f"pooled({ALL})", pooled, state)
-        for pooled in SCALES
-        for state in SCALES
-    },
+    **{f"pooled {scale}": Model(f"pooled({ALL})", scale) for scale in SCALES},
 }
 
 
@@ -51,9 +47,8 @@ def errors(data: Dataset, question: str, model: Model) -> float:
     target = find_target(data, question)
     formula = f"{variant_formula('baseline', data, question)} + {model.terms}"
     total = 0.0
-    with patch.multiple(
-        priors, pooled_sd_scale=lambda _: model.pooled, LEFTOVER_SD_SCALE=model.state
-    ):
+    pooled = partial(priors.pooled, predictors=priors.GROUP_SD_SCALE / model.pooled)
+    with patch.object(priors, "pooled", lambda family, name, _: pooled(family, name)):
         for sample in range(1, SAMPLES + 1):
             rows = target.draw(SIZE, sample, SEED)
             fit = mrp.fit(formula, rows, areas=data.areas, seed=sample, mean_only=True)

@@ -25,7 +25,7 @@ def main() -> None:
     options = parser.parse_args()
     tables = []
     with loky.ProcessPoolExecutor(options.workers, env={"OPENBLAS_NUM_THREADS": "1"}) as pool:
-        for case in [*simulated.cases(), *real.cases()]:
+        for case in [*real.cases(), *simulated.cases()]:
             if all(word in case.name for word in options.words):
                 count = max(2, round(options.share * case.replicates))
                 replicates = range(options.first, options.first + count)

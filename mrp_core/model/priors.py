@@ -21,7 +21,7 @@ MANY_LEVELS = 10
 AREA_SD_SCALE = 0.22
 AREA_SD_DEGREES = 1.5
 # When a predictor describes the areas, as past vote does states, the term holds what is left.
-LEFTOVER_SD_SCALE = 0.145
+LEFTOVER_SD_SCALE = 0.16
 SIZE_POWER = 0.15
 # Groups differ less in spread and shape than in position.
 SHAPE_SHARE = 0.5
@@ -72,7 +72,7 @@ def coefficient(family: Family) -> Prior:
     return _shared(family, None, COEFFICIENT_SD)
 
 
-def pooled(family: Family, name: str, predictors: int) -> Prior:
+def pooled(family: Family, name: str, predictors: float) -> Prior:
     """Predictors that say the same thing then have, together, the prior effect of one."""
     return _shared(family, LearnedSd(name, GROUP_SD_SCALE / predictors), 1.0)
 
