@@ -17,6 +17,7 @@ from mrp_ui.show import clear_subject
 
 STYLE = Path(__file__).with_name("page.css")
 SCRIPT = Path(__file__).with_name("page.js").read_text(encoding="utf-8") + theme.SCRIPT
+_UNSAVED = "<style>:root { --unsaved-work: 1; }</style>"  # for page.js, and takes no room
 # Drawn here because Streamlit fetches its named icons from a font server.
 ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><path fill="#16699f" '
@@ -64,6 +65,9 @@ def page(
     st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
     address().enter(private=private)
     clear_subject()
+    _pages_with_work().discard(address().page)
+    if _pages_with_work():
+        st.html(_UNSAVED)
     if heading:
         headline(name, introduction)
     with input_errors():
@@ -78,8 +82,16 @@ def headline(title: str, introduction: str | None = None) -> None:
 
 
 def warn_before_leaving() -> None:
-    """Have the browser ask before a reload, or leaving the site, ends this visitor's session."""
-    st.html("<style>:root { --unsaved-work: 1; }</style>")  # a mark that takes no room
+    """Have the browser ask before a reload, or leaving the site, ends this visitor's session.
+
+    It holds on every page, until this one runs without saying so.
+    """
+    _pages_with_work().add(address().page)
+    st.html(_UNSAVED)
+
+
+def _pages_with_work() -> set[str | None]:
+    return st.session_state.setdefault("pages with work", set())
 
 
 @contextmanager

@@ -2,8 +2,6 @@
 
 import pytest
 
-from benchmarks.browsing import serve
-
 
 def seen(visitor):
     return visitor.page.url, visitor.page.locator("h1").inner_text(), visitor.numbers()
@@ -82,14 +80,10 @@ def test_on_a_phone_every_page_is_listed_under_its_purpose(visit):
     assert "Prays every day" in seen(visitor.go("Model"))[1] and entries(visitor) == before + 1
 
 
-def test_the_browser_asks_before_leaving_only_while_there_is_work_to_lose(visit, tmp_path):
-    script = tmp_path / "work.py"
-    script.write_text(
-        "import streamlit as st\nfrom mrp_ui.page import page, warn_before_leaving\n"
-        "with page('Work'):\n    if st.toggle('Unsaved'):\n        warn_before_leaving()\n"
-    )
+def test_the_browser_asks_before_leaving_once_there_is_work_to_lose_on_any_page(visit, tmp_path):
+    (tmp_path / "poll.csv").write_text("vote,state\nYes,OH\nNo,TX\n")
     asks = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
-    with serve(script) as server:
-        visitor = visit("/", address=server.address)
-        assert visitor.click("Unsaved").page.evaluate(asks)
-        assert not visitor.click("Unsaved").page.evaluate(asks)
+    visitor = visit("/your_data")
+    assert not visitor.page.evaluate(asks)
+    visitor.upload("Survey file", tmp_path / "poll.csv")
+    assert visitor.page.evaluate(asks) and visitor.go("Explore").page.evaluate(asks)
