@@ -85,7 +85,7 @@ def test_model_names_every_group_sd(visit):
     visitor = visit("/model")
     assert int(visitor.numbers()["Effective draws"].replace(",", "")) >= 1000
     terms = {hover.split("</b>")[0][3:] for hover in visitor.figures()[1][-1]["hover"]}
-    assert terms >= {"sex", "race", "age", "education", "state"}
+    assert terms >= {"Sex", "Race", "Age", "Education", "State"}
 
 
 def test_cancelling_pymc_goes_back_to_the_fast_engine(visit):
