@@ -1,0 +1,32 @@
+"""The engines' tuned constants. `benchmarks.agreement` and `benchmarks.speed` are their tests."""
+
+# What a posterior must show. Loosening any of these can make an answer wrong.
+DRAWS, NUTS_DRAWS = 1600, 4000
+LEAST_EFFECTIVE_SHARE = 1000 / DRAWS  # leaves about 3% of noise in an interval's width
+LEAST_NUTS_EFFECTIVE = 200  # of its slowest parameter; estimates mix far faster
+LEAST_EFFICIENCY = 0.3  # of importance weights; below it they may be missing a tail
+LARGEST_RHAT = 1.02
+SHORTEST_CHAIN = 50  # in shorter halves, chance alone would exceed that R-hat
+MOST_DIVERGENT = 0.005
+MOST_WATCHED = 200  # parameters whose mixing is checked, beside every SD
+LARGEST_MEAN_MISFIT = 1.5  # beyond it the Gaussian's mean is not the posterior's
+MEAN_DRAWS = 32  # pairs; their noise is a tenth of a posterior SD
+
+# The rest change only speed and which sampler is used, since every path is checked as above.
+# A misfit is the SD over draws of the true log likelihood less the Gaussian one.
+ROUND_DRAWS, MOST_ROUNDS = 64, 30  # fitting the Gaussian, which usually takes two to six rounds
+CLOSE_MISFIT, CLOSE_FOR_MEAN = 0.4, 0.8  # further rounds cost more than the draws that they save
+# Skewing a draw doubles its cost: it pays above the first misfit, and cannot help below the second.
+SKEW_MISFIT, NO_SKEW_MISFIT = 0.75, 0.2
+VECTOR_DRAWS = 64  # draws go in multiples of this, which fill the processor's vectors
+PILOT_DRAWS = 5 * VECTOR_DRAWS  # enough to shape a dozen SDs' proposals
+SPARE_DRAWS = 2 * VECTOR_DRAWS  # the pilot's draws count for less than the others
+LEAST_EFFICIENCY_A_BATCH = 0.03  # below it, the exact sampler is quicker than more batches
+PANEL_ENTRIES, PANEL_CELLS = 1000, 4096  # what stays in the cache while it is reused
+
+EXACT_CHAINS = 32  # side by side, as one vector
+WARM_UP_STAGES, STAGE_SWEEPS = 4, 8  # the chains start close to the posterior
+MOST_LEAPS, MOST_THINNING = 32, 128  # past these, NUTS is the quicker way
+STRETCH_SHARE = 0.5  # of sweeps; the two moves of the SDs suit opposite cases
+
+NUTS_CHAINS, NUTS_TUNE, NUTS_ATTEMPTS = 4, 400, 3  # nutpie's usual settings, and two repairs
