@@ -85,8 +85,9 @@ class Choices:
         model += [FAMILIES[self.family].title] if self.family else []
         model += [controls.ENGINES[self.engine]] if self.engine != "fast" else []
         source += f", poll {self.poll}" if self.poll else ""
-        source += f", sample {self.sample} of {self.size:,}" if self.size else ""
+        source += f", {self.size:,} respondents, sample {self.sample}" if self.size else ""
         set_subject(question=summary.title(analysis), model=", ".join(model), data=source)
+        set_subject(answers=summary.yes_answers(analysis))
 
 
 def choose() -> Choices:

@@ -19,7 +19,7 @@ with page("Explore", heading=False):
     chosen.name_subject()
     st.markdown(summary.source(analysis))
     answers = choose_answers(analysis.fit.categories)
-    with heading:
+    with heading.container(horizontal=True, wrap=False, width="content"):
         show_downloads(analysis, answers)
     with reproduced(chosen.code()):
         if isinstance(analysis, Trial):

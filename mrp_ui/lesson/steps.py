@@ -73,8 +73,10 @@ def _run_skewed(poll: SkewedPoll) -> Trial:
     skew = "Trump voters" if poll.column == QUESTION else SKEWS[poll.column][0]
     set_subject(
         question=poll.data.questions[QUESTION].title,
+        answers="Yes",
         model=controls.variant_title(VARIANT, poll.data),
-        data=f"{poll.data.title}, poll {poll.sample} of {poll.size:,}, {skew} at {poll.odds}×",
+        data=f"{poll.data.title}, {poll.size:,} respondents, poll {poll.sample}, "
+        f"{skew} at {poll.odds}×",
     )
     add_code(poll.code())
     with controls.fitting(poll, "fast") as progress:

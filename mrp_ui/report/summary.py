@@ -22,6 +22,11 @@ def title(analysis: Analysis) -> str:
     )
 
 
+def yes_answers(analysis: Analysis) -> str:
+    """What counts as yes. A question that keeps every answer has nothing."""
+    return " + ".join("Yes" if answer == "1" else answer for answer in analysis.recipe.question.yes)
+
+
 def source(analysis: Analysis) -> str:
     """One Markdown sentence on where the result comes from."""
     people = text.count(respondents(analysis.prepared.survey).sum(), "respondent")

@@ -17,6 +17,7 @@ from mrp_ui.figures import scales
 from mrp_ui.figures.estimates import SHARES, estimate_map, every_answer, ranking
 from mrp_ui.figures.maps import area_map
 from mrp_ui.report.deliver import result_bytes
+from mrp_ui.report.summary import yes_answers
 from mrp_ui.show import set_subject, show_figure, show_table
 from mrp_ui.views import truth
 from mrp_ui.views.code import add_code, combined
@@ -102,7 +103,9 @@ def show_view(analysis: Analysis, view: str, answers: Sequence[str]) -> None:
 
 def show_downloads(analysis: Analysis, answers: Sequence[str]) -> None:
     """Each file is built only when its button is clicked."""
-    subject = replace(st.session_state["subject"], answers=" + ".join(answers))
+    subject = replace(
+        st.session_state["subject"], answers=" + ".join(answers) or yes_answers(analysis)
+    )
 
     def button(label: str, build: Callable[[], Any], name: str, ending: str, **style: Any) -> None:
         st.download_button(
@@ -115,7 +118,7 @@ def show_downloads(analysis: Analysis, answers: Sequence[str]) -> None:
     button("Download the report", result(".html"), "report", ".html", type="primary")
     with st.popover("Other files"):
         button("Estimates (Excel)", result(".xlsx"), "estimates", ".xlsx")
-        subject = replace(subject, answers="")  # the rest hold every answer
+        subject = replace(subject, answers=yes_answers(analysis))  # the rest hold every answer
         button("Estimates (CSV)", result(".csv"), "estimates", ".csv")
         button("Draws (CSV)", lambda: table_bytes(analysis.draws(), ".csv"), "draws", ".csv")
         if not isinstance(analysis, Trial):

@@ -64,7 +64,7 @@ def choose_groups(variables: Sequence[str], categories: Sequence[str]) -> tuple[
         left.multiselect,
         "Split by",
         "by",
-        list(variables),
+        {name: text.heading(name) for name in variables},
         default=["race"] if "race" in variables else variables[:1],
         placeholder="Nothing: everyone together",
         select_all=False,

@@ -52,6 +52,7 @@ def show(draft: Draft) -> None:
     set_subject(
         question=summary.title(analysis), model=str(analysis.recipe.formula), data=upload.name
     )
+    set_subject(answers=summary.yes_answers(analysis))
     for note in analysis.outlines.notes:
         st.warning(text.markdown(note))
     with reproduced(f"analysis = mrp.run_recipe({recipe_code(analysis.recipe)})"):

@@ -95,8 +95,14 @@ def test_a_scales_metrics_are_for_the_answers_chosen(data):
 
 def test_what_is_saved_names_its_question_answers_model_and_data():
     name = next(iter(open_page("explore", variant="region", sample="4", **ADDED_UP).saved))
-    for part in ("ideology", "very-liberal-liberal", "region", "cces-2016-sample-4-of-250"):
+    for part in (
+        "ideology",
+        "very-liberal-liberal",
+        "region",
+        "cces-2016-250-respondents-sample-4",
+    ):
         assert part in name
+    assert all("voted-for-trump_yes_" in name for name in open_page("explore").saved)
 
 
 def test_changing_the_variant_leaves_the_predictors_on():
