@@ -17,7 +17,7 @@ from mrp_ui import controls
 from mrp_ui.cache import SharedCache
 from mrp_ui.report import summary
 from mrp_ui.show import set_subject
-from mrp_ui.views.code import recipe_code
+from mrp_ui.snippets import recipe_code
 
 # A fit to a large sample can hold a hundred times the draws of a small one, so fewer are kept.
 _SMALL_FITS, _LARGE_FITS = SharedCache(64), SharedCache(6)

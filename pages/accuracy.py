@@ -4,8 +4,8 @@ import streamlit as st
 
 from mrp_ui import controls, url
 from mrp_ui.page import page
+from mrp_ui.snippets import reproduced
 from mrp_ui.views.accuracy import run_questions, show_accuracy
-from mrp_ui.views.code import reproduced
 
 with page("Accuracy", "MRP does better on some questions than on others. Each dot is a question."):
     data = controls.choose_dataset()

@@ -10,8 +10,8 @@ from mrp_ui.choices import Choices
 from mrp_ui.figures.estimates import SHARES
 from mrp_ui.page import page
 from mrp_ui.show import show_table
+from mrp_ui.snippets import reproduced
 from mrp_ui.views import election, model
-from mrp_ui.views.code import reproduced
 from mrp_ui.views.groups import choose_groups, show_groups
 
 INTRODUCTION = (

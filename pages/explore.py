@@ -6,8 +6,8 @@ from mrp_analysis.trial import Trial
 from mrp_ui import choices, url
 from mrp_ui.page import headline, page
 from mrp_ui.report import summary
+from mrp_ui.snippets import reproduced
 from mrp_ui.views import truth
-from mrp_ui.views.code import reproduced
 from mrp_ui.views.estimates import choose_answers, show_downloads, show_view, views_of
 
 with page("Explore", heading=False):

@@ -2,7 +2,7 @@
 
 from mrp_ui import choices
 from mrp_ui.page import headline, page
-from mrp_ui.views.code import reproduced
+from mrp_ui.snippets import reproduced
 from mrp_ui.views.groups import choose_groups, show_groups
 
 with page("Groups", heading=False):

@@ -5,7 +5,7 @@ import streamlit as st
 from mrp_ui import controls, url
 from mrp_ui.lesson.steps import STEPS, show_poll_number
 from mrp_ui.page import headline, page
-from mrp_ui.views.code import reproduced
+from mrp_ui.snippets import reproduced
 
 with page("Lesson", heading=False):
     labels = {str(number): f"{number} · {step.label}" for number, step in enumerate(STEPS, 1)}

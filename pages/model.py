@@ -2,7 +2,7 @@
 
 from mrp_ui import choices
 from mrp_ui.page import headline, page
-from mrp_ui.views.code import reproduced
+from mrp_ui.snippets import reproduced
 from mrp_ui.views.comparisons import compare_engines, compare_variants
 from mrp_ui.views.model import show_model
 

@@ -21,7 +21,7 @@ from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.scatters import against_truth
 from mrp_ui.lesson.polls import QUESTION, VARIANT, SkewedPoll, cells_of_state, weighted_means
 from mrp_ui.show import set_subject, show_figure, show_numbers
-from mrp_ui.views.code import add_code
+from mrp_ui.snippets import add_code
 from mrp_ui.views.truth import metric_numbers
 
 _SKEWED, _AVERAGES = SharedCache(24), SharedCache(64)

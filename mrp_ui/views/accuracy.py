@@ -13,7 +13,7 @@ from mrp_ui.controls import UPLOAD, fitting, variant_title
 from mrp_ui.figures import theme
 from mrp_ui.figures.scatters import trend_plot
 from mrp_ui.show import set_subject, show_figure, show_numbers, show_table
-from mrp_ui.views.code import add_code, recipe_code
+from mrp_ui.snippets import add_code, recipe_code
 from mrp_ui.views.truth import metric_numbers
 
 _RUNS = SharedCache(64)

@@ -20,7 +20,7 @@ from mrp_ui.figures import theme
 from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.show import set_subject, show_figure, show_numbers
-from mrp_ui.views.code import add_code
+from mrp_ui.snippets import add_code
 from mrp_ui.views.model import in_words
 
 _COMPARISONS = SharedCache(32)

@@ -15,7 +15,7 @@ from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import vote_scale
 from mrp_ui.figures.scatters import against_truth
 from mrp_ui.show import show_figure, show_numbers
-from mrp_ui.views.code import add_code
+from mrp_ui.snippets import add_code
 
 # A column, with its name, colour and meaning.
 POOLING = {

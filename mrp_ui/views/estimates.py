@@ -19,8 +19,8 @@ from mrp_ui.figures.maps import area_map
 from mrp_ui.report.deliver import result_bytes
 from mrp_ui.report.summary import yes_answers
 from mrp_ui.show import set_subject, show_figure, show_table
+from mrp_ui.snippets import add_code, combined
 from mrp_ui.views import truth
-from mrp_ui.views.code import add_code, combined
 from mrp_ui.views.model import show_formula
 from mrp_ui.views.trust import show_trust
 

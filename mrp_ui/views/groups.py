@@ -22,7 +22,7 @@ from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import share_scale
 from mrp_ui.show import set_subject, show_figure, show_numbers, show_table
-from mrp_ui.views.code import add_code, combined, recipe_code
+from mrp_ui.snippets import add_code, combined, recipe_code
 from mrp_ui.views.estimates import choose_answers, share_of
 from mrp_ui.views.model import area_of
 

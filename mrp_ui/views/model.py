@@ -17,7 +17,7 @@ from mrp_ui.figures.effects import effects_plot
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.report.summary import LINKS
 from mrp_ui.show import set_subject, show_figure, show_numbers
-from mrp_ui.views.code import add_code
+from mrp_ui.snippets import add_code
 
 _TERMS = {
     "(1|": "`(1|g)` gives each level of `g` its own effect, pulled towards the others'",

@@ -10,7 +10,7 @@ from mrp_ui import text
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import chance_scale
 from mrp_ui.show import show_figure, show_numbers, show_table
-from mrp_ui.views.code import add_code
+from mrp_ui.snippets import add_code
 
 SAFE = 0.9
 

@@ -13,7 +13,7 @@ from mrp_ui.figures.estimates import estimate_map, width_map
 from mrp_ui.figures.maps import Panel, area_map, stacked_maps
 from mrp_ui.figures.scatters import against_truth
 from mrp_ui.show import show_figure, show_numbers
-from mrp_ui.views.code import add_code
+from mrp_ui.snippets import add_code
 
 METRICS = {
     "mean_error": ("Mean error", text.points, "The average distance of a state from its truth."),

@@ -9,7 +9,7 @@ from mrp_ui import controls, text, url
 from mrp_ui.figures.estimates import DIRECT
 from mrp_ui.report import summary
 from mrp_ui.show import set_subject, show_numbers
-from mrp_ui.views.code import add_code, recipe_code, reproduced
+from mrp_ui.snippets import add_code, recipe_code, reproduced
 from mrp_ui.views.estimates import choose_answers, show_downloads, show_view
 from mrp_ui.views.groups import choose_groups, show_groups
 from mrp_ui.views.model import area_of, show_model
