@@ -1,6 +1,6 @@
 """The fast engine, with its defaults, against NUTS with 20,000 effective draws of every estimate.
 
-    python -m benchmarks.agreement [--references FOLDER]
+    python -m benchmarks.agreement [--references FOLDER] [--cases 0 5 40]
 
 The references take about half an hour on two cores; with a folder they are kept for next time.
 """
@@ -74,7 +74,7 @@ CASES = [
     Case(CCES, "born_again", "race_only", None),
     Case(CCES, "liberal", "recommended", 5000),
     Case(CCES, "party_scale", "baseline+pres_vote", 1000, "ordered"),
-    Case(CCES, "attendance_scale", "baseline+religious_conservative", 200, "ordered"),
+    Case(CCES, "attendance_scale", "baseline+religious_conservative", 200, "ordered_probit"),
     Case(CCES, "angry_racism_scale", "region", 500, "ordered"),
     Case(CCES, "religion_important_scale", "baseline+pres_vote", 1000, "unordered"),
     Case(CCES, "angry_racism_scale", "baseline", 200, "unordered"),
@@ -116,10 +116,12 @@ def compare(case: Case, seed: int, folder: Path) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--references", type=Path)
+    parser.add_argument("--cases", type=int, nargs="+", default=range(len(CASES)))
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = parser.parse_args().references or Path(scratch)
+        folder = options.references or Path(scratch)
         folder.mkdir(exist_ok=True)
-        rows = [compare(case, 100 + number, folder) for number, case in enumerate(CASES)]
+        rows = [compare(CASES[number], 100 + number, folder) for number in options.cases]
     table = pd.DataFrame(rows)
     table["agrees"] = table.eval("mean_gap <= 0.2 and width_mean <= 0.05 and width_worst <= 0.2")
     print(table.round(3).to_string())

@@ -41,6 +41,7 @@ CASES = {
     "mean only": Case("baseline+pres_vote", 1000, mean_only=True),
     "1% say yes": Case("baseline+pres_vote", 1000, ["m.lwv"]),
     "ordered, 7": Case("baseline+pres_vote", 1000, ["party_scale"], family="ordered"),
+    "ordered probit, 7": Case("baseline+pres_vote", 1000, ["party_scale"], family="ordered_probit"),
     "unordered, 4": Case(
         "baseline+pres_vote", 1000, ["religion_important_scale"], family="unordered"
     ),
