@@ -64,7 +64,7 @@ def simulate(
     for name, size in zip(names, sizes, strict=True):
         prior: Any = (priors.GROUP_SD_SCALE, priors.GROUP_SD_DEGREES, 1)
         if name == "area":
-            prior = (priors.LEFTOVER_SD_SCALE, priors.AREA_SD_DEGREES, 2)
+            prior = (priors.AREA_SD_SCALES[1], priors.AREA_SD_DEGREES, 2)
         sd = group_sd or prior[0] * _t_length(rng, *prior[1:])
         effects = rng.normal(0, spreads(sd, *prior), (size, width))
         if name == "area" and not group_sd:

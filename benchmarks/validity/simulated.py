@@ -10,7 +10,8 @@ import mrp_core as mrp
 from benchmarks.validity.scores import Case, Score, score
 
 # The predictor's correlation with the area effects.
-PREDICTORS = {"no": None, "useless": 0.0, "weak": 0.4, "strong": 0.85}
+PREDICTORS = {"no": None, "useless": 0.0, "weak": 0.4, "strong": 0.85, "useless pooled": 0.0}
+TERMS = {"no": "1", "useless pooled": "pooled(x, u, v, w)"}
 FAMILIES = {"yes/no": None, "rare": None, "ordered": "ordered", "polarised": "ordered"}
 
 
@@ -42,6 +43,7 @@ class World:
         areas = pd.DataFrame(
             {"area": range(self.areas), "x": tie * place + noise * (1 - tie**2) ** 0.5}
         )
+        areas[["u", "v", "w"]] = np.random.default_rng(replicate).normal(size=(self.areas, 3))
         chances = self._chances(codes, self.area_sd * place, rng)
 
         rate = 1.0 + education
@@ -56,7 +58,7 @@ class World:
             survey["y"] = pd.Categorical(said, range(chances.shape[1]), ordered=True)
 
         fit = mrp.fit(
-            f"y ~ {'1' if self.predictor == 'no' else 'x'} + (1|age) + (1|education) + (1|area)",
+            f"y ~ {TERMS.get(self.predictor, 'x')} + (1|age) + (1|education) + (1|area)",
             survey,
             areas=areas,
             family=FAMILIES.get(self.answer, "unordered"),  # type: ignore[arg-type]

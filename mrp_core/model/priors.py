@@ -18,10 +18,10 @@ GROUP_SD_DEGREES = 3
 # A variable with this many levels is taken to be like areas. A poll says little about their SD, so
 # its prior matters: it keeps away from zero, which would give intervals that are far too narrow.
 MANY_LEVELS = 10
-AREA_SD_SCALE = 0.22
 AREA_SD_DEGREES = 1.5
-# When a predictor describes the areas, as past vote does states, the term holds what is left.
-LEFTOVER_SD_SCALE = 0.16
+# With no predictor that describes the areas, as past vote does states; with one; and with several.
+# The term then holds only what is left, which may be everything if the predictors are useless.
+AREA_SD_SCALES = (0.22, 0.16, 0.135)
 SIZE_POWER = 0.15
 # Groups differ less in spread and shape than in position.
 SHAPE_SHARE = 0.5
@@ -78,11 +78,11 @@ def pooled(family: Family, name: str, predictors: float) -> Prior:
 
 
 def varying(
-    family: Family, name: str, respondents: np.ndarray, crossed: int, is_described: bool
+    family: Family, name: str, respondents: np.ndarray, crossed: int, describing: int
 ) -> Prior:
-    """For a term that crosses some variables, and whose levels have these respondents."""
+    """For a term that crosses some variables, and whose levels some predictors describe."""
     if crossed == 1 and len(respondents) >= MANY_LEVELS:
-        scale = LEFTOVER_SD_SCALE if is_described else AREA_SD_SCALE
+        scale = AREA_SD_SCALES[min(describing, 2)]
         learned = LearnedSd(name, scale, AREA_SD_DEGREES, dimensions=2)
     else:  # interactions are usually weaker than main effects, the more so the more they cross
         learned = LearnedSd(name, GROUP_SD_SCALE / crossed)
@@ -135,8 +135,9 @@ def describe_priors() -> list[str]:
         f"{GROUP_SD_SCALE}, divided by the number of variables that the term crosses.",
         f"The SD of areas, or of any variable with {MANY_LEVELS} levels or more, keeps away from "
         f"zero: it is the length of a two-dimensional t with {AREA_SD_DEGREES} degrees of "
-        f"freedom and scale {AREA_SD_SCALE}, or "
-        f"{LEFTOVER_SD_SCALE} if a predictor describes the levels.",
+        f"freedom and scale {AREA_SD_SCALES[0]}. The scale is "
+        f"{AREA_SD_SCALES[1]} if one predictor describes the levels, and {AREA_SD_SCALES[2]} "
+        "if several do.",
         f"In a term with that many levels, a level's SD goes as its size to the power "
         f"−{SIZE_POWER}, so small areas may differ more than large ones.",
         f"The SD shared by pooled coefficients has scale {GROUP_SD_SCALE} over their number.",

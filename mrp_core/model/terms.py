@@ -67,18 +67,18 @@ def _pooled(formula: Formula, beside: list[Term], cells: Cells, family: Family) 
 def _varying(
     formula: Formula, shared: list[Block], cells: Cells, family: Family
 ) -> Iterator[Block]:
-    describing = [cells.columns[name] for block in shared for name in block.columns]
+    predictors = [cells.columns[name] for name in set().union(*(b.columns for b in shared))]
     for term in formula.varying:
         groups = [cells.columns[name] for name in term.groups]
         level_of_cell, examples = cross(groups, len(cells.counts))
         levels = {name: cells.columns[name].take(examples) for name in term.groups}
         crossed = len(groups) + len(term.slope)
-        is_described = crossed == 1 and any(determines(groups[0], each) for each in describing)
+        describing = sum(determines(groups[0], each) for each in predictors) if crossed == 1 else 0
         respondents = np.bincount(level_of_cell, cells.respondents)
         beside = [other.slope for other in formula.varying if other.groups == term.groups]
         for predictor in make_predictors(term.slope, beside, cells.columns, cells.respondents):
             name = _varying_name(predictor, term.groups)
-            prior = priors.varying(family, name, respondents, crossed, is_described)
+            prior = priors.varying(family, name, respondents, crossed, describing)
             yield Block(predictor, term.groups, levels, level_of_cell, prior)
 
 

@@ -15,7 +15,7 @@ _ROUNDS = 10
 # A level with more respondents than this hardly leans on the others.
 _SELF_RELIANT = 200
 _SQUARED_Z = (1.5, 3.5)
-_TYPICAL_SD = 0.3
+_TYPICAL_SD, _THIN = 0.3, 10  # an SD of areas, and the respondents of a thinly sampled one
 
 
 class Weighting(NamedTuple):
@@ -46,7 +46,8 @@ def effective_counts(
     remaining = weights[:, None] / of_answer
     # Kish's scale leaves the SD of thinly sampled areas unbiased at zero, but too low beyond it.
     shares, skew = totals / totals.sum(), np.average(remaining, weights=remaining**2 * answers) - 1
-    remaining *= 1 + _TYPICAL_SD**2 * (1 - shares @ shares) * skew
+    thin = [np.average(np.bincount(c, people)[c] <= _THIN, weights=people) for c in variables]
+    remaining *= 1 + max(thin, default=0) * _TYPICAL_SD**2 * (1 - shares @ shares) * skew
     return remaining * answers, Weighting(of_answer, (remaining**2 * answers).sum(axis=0))
 
 

@@ -66,7 +66,7 @@ def test_a_group_that_was_sampled_whole_is_known_exactly(cces):
 @pytest.mark.parametrize(
     ("question", "variant", "by"),
     [("trump_vote", None, "party"), ("prays_daily", "region", "religion"),
-     ("trump_vote", "no_demographics", "race"), ("liberal", "race_only", "age")],
+     ("trump_vote", "no_demographics", "race"), ("party_scale", "race_only", "religion")],
 )  # fmt: skip
 def test_a_breakdown_adds_its_variable_to_the_variant(cces, question, variant, by):
     trial = mrp.run_trial(cces, question, variant, 2000)

@@ -86,7 +86,7 @@ def test_skew_that_adds_up_over_many_groups_is_weighed_exactly():
     shares = expit(intercept.reshape(-1, 1, 1) + sd.reshape(-1, 1, 1) * nodes)
     joint = masses * stats.binom.pmf(np.c_[: trials + 1], trials, shares)
     log_grid = np.log(joint.sum(axis=2)) @ np.bincount(yes, minlength=trials + 1)
-    squares = (sd.ravel() / priors.AREA_SD_SCALE) ** 2 / 2
+    squares = (sd.ravel() / priors.AREA_SD_SCALES[0]) ** 2 / 2
     log_prior = stats.f.logpdf(squares, 2, priors.AREA_SD_DEGREES) + np.log(sd.ravel())
     grid = softmax(log_grid + log_prior)
     mean, square = (grid @ ((joint * shares**k).sum(axis=2) / joint.sum(axis=2)) for k in (1, 2))
