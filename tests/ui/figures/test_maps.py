@@ -11,6 +11,9 @@ from mrp_ui.figures import scales
 from mrp_ui.figures.maps import Panel, area_map, stacked_maps
 
 shares = st.lists(st.floats(0, 1), min_size=1, max_size=60)
+# The county outlines hold both sets, which cover the same ground.
+ABOLISHED = {"02261", *(f"090{county:02}" for county in range(1, 16, 2))}
+SUCCESSORS = {"02063", "02066", *(f"091{region}0" for region in range(1, 10))}
 
 
 def colours_under_pointer(figure):
@@ -63,8 +66,9 @@ def test_stacked_maps_match_values_by_area_and_do_not_overlap():
     assert titles.y[0] > max(hover.y[:2]) and min(hover.y[:2]) > titles.y[1] > max(hover.y[2:])
 
 
-def test_every_county_is_drawn_in_a_handful_of_paths():
-    keys = list(us_counties().areas)
+@pytest.mark.parametrize("of_other_years", [ABOLISHED, SUCCESSORS])
+def test_every_county_is_drawn_in_a_handful_of_paths(of_other_years):
+    keys = [key for key in us_counties().areas if key not in of_other_years]
     values = pd.Series(np.linspace(0.2, 0.8, len(keys)), keys)
     scale = scales.share_scale(values)
     figure = area_map(us_counties(), values, scale, labels=True)
