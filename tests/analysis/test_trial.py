@@ -124,9 +124,14 @@ def test_bad_settings(cces, options, message):
 
 @pytest.mark.parametrize("question", ["pro.choice", "ban.gaymarr", "m.nra"])
 def test_whole_file_agrees_with_lme4(lax_phillips, shared, question, monkeypatch):
-    # lme4 gives every state the same SD, whatever its size.
-    monkeypatch.setattr("mrp_core.model.priors.SIZE_POWER", 0)
     reference = pd.read_csv(shared / "reference" / "lax-phillips-whole-file.csv", index_col="state")
+    default = mrp.run_trial(lax_phillips, question, "baseline+dpsp", None).table()
+    assert (
+        default.set_index("state").estimate - reference[f"{question}_lme4"]
+    ).abs().mean() < 0.005
+    # Like with like: lme4 gives every state one SD, and plugs in its mode, which is small here.
+    monkeypatch.setattr("mrp_core.model.priors.SIZE_POWER", 0)
+    monkeypatch.setattr("mrp_core.model.priors.AREA_SD_SCALES", (0.05,) * 3)
     table = mrp.run_trial(lax_phillips, question, "baseline+dpsp", None).table().set_index("state")
     table = table.loc[reference.index]
     np.testing.assert_allclose(table["truth"], reference[f"{question}_truth"], atol=1e-4)
