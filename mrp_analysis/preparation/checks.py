@@ -34,6 +34,8 @@ def check_same_people(
         area, list(cells[area].cat.categories)
     ):  # a population with no places
         area = None
+    for each in (each for each in variables if each.name == area):
+        _check_whole(each, cells, survey)
     for each in (each for each in variables if each.in_model and each.name != area):
         if each.is_number and not each.choice.allow_extremes:
             _check_range(each, cells, survey, area)
@@ -131,6 +133,16 @@ def _check_sampled(name: str, choice: Match, people: pd.Series, asked: pd.Series
                 Remedy("drop", name, label),
                 Remedy("estimate", name, label),
             )
+
+
+def _check_whole(area: Variable, cells: pd.DataFrame, survey: pd.DataFrame) -> None:
+    """Stop at an area that outweighs the rest and has no respondents: it may be the nation."""
+    people = _by_area(cells, cells[COUNT].to_numpy(), None, area.name)
+    if area.name in survey and len(people) > 4 and people.max() > 0.49 * people.sum():
+        asked = _by_area(survey, respondents(survey), None, area.name)
+        compared = people.index.isin(asked.index) | (people == people.max())
+        if len(asked) > 1:
+            _check_sampled(area.source, area.choice, people[compared], asked)
 
 
 def _check_populated(variable: Variable, people: pd.Series, asked: pd.Series) -> None:

@@ -2,10 +2,14 @@
 
 import numpy as np
 
+from mrp_core.model.wording import is_missing_code
+
 # Where chance would put this many people, finding none is no accident.
 DOZENS = 20
 # A gap is suspect if it is this many times the range of the values on its other side.
 _WIDE_GAP = 5
+# A number this many times the next is likelier to be in other units than to be a long tail.
+_OTHER_UNITS = 50
 
 
 def missed_respondents(people: np.ndarray, asked: np.ndarray) -> np.ndarray:
@@ -59,10 +63,21 @@ def _within_wide_gaps(distinct: np.ndarray) -> np.ndarray:
         widest = max(_WIDE_GAP, 1000 ** (1 / (high - low))) * (distinct[high] - distinct[low])
         if gaps.max() <= _WIDE_GAP * (distinct[high] - distinct[low]):
             return distinct
-        if high < last and gaps[high] <= widest:
+        if high < last and (gaps[high] <= widest or _is_tail(distinct[: high + 2])):
             high += 1
         elif low > 0 and gaps[low - 1] <= widest:
             low -= 1
         else:
             break
     return distinct[low : high + 1]
+
+
+def _is_tail(distinct: np.ndarray) -> bool:
+    """Whether the last value is ordinary on a log scale, as a capital's density is."""
+    *_, before, last = distinct
+    if distinct[0] < 0 or before <= 0 or is_missing_code(last):
+        return False
+    outgrows_shares = before <= 1 < last or before <= 100 < last
+    return not outgrows_shares and last / before <= min(
+        before / distinct[distinct > 0][0], _OTHER_UNITS
+    )

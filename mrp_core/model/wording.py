@@ -10,11 +10,15 @@ _YES |= {"support", "favor", "favour", "in favor", "in favour", "approve", "agre
 _NO = {"0", "no", "n", "false", "f", "nein", "nee", "nej", "non", "não"}
 _NO |= {"oppose", "opposed", "disapprove", "disagree", "against"}
 _DECLINED = re.compile(
-    r"(i )?(don'?t|do not) know.*|dk([/ ]\w+)?|(i'm |i am |never heard / )?not sure|unsure|unknown"
-    r"|refus(ed|al).*|no (answer|response)|missing|skipped|not asked|declined.*|prefer not to \w+"
-    r"|(would )?rather not say|can'?t (say|choose)|wei(ss|ß) nicht|keine angabe|ne sai[st] pas"
-    r"|no sabe.*|no contesta|ns/nc|weet (ik )?niet|não sabe.*|non s[ao]"
+    r"(i )?(don'?t|do not) (know.*|recall|remember)|dk([/ ]\w+)?|(i'm |i am )?not sure|unsure"
+    r"|unknown|refus(ed|al).*|no (answer|response)( given)?|missing|skipped|declined.*"
+    r"|not (asked|answered|stated)|(i )?(prefer not to|(would )?rather not) \w+|can'?t (say|choose)"
+    r"|wei(ss|ß) nicht|keine (angabe|antwort)|verweigert|(je )?ne sai[st] pas|ne se prononce pas"
+    r"|nsp|refus|no sabe.*|no contesta|ns/nc|weet (ik )?niet|não (sabe.*|sei|respondeu)|non s[ao]"
+    r"|non risponde|vet (ej|inte|ikke)|ved ikke|en osaa sanoa|nie wiem|nevím"
 )
+# What codebooks put round an answer: "8. Don't know", "(VOL) Refused", "[Do not read] Refused".
+_ASIDES = re.compile(r"^-?\d+[.):] |\([^)]*\)|\[[^\]]*\]")
 # Codes that survey firms put beyond the end of a scale for those who gave no answer.
 _MISSING_CODE = re.compile(r"-\d+|9*[789]|9+6|7{2,}|8{2,}")
 
@@ -33,7 +37,9 @@ def level_key(label: str) -> str:
 
 def is_declined(label: str) -> bool:
     """Whether a label says that the respondent did not know, or would not say."""
-    return bool(_DECLINED.fullmatch(level_key(label).rstrip(".")))
+    text = _ASIDES.sub("", key := level_key(label)).strip(". ") or key.strip("()[]")
+    parts = [part for part in re.split(r" ?/ ?| or ", text) if part != "never heard"]
+    return bool(_DECLINED.fullmatch(text) or (parts and all(map(_DECLINED.fullmatch, parts))))
 
 
 def yes_answers(labels: Sequence[str], codes: Mapping[str, str] | None = None) -> list[str] | None:
@@ -42,16 +48,20 @@ def yes_answers(labels: Sequence[str], codes: Mapping[str, str] | None = None) -
     `codes` are what the labels stand for in a file. A label that is itself yes or no comes first.
     """
     for names in (labels, [(codes or {}).get(label, "") for label in labels]):
-        keys = [level_key(name).rstrip(".") for name in names]
+        keys = [re.sub(r"^\d[.):] ", "", level_key(name)).rstrip(".") for name in names]
         if set(keys) <= _YES | _NO:
             return [label for label, key in zip(labels, keys, strict=True) if key in _YES]
     return None
 
 
+def is_missing_code(number: float) -> bool:
+    return bool(_MISSING_CODE.fullmatch(label_of(float(number))))
+
+
 def missing_codes(numbers: Sequence[float]) -> list[float]:
     """Those of a scale's codes, such as 99 or -8, that lie apart from it and mean no answer."""
     ordered = sorted(numbers)
-    usual = [x for x in ordered if not _MISSING_CODE.fullmatch(label_of(float(x)))]
+    usual = [x for x in ordered if not is_missing_code(x)]
     if not usual:
         return []
     # Whatever continues the steps of the scale belongs to it: 7 after 6, and -1 before 0.
@@ -60,4 +70,6 @@ def missing_codes(numbers: Sequence[float]) -> list[float]:
         high += 1
     while low - 1 in ordered:
         low -= 1
-    return [x for x in ordered if x > high or (x < low and x < 0 and -x not in ordered)]
+    if all(-x in ordered for x in ordered if 0 < x <= high):
+        low = min(low, -high)  # a scale that is mirrored, as -2, -1, 1, 2 is
+    return [x for x in ordered if x > high or x < min(low, 0)]

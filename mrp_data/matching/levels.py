@@ -73,7 +73,9 @@ def match_levels(
     meant: dict[str, list[str]] = {}
     if are_census_terms or other_name("sex", [variable]):
         wordings = ces_wordings(survey, column)
-        found = by_meaning([wordings.get(label, label) for label in unchosen], levels)
+        found = by_meaning(
+            [*(wordings.get(x, x) for x in unchosen), *filter(None, chosen.values())], levels
+        )
         meant = {x: found[wordings.get(x, x)] for x in unchosen if wordings.get(x, x) in found}
     merge = finer_bands(levels, unchosen) | _parts(levels, unchosen, meant)
     merge |= _chosen_merges(variable, levels, choice)

@@ -107,7 +107,7 @@ def check_rows(margin: Margin, wholes: pd.Series | None, matches: Mapping[str, M
         ratios = sizes / wholes.reindex(sizes.index)
         complete = ratios[absent <= 0.005]
         doubtful &= ~(
-            1 - ratios / (complete.median() if len(complete) else ratios.max()) < absent / 4
+            1 - ratios / (complete.quantile(0.9) if len(complete) else ratios.max()) < absent / 4
         )
     if doubtful.any():
         place = absent[doubtful].idxmax()

@@ -6,7 +6,8 @@ A label has a meaning only if every word of it is understood, negations included
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from mrp_data.files.labels import label_key
+from mrp_core.model.wording import is_declined
+from mrp_data.files.labels import is_blank, label_key
 from mrp_data.files.table import Table
 
 _SEXES = {
@@ -79,7 +80,16 @@ def by_meaning(labels: Iterable[str], levels: Sequence[str]) -> dict[str, list[s
         elif kind == "race" and group not in ("hispanic", "white"):
             for level in (level for level in levels if "other" in groups[level]):
                 groups[level].add(group)
-    meanings = {label: meaning(label, kind) for label in labels}
+    meanings = {
+        label: meaning(label, kind)
+        for label in labels
+        if not (is_blank(label) or is_declined(label))
+    }
+    found = list(meanings.values())
+    if len(found) > 1 and all(found) and not any("postgraduate" in each for each in found):
+        for label, covered in meanings.items():  # "College degree" is the top of this scale
+            if "bachelor" in covered and label not in levels:
+                covered.add("postgraduate")
     return {
         label: [level for level in levels if groups[level] & covered]
         for label, covered in meanings.items()

@@ -200,6 +200,10 @@ def test_answers_are_never_guessed(poll, census, answers, question, cause):
         (["Support", "Oppose", "Don't know"], {}),
         (["Approve", "Disapprove", "Weiß nicht"], {}),
         (["Y", "N", "NA"], {}),
+        (["1. Yes", "2. No", "-8. Don't know"], {}),
+        (["Favor", "Oppose", "[DO NOT READ] Refused"], {}),
+        (["Favor", "Oppose", "(Don't know)"], {}),
+        (["Favor", "Oppose", "Not Sure / Don't Recall"], {}),
     ],
 )
 def test_non_answers_are_left_out_and_yes_is_the_plain_one(poll, census, answers, question):

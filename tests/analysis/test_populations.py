@@ -65,6 +65,32 @@ def test_subtotals_are_not_people(counts):
     assert analysis.table()["population"].item() == 1000
 
 
+@pytest.mark.parametrize("measure", ["Percent", "Margin of Error"])
+def test_rows_of_other_measures_are_not_people(measure):
+    people = cells({"18-44": 900, "45+": 100}).assign(measure="Value")
+    analysis = run(poll(), pd.concat([people, people.assign(measure=measure, n=[55, 45])]))
+    assert analysis.table()["population"].item() == 1000
+    assert measure in " ".join(analysis.prepared.notes)
+
+
+def test_a_nation_above_only_some_of_its_areas_stops():
+    sizes = {"Iowa": 30, "Ohio": 90, "Texas": 200, "Utah": 20, "United States": 2500}
+    survey, table = poll(STATES), pd.DataFrame({"state": list(sizes), "n": list(sizes.values())})
+    assert "United States" in str(stop(survey, table, formula="y ~ (1|state)"))
+    for choice, areas in (("drop", 4), ("estimate", 5)):
+        matches = {"state": {choice: ["United States"]}}
+        recipe = run(survey, table, formula="y ~ (1|state)", matches=matches).recipe
+        assert len(mrp.run_recipe(recipe, survey=survey, population=table).table()) == areas
+
+
+def test_a_missing_row_is_found_in_margins_that_are_not_in_step_with_the_cells():
+    sizes = {"Iowa": 300, "Ohio": 400, "Texas": 900, "Utah": 800}
+    rows = [(state, sex, n) for state, n in sizes.items() for sex in ("Male", "Female")]
+    margins = pd.DataFrame(rows[:-1], columns=["state", "sex", "n"])
+    table = pd.DataFrame({"state": list(sizes), "n": 1000})
+    assert "'Utah', 'Female'" in str(stop(poll(sizes), table, margins, formula="y ~ (1|sex)"))
+
+
 def test_a_subtotal_is_found_by_its_sum_in_any_language():
     survey = poll().assign(sex=lambda p: np.where(p["age"] == "45+", "Kvinnor", "Män"))
     population = cells({"Män": 900, "Kvinnor": 100, "Samtliga": 1000}, "sex")
@@ -188,6 +214,12 @@ def test_areas_match_by_their_code_as_well_as_their_name():
         ([0.3, 0.4, 0.6], [45]),
         ([*np.linspace(0.26, 0.68, 50), 0.95], []),
         ([0, 1], []),
+        ([*np.geomspace(1.3, 1263, 50), 11_280], []),
+        ([*np.linspace(0, 6, 61), 52.3], []),
+        ([*np.linspace(0.3, 8, 200), *np.linspace(64, 90, 20)], []),
+        (np.linspace(0, 6, 61), [99]),
+        (np.linspace(0.5, 60, 49), [560]),
+        (np.linspace(0.01, 0.9, 49), [12]),
     ],
 )
 def test_a_value_far_from_the_rest_is_found(values, odd):

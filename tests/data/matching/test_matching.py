@@ -188,6 +188,15 @@ def test_finer_levels_merge_into_the_surveys_own():
     assert (matching.levels, matching.unmatched) == (["Asian", "White"], [])
 
 
+@pytest.mark.parametrize(
+    "lower", [["No college degree"], ["HS or less", "Some college", "Refused"]]
+)
+def test_a_degree_at_the_top_of_a_scale_holds_postgraduates(lower):
+    survey = Table.from_frame(pd.DataFrame({"educ": [*lower, "College degree"]}), "poll")
+    matching = match_levels(survey, "educ", "education", EDUCATION, Match(), are_census_terms=True)
+    assert matching.merged("Post-grad") == matching.merged("4-Year College") == "College degree"
+
+
 def test_the_ces_and_common_wordings_match_the_ready_population(downloads):
     population = read_population(ready_population(mrp.load_dataset("acs-2018")))
 
