@@ -121,6 +121,8 @@ def count_respondents(fit: Fitted, population: PopulationCells) -> np.ndarray:
     """How many respondents each group has; NaN if the model's cells do not say."""
     columns, groups, cells = population.columns, population.groups, fit.cells
     size = len(population.group_counts)
+    if size == 1 and not groups.keys() & cells.columns.keys():
+        return np.array([cells.respondents.sum()], np.int64)
     keys = {_giving(name, fit, columns) for name in groups}
     if None in keys:
         return np.full(size, np.nan)

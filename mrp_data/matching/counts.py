@@ -32,9 +32,9 @@ PEOPLE_WORDS = frozenset(
 )
 SHARE_WORDS = frozenset(["share", "percent", "percentage", "pct", "proportion", "prop", "%"])
 # Long tables give these measures rows of their own, beside the rows that count people.
-_NOT_COUNTS = (
-    re.compile(r"margins? of error|moe|standard error|(lower|upper) (bound|limit)|confidence.*"),
-    re.compile(r"share|percent(age)?|pct|proportion|%|prozent|anteil|pourcentage|porcentaje"),
+_NOT_COUNTS = re.compile(
+    r"margins? of error|moe|standard error|(lower|upper) (bound|limit)|confidence.*"
+    r"|share|percent(age)?|pct|proportion|%|prozent|anteil|pourcentage|porcentaje"
 )
 
 
@@ -105,11 +105,10 @@ def counted_rows(
         if dropped := named_levels(choice.drop, levels, str(name)):
             kept &= ~labels.isin(dropped).to_numpy()
             notes.append(f"{where}: dropped by choice, where {name!r} is {listed(dropped, 12)}.")
-        for measure in _NOT_COUNTS:
-            others = [x for x in levels if measure.fullmatch(label_key(x)) and x not in wanted]
-            if others and (rest := kept & ~labels.isin(others).to_numpy()).any():
-                kept = rest
-                notes.append(f"{where}: rows are left out where {name!r} is {listed(others)}.")
+        others = [x for x in levels if _NOT_COUNTS.fullmatch(label_key(x)) and x not in wanted]
+        if others and len(others) == len(levels) - 1 and name != columns.columns[0]:
+            kept &= ~labels.isin(others).to_numpy()
+            notes.append(f"{where}: rows are left out where {name!r} is {listed(others)}.")
     if np.isclose(counts[-1], np.nansum(counts[:-1]), rtol=1e-4):
         # A row for the whole country, whatever it is called, leaves the other columns blank.
         kept[-1] &= not (columns.iloc[-1].isna() & columns.iloc[:-1].notna().all()).any()

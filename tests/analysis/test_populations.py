@@ -73,6 +73,17 @@ def test_rows_of_other_measures_are_not_people(measure):
     assert measure in " ".join(analysis.prepared.notes)
 
 
+def test_a_level_that_is_only_named_like_a_measure_is_people():
+    analysis = run(poll(), cells({"Own": 5, "Rent": 3, "Share": 1}, "tenure"), formula="y ~ 1")
+    assert analysis.table()["population"].item() == 9
+
+
+def test_a_lone_area_has_respondents_whose_numbers_the_population_lacks():
+    survey = poll().assign(age=np.arange(200) % 60 + 18)
+    analysis = run(survey, cells({24: 20, 37: 25, 55: 25, 72: 20}), formula="y ~ age")
+    assert analysis.table()["respondents"].item() == 200
+
+
 def test_a_nation_above_only_some_of_its_areas_stops():
     sizes = {"Iowa": 30, "Ohio": 90, "Texas": 200, "Utah": 20, "United States": 2500}
     survey, table = poll(STATES), pd.DataFrame({"state": list(sizes), "n": list(sizes.values())})
