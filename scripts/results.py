@@ -22,7 +22,7 @@ from mrp_data.dataset import Dataset
 PREDICTORS = ["pres_vote", "ideology", "religious_conservative", "dpsp"]
 SINGLE = [f"baseline+{name}" for name in PREDICTORS]
 POINTS = ["mean_error", "median_error", "expected_error", "truth_noise", "raw_error"]
-POINTS += ["congruence", "expected_congruence", "coverage"]
+POINTS += ["congruence", "expected_congruence"]
 
 
 def show(table: pd.DataFrame, hundredfold: list[str] = POINTS) -> None:
@@ -80,19 +80,12 @@ def sizes() -> None:
     show_claims(runs)
 
 
-def coverage() -> None:
-    """The 2010 survey had no part in choosing `recommended` or the priors."""
-    metrics = ["coverage", "expected_error", "mean_error", "truth_noise"]
-    metrics += ["expected_congruence", "congruence"]
+def trust() -> None:
+    metrics = ["expected_error", "mean_error", "truth_noise", "expected_congruence", "congruence"]
     chosen = ["baseline", "baseline+pres_vote", "recommended"]
     for data in [mrp.load_dataset("lax-phillips"), mrp.load_dataset("cces-2016"), *cces_2010()]:
-        runs = study(data, variants=chosen, sizes=[500, 1000, 5000], samples=5, intervals=True)
-        runs = runs[runs["variant"].isin(chosen)].sort_values(["variant", "size"])
-        show_means(runs, ["variant", "size"], metrics)
-        halves = pd.factorize(runs["question"], sort=True)[0] % 2
-        runs = runs.assign(half=pd.Index(["odd", "even"])[halves])
-        recommended = runs[runs["variant"] == "recommended"]
-        show_means(recommended, ["size", "half"], ["expected_error", "mean_error"])
+        runs = study(data, variants=chosen, samples=5, intervals=True)
+        show_means(runs[runs["variant"].isin(chosen)], ["variant"], metrics)
 
 
 def measures() -> None:
@@ -139,7 +132,7 @@ def election() -> None:
     show(pd.DataFrame(rows)[["variant", "poll", "mean_error", "raw_error", "correlation"]])
 
 
-SECTIONS: list[Callable[[], None]] = [variants, sizes, coverage, measures, groups, dpsp]
+SECTIONS: list[Callable[[], None]] = [variants, sizes, trust, measures, groups, dpsp]
 SECTIONS += [religion, election]
 
 if __name__ == "__main__":
