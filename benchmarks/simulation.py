@@ -10,6 +10,9 @@ from scipy.special import expit, ndtr, softmax
 from mrp_core.families.ordered_probit import CUTPOINT_SPAN
 from mrp_core.model import priors
 
+# About one SD in seventy is drawn larger. It decides every answer alone, and takes minutes to fit.
+LARGEST_SD = 3.0
+
 
 @dataclass(frozen=True)
 class World:
@@ -55,7 +58,7 @@ def simulate(
         """By axis. On an ordered scale, all but the first share an SD of their own."""
         if family != "ordered":
             return np.full(width, sd)
-        shape = group_sd or _t_length(rng, degrees, dimensions) * scale
+        shape = group_sd or min(_t_length(rng, degrees, dimensions) * scale, LARGEST_SD)
         return np.append(sd, shape * priors.SHAPE_SHARE * np.arange(1, width) ** -0.5)
 
     linear = rng.normal(0, group_sd or priors.INTERCEPT_SD, width)
@@ -65,7 +68,7 @@ def simulate(
         prior: Any = (priors.GROUP_SD_SCALE, priors.GROUP_SD_DEGREES, 1)
         if name == "area":
             prior = (priors.AREA_SD_SCALES[1], priors.AREA_SD_DEGREES, 2)
-        sd = group_sd or prior[0] * _t_length(rng, *prior[1:])
+        sd = group_sd or min(prior[0] * _t_length(rng, *prior[1:]), LARGEST_SD)
         effects = rng.normal(0, spreads(sd, *prior), (size, width))
         if name == "area" and not group_sd:
             effects *= _by_size(np.bincount(area[sampled], minlength=areas))[:, None]
