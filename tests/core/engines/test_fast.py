@@ -216,7 +216,7 @@ def test_rhat_is_arvizs(fault):
     chains[1, :16] *= 4 if fault == "unequal variance" else 1
     chains[2, 0] += 3 * (fault == "one chain apart")
     rhat = chain_statistics(chains, chains[:0])[1]
-    assert rhat == pytest.approx(array_stats.rhat(chains).max(), abs=2e-4)
+    assert rhat == pytest.approx(array_stats.rhat(chains).max(), abs=1e-3)  # ArviZ averages ties
     assert (rhat > 1.02) == (fault != "none")
 
 
