@@ -1,6 +1,7 @@
 """The terms that a model needs, to tell apart the groups of a breakdown."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from mrp_core.model.formula import parse_formula, quote
 
@@ -8,6 +9,7 @@ from mrp_core.model.formula import parse_formula, quote
 _STANDS_FOR = {"female": "sex", "black": "race"}
 
 
+@lru_cache(maxsize=4096)
 def tells_apart(formula: str, *variables: str) -> bool:
     """Whether a formula has a variable, or a term that crosses just these several."""
     parsed = parse_formula(formula)

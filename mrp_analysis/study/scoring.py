@@ -14,6 +14,8 @@ from mrp_analysis.target import Target, find_target
 from mrp_analysis.trial import Trial, fit_sample
 from mrp_core.checks.loo import loo
 from mrp_core.errors import InputError
+from mrp_core.estimates import Estimates
+from mrp_core.estimates.population import By
 from mrp_core.model.variants import variant_formula
 from mrp_core.study.metrics import accuracy, interval_accuracy
 from mrp_data.dataset import Dataset
@@ -76,7 +78,7 @@ class _Scorer:
             mean_only=not options.intervals,
         )
         # The paper's estimate. Counting the sampled answers would flatter large samples.
-        expected = trial.fit.poststratify(trial.population, by="state")
+        expected = self._expected(trial, "state")
         order = self.target.truth.index.get_indexer(expected.groups["state"]).argsort()
         estimate = expected.values[order, 0].mean(axis=1)
         if not np.isfinite(estimate).all():
@@ -87,9 +89,14 @@ class _Scorer:
             scores |= self._fit_measures(trial, estimate)
         if options.groups and options.groups != self.target.question.same_as:
             trial = trial.including(by := ["state", options.groups])
-            table = trial.fit.poststratify(trial.population, by=by).table()
+            table = self._expected(trial, by).table()
             scores |= self._group_errors(self.cells[by].merge(table, "left")["estimate"].to_numpy())
         return scores
+
+    @staticmethod
+    def _expected(trial: Trial, by: By) -> Estimates:
+        """The sample is of this very population, so there is nothing to check."""
+        return trial.fit.poststratify(trial.population, by=by, vouched=trial.fit.formula.columns)
 
     def _accuracy(self, estimate: np.ndarray) -> Row:
         return accuracy(estimate, self.truth) | {"truth_noise": self.target.truth_noise}

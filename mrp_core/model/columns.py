@@ -1,8 +1,8 @@
 """A table's columns as integer codes, so that levels are matched by label and by nothing else."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from itertools import compress
 from typing import Any
 
@@ -108,31 +108,45 @@ def read_column(frame: pd.DataFrame, name: str, table: str) -> Column:
 def code_series(series: pd.Series, name: str, table: str) -> Column:
     """Code a column by the levels that occur in it, sorted, whatever their order in the table."""
     array = series.array
-    if is_categorical := isinstance(array, pd.Categorical):
-        codes, uniques = array.codes.astype(np.intp), array.categories.array
+    if isinstance(array, pd.Categorical):
+        codes, kind = array.codes.astype(np.intp), array.dtype
+        rows = np.bincount(codes + 1, minlength=len(kind.categories) + 1)
+        recode, levels = _category_levels(id(kind), kind, (rows[1:] > 0).tobytes(), name, table)
     else:
         codes, uniques = array.factorize()
-    values = list(uniques) if uniques.dtype.kind in "Mm" else uniques.to_numpy().tolist()
-    is_numeric = uniques.dtype.kind in "iufb"
-    keys = values if is_numeric else list(map(level_key, _labels(values)))
-    missing, *rows = np.bincount(codes + 1, minlength=len(values) + 1).tolist()
-    if missing or not (is_numeric or all(compress(keys, rows))):
-        blank = [level for level, key in enumerate(keys) if key == ""]
-        at = np.flatnonzero(np.isin(codes, [-1, *blank]))
+        rows = np.bincount(codes + 1, minlength=len(uniques) + 1)
+        recode, levels = _sort_levels(uniques, rows[1:].tolist(), name, table)
+    codes = recode.take(codes)
+    if len(codes) and codes.min() < 0:
+        blank = np.flatnonzero(codes < 0)
         raise InputError(
-            f"Column {name!r} of the {table} is blank in {len(at):,} of {len(codes):,} rows, "
-            f"first in row {series.index[at[0]]}. Fill these rows or leave them out."
+            f"Column {name!r} of the {table} is blank in {len(blank):,} of {len(codes):,} rows, "
+            f"first in row {series.index[blank[0]]}. Fill these rows or leave them out."
         )
-    places = list(range(len(values)))
-    if (distinct := sorted(set(compress(keys, rows)))) != keys:
-        position = dict(zip(distinct, range(len(distinct)), strict=True))
-        codes = np.array([position.get(key, -1) for key in keys], dtype=np.int64).take(codes)
-        # Of several spellings, the commonest names the level.
-        place_of = {keys[place]: place for place in sorted(places, key=rows.__getitem__)}
-        places = [place_of[key] for key in distinct]
-        values = [values[place] for place in places]
-    ranks = np.argsort(places).argsort() if is_categorical and array.ordered else None
-    return Column(codes, Levels(name, table, values, is_categorical, ranks))
+    return Column(codes, levels)
+
+
+# A study reads the same categories thousands of times. Equal dtypes may list theirs in different
+# orders, so the dtype's identity is part of the key.
+@lru_cache(maxsize=64)
+def _category_levels(
+    identity: int, kind: pd.CategoricalDtype, occurs: bytes, name: str, table: str
+) -> tuple[np.ndarray, Levels]:
+    recode, levels = _sort_levels(kind.categories.array, list(occurs), name, table)
+    ranks = np.unique(recode[recode >= 0], return_index=True)[1].argsort().argsort()
+    return recode, replace(levels, is_categorical=True, ranks=ranks if kind.ordered else None)
+
+
+def _sort_levels(uniques: Any, rows: list[int], name: str, table: str) -> tuple[np.ndarray, Levels]:
+    """Each value's place among the levels, and the levels. Blanks, and the last place, are -1."""
+    values = list(uniques) if uniques.dtype.kind in "Mm" else uniques.to_numpy().tolist()
+    keys = values if uniques.dtype.kind in "iufb" else list(map(level_key, _labels(values)))
+    # Of several spellings, the commonest names the level.
+    commonest_last = sorted(compress(range(len(keys)), rows), key=rows.__getitem__)
+    value_of = {keys[at]: values[at] for at in commonest_last if keys[at] != ""}
+    place_of = {key: place for place, key in enumerate(sorted(value_of))}
+    recode = np.array([*(place_of.get(key, -1) for key in keys), -1], np.int64)
+    return recode, Levels(name, table, [value_of[key] for key in place_of])
 
 
 def read_amounts(frame: pd.DataFrame, name: str, table: str) -> np.ndarray:

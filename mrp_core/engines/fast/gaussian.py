@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mrp_core.compiled import kernel
 from mrp_core.engines.fast import cholesky
 from mrp_core.families.base import weighted_sum
 from mrp_core.model.description import Model
@@ -45,7 +44,7 @@ class Conditional:
     def adopt(self, other: "Conditional", draws: np.ndarray) -> None:
         """Take the other's SDs, and all that follows from them, for the chosen draws."""
         for name in ("sds", "prior_precision", "factor", "shift", "log_volume"):
-            _copy_draws(*np.atleast_2d(getattr(self, name), getattr(other, name)), draws)
+            np.copyto(getattr(self, name), getattr(other, name), where=draws)
 
     def noise_at(self, parameters: np.ndarray) -> np.ndarray:
         """The inverse of `place`."""
@@ -149,12 +148,3 @@ def squares(vectors: np.ndarray) -> np.ndarray:
 
 def _total(values: np.ndarray) -> np.ndarray:
     return weighted_sum(np.ones(len(values)), values)
-
-
-@kernel
-def _copy_draws(target: np.ndarray, source: np.ndarray, chosen: np.ndarray) -> None:
-    """`np.copyto` with a mask, which NumPy does not vectorise."""
-    for row in range(len(target)):
-        for draw in range(len(chosen)):
-            old, new = target[row, draw], source[row, draw]
-            target[row, draw] = new if chosen[draw] else old
