@@ -13,6 +13,11 @@ import pandas as pd
 from mrp_analysis.breakdown import tells_apart
 from mrp_analysis.direct import direct_base, group_sums, mean_answers
 from mrp_analysis.election import election_model
+from mrp_analysis.modelling.chain import Chain, fit_chain
+from mrp_analysis.modelling.estimates import Estimates
+from mrp_analysis.modelling.fit import Fit, fit
+from mrp_analysis.modelling.periods import over_periods
+from mrp_analysis.modelling.polling_error import Sharing
 from mrp_analysis.preparation.files import prepare_files
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.prepare import Prepared
@@ -20,14 +25,10 @@ from mrp_analysis.preparation.sample import LINKS, TRIALS, WEIGHT, respondents
 from mrp_analysis.preparation.terms import join_terms, split_terms
 from mrp_analysis.preparation.time import find_period
 from mrp_analysis.recipe import Recipe
-from mrp_core.chain import Chain, fit_chain
 from mrp_core.errors import InputError
-from mrp_core.estimates import Estimates
-from mrp_core.estimates.polling_error import Sharing
-from mrp_core.estimates.population import By, by_columns, over_periods
-from mrp_core.fitting import Fit, fit
+from mrp_core.estimates.population import By, by_columns
 from mrp_core.model.description import Progress
-from mrp_core.model.wording import label_of
+from mrp_core.model.labels import label_of
 from mrp_data.files.labels import as_number
 from mrp_data.files.shapes import Shapes
 from mrp_data.files.table import Table

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from mrp_analysis.modelling.fit import fit
 from mrp_core.errors import InputError, listed
-from mrp_core.fitting import fit
 from mrp_core.model.description import Progress
 from mrp_core.model.formula import quote
-from mrp_data.dataset import DEMOGRAPHICS
+from mrp_core.model.variants import DEMOGRAPHICS
 
 # Correlations among respondents, in absolute value.
 BARELY_RELATED = 0.1

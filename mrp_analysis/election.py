@@ -8,9 +8,9 @@ import pandas as pd
 
 from mrp_analysis.past_vote import NO_VOTE, name_parties
 from mrp_analysis.preparation.prepare import Prepared
-from mrp_analysis.preparation.sample import COUNT
 from mrp_core.model.formula import parse_formula, quote
 from mrp_data.files.table import find_name
+from mrp_data.matching.margins import COUNT
 
 # Added to a share before its log is taken, so that a party that did not stand is merely small.
 # It changes answers.

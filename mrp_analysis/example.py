@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mrp_analysis.recipe import Files, Question, Recipe
+from mrp_core.model.variants import DEMOGRAPHICS
 from mrp_data.builtin import load_dataset
-from mrp_data.dataset import DEMOGRAPHICS, NOT_STATED
+from mrp_data.dataset import NOT_STATED
 from mrp_data.files.labels import as_band
 from mrp_data.geography.states import STATE_NAMES
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from mrp_analysis.modelling.estimates import Estimates
 from mrp_core.errors import InputError
-from mrp_core.estimates import Estimates
 
 
 def overturn(

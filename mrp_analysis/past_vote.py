@@ -9,9 +9,8 @@ import pandas as pd
 
 from mrp_core.errors import InputError, listed
 from mrp_core.model.columns import read_amounts, read_column
-from mrp_core.model.wording import is_declined
 from mrp_data.builtin import load_dataset
-from mrp_data.files.labels import is_blank, label_key
+from mrp_data.files.labels import is_blank, is_declined, label_key
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
 from mrp_data.matching.counts import PEOPLE_WORDS, SHARE_WORDS, choice_for, words_of

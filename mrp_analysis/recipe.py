@@ -9,8 +9,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, model_validator
 
+from mrp_analysis.modelling.polling_error import PollingError
 from mrp_core.errors import InputError, Remedy
-from mrp_core.estimates.polling_error import PollingError
 from mrp_core.families import FAMILIES, FamilyName
 from mrp_core.fitting import Engine
 from mrp_data.files.table import find_name

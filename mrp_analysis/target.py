@@ -10,8 +10,8 @@ from pandas.api.typing import SeriesGroupBy
 
 from mrp_analysis.breakdown import with_breakdown
 from mrp_analysis.known_vote import cells_by_past_vote
+from mrp_analysis.modelling.estimates import Estimates
 from mrp_core.errors import InputError, listed
-from mrp_core.estimates import Estimates
 from mrp_core.model.columns import FixedTable
 from mrp_core.model.variants import variant_formula
 from mrp_data.dataset import CELL_VARIABLES, Dataset, count_cells

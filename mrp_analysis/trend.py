@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mrp_analysis.analysis import Analysis
+from mrp_analysis.summary import summary_table
 from mrp_core.errors import InputError, listed
 from mrp_core.estimates.population import By, by_columns
-from mrp_core.estimates.summaries import summary_table
-from mrp_core.model.wording import label_of
+from mrp_core.model.labels import label_of
 
 
 def change_between(

@@ -10,16 +10,16 @@ import pandas as pd
 
 from mrp_analysis.analysis import Analysis, fit_prepared
 from mrp_analysis.breakdown import tells_apart
+from mrp_analysis.metrics import accuracy, interval_accuracy
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.recipe import Recipe
 from mrp_analysis.target import Target, find_target
 from mrp_core.estimates.population import By, by_columns
+from mrp_core.families import FamilyName
 from mrp_core.fitting import Engine, check_engine_and_seed
-from mrp_core.model.answers import FamilyName
 from mrp_core.model.description import Progress
 from mrp_core.model.formula import parse_formula
 from mrp_core.model.variants import default_variant
-from mrp_core.study.metrics import accuracy, interval_accuracy
 from mrp_data.dataset import Dataset
 
 

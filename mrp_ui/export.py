@@ -1,10 +1,7 @@
-"""Tables as files. Labels stay text in a spreadsheet; files are written whole or not at all."""
+"""Tables as files. Labels stay text in a spreadsheet."""
 
 import io
-import os
 import re
-import shutil
-import stat
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,12 +10,12 @@ import pandas as pd
 
 from mrp_core.errors import InputError
 from mrp_data.files.content import split_part
+from mrp_data.files.writing import check_writable, write_files
 
 ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
 _EXCEL_CHARACTERS, _CUT = 32_767, " [cut short to fit a cell]"
 _EXCEL_WIDTH = 12  # characters; a date in a narrower column shows as ###
-_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 # What a spreadsheet would run when it opens a text file. A plain number such as -0.5 is safe.
 _FORMULA = re.compile(r"(?![-+]?[\d.]+(e[-+]?\d+)?\Z)\s*[-=+@]|[\t\r]")
 
@@ -72,18 +69,7 @@ def check_destination(path: str | Path, endings: tuple[str, ...] = ENDINGS) -> N
     path = Path(path)
     if path.suffix.lower() not in endings:
         raise InputError(f"Cannot write {str(path)!r}: end its name with {', '.join(endings)}.")
-    _check_writable(path)
-
-
-def _check_writable(path: Path) -> None:
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {str(path)!r}: there is no folder {str(path.parent)!r}.")
-    if path.is_dir():
-        raise InputError(f"Cannot write {str(path)!r}: it is a folder.")
-    # Replacing a file needs only its folder's permission, and an administrator needs none.
-    for place, what in ((path, "it"), (path.resolve().parent, "its folder")):
-        if place.exists() and not (os.access(place, os.W_OK) and place.stat().st_mode & _WRITABLE):
-            raise InputError(f"Cannot write {str(path)!r}: {what} is write-protected.")
+    check_writable(path)
 
 
 def check_overwriting(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
@@ -104,30 +90,6 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
     """Write a table in the format that the file's ending names."""
     check_destination(path)
     write_files({path: table_bytes(table, Path(path).suffix)})
-
-
-def write_files(files: Mapping[Any, bytes]) -> None:
-    """Write every file or none: each is complete, under another name, before any is replaced."""
-    drafts: dict[Path, Path] = {}
-    try:
-        for name, content in files.items():
-            _check_writable(Path(name))
-            path = Path(name).resolve()  # a link keeps pointing at its file
-            drafts[path] = draft = path.with_name(f".{os.getpid()}-{len(drafts)}.partial")
-            draft.write_bytes(content)
-            if path.exists():
-                shutil.copymode(path, draft)
-        for name in drafts:
-            # Windows refuses to replace a file that is open in Excel: find that out first.
-            if name.exists():
-                name.open("ab").close()
-        for name, draft in drafts.items():
-            draft.replace(name)
-    except OSError as error:
-        raise InputError(f"Cannot write {str(name)!r}: {error.strerror}.") from error
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
 
 
 def _delimited(table: pd.DataFrame, separator: str) -> str:

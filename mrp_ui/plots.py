@@ -9,13 +9,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mrp_analysis.analysis import Analysis
+from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.poll import Poll
 from mrp_core.errors import InputError, listed
-from mrp_core.estimates import Estimates
-from mrp_core.model.wording import is_place
 from mrp_data.files.outline_sources import as_shapes
 from mrp_data.geography.outlines import Outlines
 from mrp_data.matching.outlines import match_outlines
+from mrp_data.meaning.words import is_place
 from mrp_ui.figures import scales
 from mrp_ui.figures.estimates import every_answer, interval_notes, ranking, row_labels
 from mrp_ui.figures.maps import Panel, stacked_maps

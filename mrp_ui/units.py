@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mrp_core.estimates import Estimates
+from mrp_analysis.modelling.estimates import Estimates
 from mrp_ui import text
 
 # The columns of a table of estimates that are in the estimates' units.

@@ -14,11 +14,11 @@ import pandas as pd
 from tqdm import tqdm
 
 import mrp_core as mrp
+from mrp_analysis.metrics import accuracy
 from mrp_analysis.study.comparison import over_questions
 from mrp_analysis.target import find_target
 from mrp_core.model import priors
 from mrp_core.model.variants import variant_formula
-from mrp_core.study.metrics import accuracy
 from mrp_data.dataset import Dataset
 
 SEED, SIZE, SAMPLES = 1, 1000, 10

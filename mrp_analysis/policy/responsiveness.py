@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.policy.joint import sample_joint
 from mrp_analysis.policy.shortcuts import ordinary_slope
 from mrp_analysis.policy.votes import Votes, read_votes
+from mrp_analysis.summary import summary_table
 from mrp_core.errors import InputError, listed
-from mrp_core.estimates import Estimates
 from mrp_core.estimates.population import by_columns
-from mrp_core.estimates.summaries import summary_table
 from mrp_core.fitting import check_engine_and_seed
 from mrp_data.files.table import Table
 

@@ -26,7 +26,8 @@ LEAST_ROW_SD = 1e-3  # an outcome that fits exactly must not divide by zero
 FLATTENING = (16 * sqrt(3) / (15 * pi)) ** 2
 
 # The places of the state. It holds the SDs' logs, and the normal score of opinion's scale.
-SLOPE, REACH, SCALE, AREA_SD, ROW_SD = range(PLACES := 5)
+PLACES = 5
+SLOPE, REACH, SCALE, AREA_SD, ROW_SD = range(PLACES)
 
 
 class Rows(NamedTuple):

@@ -7,12 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from mrp_analysis.modelling.estimates import Estimates
 from mrp_core.errors import InputError, listed
-from mrp_core.estimates import Estimates
-from mrp_core.model.wording import label_of, missing_codes, yes_answers
+from mrp_core.model.labels import label_of
 from mrp_data.files.labels import label_key
 from mrp_data.files.table import Table
 from mrp_data.matching.names import find_column, same_labels
+from mrp_data.meaning.missing_codes import missing_codes
+from mrp_data.meaning.words import yes_answers
 
 LEAST_AREAS, MOST_ROWS, MOST_CONTROLS, MOST_TRIALS = 8, 5000, 10, 1e9
 _ROLL_CALL = {"yea": "yes", "aye": "yes", "nay": "no", "passed": "yes", "failed": "no"}

@@ -4,10 +4,10 @@ import numpy as np
 
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_core.model.wording import is_declined, stray_codes
-from mrp_data.files.labels import is_blank, label_key, tidy
+from mrp_data.files.labels import is_blank, is_declined, label_key, tidy
 from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table
+from mrp_data.meaning.missing_codes import stray_codes
 
 
 def is_continuous(survey: Table, column: str) -> bool:

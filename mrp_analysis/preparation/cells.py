@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.preparation.sample import COUNT
 from mrp_analysis.preparation.variables import Variable
 from mrp_core.errors import InputError
 from mrp_data.files.labels import as_number
 from mrp_data.matching.levels import Matching, relabelled
+from mrp_data.matching.margins import COUNT
 from mrp_data.matching.population import Population
 from mrp_data.matching.raking import split_cells
 

@@ -7,24 +7,25 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.preparation.sample import COUNT, respondents
+from mrp_analysis.preparation.sample import respondents
 from mrp_analysis.preparation.variables import Variable
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_core.estimates.level_counts import LevelCounts, Rows, count_levels
-from mrp_core.estimates.same_people import DOZENS, far_from_the_population, far_from_the_rest
 from mrp_core.model.columns import Levels, read_column
 from mrp_core.model.formula import quote
-from mrp_core.model.periods import Path
-from mrp_core.model.wording import is_period, is_place
 from mrp_data.files.labels import as_band, natural_order, tidy
 from mrp_data.files.table import Table
 from mrp_data.matching.bands import named_levels, span_of
 from mrp_data.matching.choices import Match
 from mrp_data.matching.counts import choice_for
+from mrp_data.matching.level_counts import DOZENS, LevelCounts, Rows, count_levels
 from mrp_data.matching.levels import relabelled
+from mrp_data.matching.margins import COUNT
 from mrp_data.matching.names import find_column, other_name
 from mrp_data.matching.places import describes_people
 from mrp_data.matching.population import Population
+from mrp_data.meaning.periods import order_of
+from mrp_data.meaning.strays import far_from_the_population, far_from_the_rest
+from mrp_data.meaning.words import is_period, is_place
 
 
 def check_order(variable: Variable, levels: list[str], population: Population) -> None:
@@ -33,7 +34,7 @@ def check_order(variable: Variable, levels: list[str], population: Population) -
     if source not in population.raked and population.source(source)[0].labels(source).ordered:
         return
     with suppress(InputError):
-        path = Path(Levels(source, "population", levels))
+        path = order_of(Levels(source, "population", levels))
         if path.is_numeric or path.steps == levels:
             return
     raise InputError(

@@ -15,18 +15,19 @@ from mrp_analysis.preparation.checks import (
     check_periods,
     check_same_people,
 )
-from mrp_analysis.preparation.sample import COUNT, WEIGHT, Sample, respondents
+from mrp_analysis.preparation.sample import WEIGHT, Sample, respondents
 from mrp_analysis.preparation.terms import choose_formula, split_terms
 from mrp_analysis.preparation.time import Timeline, read_timeline
 from mrp_analysis.preparation.variables import Variable, find_variables
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy
 from mrp_core.model.formula import Formula
-from mrp_core.model.wording import is_period, is_place
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
 from mrp_data.matching.levels import relabelled
+from mrp_data.matching.margins import COUNT
 from mrp_data.matching.population import Population
+from mrp_data.meaning.words import is_period, is_place
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from mrp_analysis.preparation.question import besides, non_answers
 from mrp_analysis.preparation.terms import split_terms, term_columns
 from mrp_analysis.preparation.time import is_time
 from mrp_analysis.recipe import Question, Recipe
-from mrp_core.model.wording import is_place, yes_answers
 from mrp_data.files.labels import as_number
 from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table
 from mrp_data.matching.counts import choice_for, is_constant_within
 from mrp_data.matching.names import find_column, other_name
+from mrp_data.meaning.words import is_place, yes_answers
 
 # What a fieldwork firm adds to the answers. Such a column is still fitted if it is named.
 _BOOKKEEPING = re.compile(

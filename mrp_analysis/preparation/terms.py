@@ -10,13 +10,13 @@ from mrp_analysis.preparation.variables import is_told_apart
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy
 from mrp_core.model.formula import Formula, parse_formula, quote
-from mrp_core.model.wording import is_place
 from mrp_data.files.labels import label_key
 from mrp_data.files.table import Table, find_name
 from mrp_data.geography.states import postal_code
 from mrp_data.matching.counts import choice_for
 from mrp_data.matching.names import are_states, find_column, other_name
 from mrp_data.matching.population import Population
+from mrp_data.meaning.words import is_place
 
 _MOST_STATES = 40
 _CODE = re.compile(r"(?i)fips|(\b|_)(geo)?id$|code$")

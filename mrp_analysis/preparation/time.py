@@ -12,16 +12,18 @@ import pandas as pd
 from mrp_analysis.preparation.amounts import no_answers
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_core.estimates.same_people import far_from_the_rest
 from mrp_core.model.columns import read_column
 from mrp_core.model.formula import DATE_UNITS, Formula, quote
-from mrp_core.model.periods import Path, choose_unit
-from mrp_core.model.wording import is_period, label_of, missing_codes
+from mrp_core.model.labels import label_of
 from mrp_data.files.dates import read_dates
 from mrp_data.files.labels import as_number, label_key
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.counts import choice_for
 from mrp_data.matching.population import Population
+from mrp_data.meaning.missing_codes import missing_codes
+from mrp_data.meaning.periods import choose_unit, order_of
+from mrp_data.meaning.strays import far_from_the_rest
+from mrp_data.meaning.words import is_period
 
 _DATE = re.compile(
     r"(?i)^(?!.*(birth|born|candidate|mandate|validate)).*(dat(e|um)|fecha|timestamp|(start|end)_?time)"
@@ -162,7 +164,7 @@ def read_timeline(
         values = values.dt.to_period(DATE_UNITS[unit]).dt.start_time
     levels = read_column(values.dropna().to_frame(column), column, "survey").levels
     with _or_without_trend():
-        steps = Path(levels, unit).steps
+        steps = order_of(levels, unit).steps
     rows = pd.Categorical.from_codes(pd.Index(steps).get_indexer(values), steps, ordered=True)
     own = (v for v in population.variables if is_time(v) and v not in population.joined)
     varying = (v for v in own if not population.follows(v, population.area))

@@ -9,10 +9,10 @@ import pandas as pd
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.preparation.question import besides
 from mrp_core.errors import InputError, listed
-from mrp_core.model.wording import is_period, yes_answers
 from mrp_data.files.labels import is_total, label_key
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.names import find_column, same_labels
+from mrp_data.meaning.words import is_period, yes_answers
 
 _VALUES = ("share", "mean", "votes")
 _ANSWER_COLUMNS = ("category", "party", "answer", "candidate")

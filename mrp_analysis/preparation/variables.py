@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.model.formula import Formula, quote
-from mrp_core.model.wording import is_place
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.choices import Match
 from mrp_data.matching.names import find_column, other_name
 from mrp_data.matching.population import Population
 from mrp_data.matching.suggestions import holds_levels, suggest_column
+from mrp_data.meaning.words import is_place
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from mrp_analysis.study.checkpoint import Row
 from mrp_analysis.study.design import Run, StudyOptions
 from mrp_core.errors import InputError, listed
 from mrp_data.dataset import Dataset
-from mrp_data.files.reading import open_table, reading
+from mrp_data.files.content import reading
+from mrp_data.files.reading import open_table
 
 FORMAT = 1
 KEYS = list(Run._fields)

@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from mrp_analysis.checks.loo import loo
 from mrp_analysis.direct import mean_answers
+from mrp_analysis.metrics import accuracy, interval_accuracy
+from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.study.checkpoint import Row
 from mrp_analysis.study.design import YARDSTICKS, Run, StudyOptions
 from mrp_analysis.study.results import GROUP_ERROR
 from mrp_analysis.target import Target, find_target
 from mrp_analysis.trial import Trial, fit_sample
-from mrp_core.checks.loo import loo
 from mrp_core.errors import InputError
-from mrp_core.estimates import Estimates
 from mrp_core.estimates.population import By
-from mrp_core.study.metrics import accuracy, interval_accuracy
 from mrp_core.study.trust import assess
 from mrp_data.dataset import Dataset
 

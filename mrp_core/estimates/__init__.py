@@ -1,5 +1,1 @@
-"""From posterior draws and a population table to estimates."""
-
-from mrp_core.estimates.summaries import Estimates
-
-__all__ = ["Estimates"]
+"""From posterior draws and a population table to draws for each of its groups."""

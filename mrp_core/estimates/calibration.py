@@ -10,7 +10,7 @@ from mrp_core.estimates.population import PopulationCells
 from mrp_core.estimates.prediction import Chances, Prediction
 from mrp_core.estimates.shifts import Known, meet
 from mrp_core.model.columns import cross_codes, find_rows, read_amounts, read_column
-from mrp_core.model.fitted import Fitted
+from mrp_core.model.fitted import FittedModel
 from mrp_core.model.standing import by_category, name_rows, stands
 
 _TABLE = "table of known totals"
@@ -23,7 +23,6 @@ def place_columns(totals: pd.DataFrame) -> list[str]:
 
 def calibrated(
     plain: Prediction,
-    fits: Sequence[Fitted],
     population: PopulationCells,
     tables: Sequence[pd.DataFrame],
     standing: pd.DataFrame | None,
@@ -32,14 +31,14 @@ def calibrated(
 
     A chain's shift is in its last step, among those who get that far.
     """
-    fit, cells = fits[-1], len(population.counts)
+    fit, cells = plain.fits[-1], len(population.counts)
     are_shares = fit.model.family.are_shares
     answers = max(plain.answers, 1 + are_shares)
     # The finest table goes last, and so is met exactly if the tables differ by rounding.
     known = [_read_totals(table, fit, population, answers) for table in tables]
     known.sort(key=lambda each: (len(each.goal), each.name))
     voters = [each.voters[each.row_of_cell] for each in known if not np.isnan(each.voters).all()]
-    if voters and len(fits) == 1 and np.isnan(voters).all(axis=0).any():
+    if voters and len(plain.fits) == 1 and np.isnan(voters).all(axis=0).any():
         raise InputError("Give 'voters' for every area, or model turnout with a chain.")
 
     is_open = np.ones((cells, answers), bool)
@@ -68,10 +67,12 @@ def calibrated(
         return lambda cells: np.ascontiguousarray(shifted(cells)[:, -kept:])
 
     size = plain.values_per_draw + answers**2 * sum(len(each.goal) for each in known)
-    return Prediction(chances, kept, size + answers * len(kinds[1])), known
+    return Prediction(chances, kept, size + answers * len(kinds[1]), plain.fits), known
 
 
-def _read_totals(totals: pd.DataFrame, fit: Fitted, cells: PopulationCells, answers: int) -> Known:
+def _read_totals(
+    totals: pd.DataFrame, fit: FittedModel, cells: PopulationCells, answers: int
+) -> Known:
     """The fit's own answers come last among `answers`, after "no" or "does not vote"."""
     family, where = fit.model.family, place_columns(totals)
     if "category" in totals and not fit.categories:

@@ -13,7 +13,7 @@ from mrp_core.estimates.sums import cell_runs, sum_cells
 from mrp_core.families import Family
 from mrp_core.model.cells import sum_rows
 from mrp_core.model.columns import cross, find_rows
-from mrp_core.model.fitted import Fitted
+from mrp_core.model.fitted import FittedModel
 
 MOST_PEOPLE = 10_000_000
 
@@ -58,7 +58,9 @@ class Simulation:
         return sum_cells(of_cells, self._people[:, None], self._group_of_cell, draws, shape)
 
 
-def split_population(fit: Fitted, population: PopulationCells) -> tuple[np.ndarray, Simulation]:
+def split_population(
+    fit: FittedModel, population: PopulationCells
+) -> tuple[np.ndarray, Simulation]:
     """The sampled answers `[group, share, 1]`, and a simulation of everyone else."""
     counts, sampled = population.counts, fit.cells.columns
     if (counts % 1).any() or population.plausible.shape[1] > 1:

@@ -3,24 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.estimates.summaries import RESULT_COLUMNS
 from mrp_core.model.areas import Areas, read_columns
 from mrp_core.model.cells import own_columns
-from mrp_core.model.columns import Column, Columns, Levels, cross, read_amounts
-from mrp_core.model.fitted import Fitted
-from mrp_core.model.periods import in_periods
+from mrp_core.model.columns import Column, Columns, cross, read_amounts
 
 By = str | Sequence[str] | None
 Count = str | Sequence[str]
-
-MOST_CELLS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,40 +41,11 @@ def by_columns(by: By) -> list[str]:
     return list(dict.fromkeys([by] if isinstance(by, str) else by or []))
 
 
-def over_periods(fit: Fitted, frame: pd.DataFrame, by: By) -> pd.DataFrame:
-    """The population in the fit's periods. One that has none serves for each of them."""
-    asked = (c[0] for c in fit.formula.walks if c[0] in by_columns(by) and c[0] not in frame)
-    described = fit.areas.provided if fit.areas else {}
-    name = fit.period or next((each for each in asked if each not in described), None)
-    if name is None or name in frame:
-        return in_periods(frame, fit.formula, "population")
-    if name not in by_columns(by):
-        raise InputError(
-            f"The estimates change with {name!r}, which the population lacks. Add it to `by`, or "
-            "give the population that column to choose a period."
-        )
-    periods = fit.steps(name)
-    if fit.areas and name in fit.areas.keys:  # the others' predictors are unknown
-        known = Levels(name, "", periods).positions_in(fit.areas.keys[name].levels.labels) >= 0
-        periods = list(compress(periods, known))
-    if len(periods) * len(frame) > MOST_CELLS:
-        raise InputError(
-            f"The population has {len(frame):,} rows in each of {len(periods):,} periods, and the "
-            f"limit is {MOST_CELLS:,} in all. Use longer periods or fewer cells."
-        )
-    codes = np.arange(len(periods)).repeat(len(frame))
-    used = frame.astype({column: "category" for column in fit.formula.groups if column in frame})
-    repeated = used.take(np.tile(np.arange(len(frame)), len(periods)))
-    return repeated.assign(**{name: pd.Categorical.from_codes(codes, periods, ordered=True)})
-
-
 def read_population(
     frame: pd.DataFrame, count: Count, by: By, names: Iterable[str], areas: Areas | None
 ) -> PopulationCells:
     """Sum repeated cells, and leave out the empty ones."""
     by, tables = by_columns(by), by_columns(count)
-    if taken := set(by) & set(RESULT_COLUMNS):
-        raise InputError(f"The results have their own column {listed(taken)}; rename yours.")
     if not tables:
         raise InputError("Name the population's column of counts.")
     columns = read_columns(frame, [*by, *names], "population", areas)

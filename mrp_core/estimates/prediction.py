@@ -1,19 +1,16 @@
 """A fit's probabilities for any table of cells, levels with no respondents included."""
 
 from collections.abc import Callable
-from functools import partial
 from math import prod
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mrp_core.estimates.population import PopulationCells
 from mrp_core.estimates.unsampled import Unsampled
 from mrp_core.model.cells import model_columns
 from mrp_core.model.columns import Columns, cross, determines, find_rows
 from mrp_core.model.design import make_design
-from mrp_core.model.fitted import Fitted
-from mrp_core.model.standing import stands
+from mrp_core.model.fitted import FittedModel
 from mrp_core.model.terms import Block
 
 Chances = Callable[[Any], np.ndarray]
@@ -21,38 +18,21 @@ Chances = Callable[[Any], np.ndarray]
 
 
 class Prediction(NamedTuple):
-    """One answer is a share of everyone in a cell. Several are shares of those who give any."""
+    """What the poststratifier takes, of a fit, a chain or either when calibrated.
+
+    One answer is a share of everyone in a cell. Several are shares of those who give any.
+    """
 
     chances: Callable[[np.ndarray], Chances]
     """From the numbers of some draws."""
     answers: int
     values_per_draw: int
     """The size of the tables that `chances` builds, which decides how many draws go together."""
+    fits: tuple[FittedModel, ...]
+    """Those that it is made of. The last is of the question itself."""
 
 
-class CellPredictor(Protocol):
-    """What the poststratifier takes: a fit, or a chain of fits."""
-
-    @property
-    def fits(self) -> tuple[Fitted, ...]:
-        """Those that it is made of. The last is of the question itself."""
-
-    @property
-    def columns(self) -> list[str]:
-        """Those of the population that it reads."""
-
-    def predict(self, population: PopulationCells) -> Prediction: ...
-
-
-class OneFit:
-    def __init__(self, fit: Fitted) -> None:
-        self.fits, self.columns = (fit,), model_columns(fit.formula)
-
-    def predict(self, population: PopulationCells) -> Prediction:
-        return predict(self.fits[0], population.columns, len(population.counts))
-
-
-def predict(fit: Fitted, columns: Columns, cells: int) -> Prediction:
+def predict(fit: FittedModel, columns: Columns, cells: int) -> Prediction:
     model, family = fit.model, fit.model.family
     parts = [PartialSum(fit, blocks, columns, cells) for blocks in _halves(fit, columns, cells)]
 
@@ -65,10 +45,10 @@ def predict(fit: Fitted, columns: Columns, cells: int) -> Prediction:
         )
 
     rows = model.coefficients + sum(part.rows for part in parts)
-    return Prediction(chances, family.shares, family.shares * rows)
+    return Prediction(chances, family.shares, family.shares * rows, (fit,))
 
 
-def _halves(fit: Fitted, columns: Columns, cells: int) -> tuple[list[Block], list[Block]]:
+def _halves(fit: FittedModel, columns: Columns, cells: int) -> tuple[list[Block], list[Block]]:
     """Deal the blocks between two tables, so that each has far fewer rows than there are cells."""
     sizes = {name: len(column.levels.values) for name, column in columns.items()}
     place = max(fit.formula.groups, key=sizes.__getitem__, default="")
@@ -85,24 +65,10 @@ def _halves(fit: Fitted, columns: Columns, cells: int) -> tuple[list[Block], lis
     return halves
 
 
-def predict_sample(fit: Fitted, columns: Columns, cells: int) -> Prediction:
-    """As the likelihood has it, with each respondent choosing among those who stand."""
-    plain = predict(fit, columns, cells)
-    if fit.standing is None:
-        return plain
-    is_open = stands(fit.standing, fit.categories, columns, cells)[:, :, None]
-
-    def among_open(chances: Chances, rows: slice) -> np.ndarray:
-        kept = chances(rows) * is_open[rows]
-        return kept / kept.sum(axis=1, keepdims=True)
-
-    return plain._replace(chances=lambda draws: partial(among_open, plain.chances(draws)))
-
-
 class PartialSum:
     """Some blocks' share of the linear predictor, worked out once for each distinct combination."""
 
-    def __init__(self, fit: Fitted, blocks: list[Block], columns: Columns, cells: int) -> None:
+    def __init__(self, fit: FittedModel, blocks: list[Block], columns: Columns, cells: int) -> None:
         self._fit = fit
         names = sorted({name for block in blocks for name in block.columns})
         derived = fit.areas.provided if fit.areas else {}

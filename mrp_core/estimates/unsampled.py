@@ -4,16 +4,15 @@ import numpy as np
 
 from mrp_core.estimates import keyed_random
 from mrp_core.model.columns import Column, Columns, Levels, cross, find_rows
-from mrp_core.model.fitted import Fitted
-from mrp_core.model.periods import Path
+from mrp_core.model.fitted import FittedModel
 from mrp_core.model.terms import Block
-from mrp_core.model.ties import correlations
+from mrp_core.model.ties import LevelOrder, correlations
 
 
 class Unsampled:
     """New levels for rows with these `labels`: independent ones, or whole paths of a walk."""
 
-    def __init__(self, fit: Fitted, block: Block, labels: Columns) -> None:
+    def __init__(self, fit: FittedModel, block: Block, labels: Columns) -> None:
         self._fit, self._block = fit, block
         rows = len(labels[block.groups[0]].codes)
         periods = labels.pop(block.groups[0]) if block.path else None
@@ -24,7 +23,7 @@ class Unsampled:
             self._add_periods(block.path, periods, labels)
         self.size = len(self._keys)
 
-    def _add_periods(self, path: Path, wanted: Column, areas: Columns) -> None:
+    def _add_periods(self, path: LevelOrder, wanted: Column, areas: Columns) -> None:
         """A path is a triangular map of noise, the sampled periods first and the furthest last.
 
         So a period's effect is the same whichever others are asked for.

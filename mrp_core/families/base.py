@@ -62,6 +62,15 @@ class Family(ABC):
         """The axes on which a term has effects, given its levels' sizes; all, for one level."""
         return [Axis()] * self.width
 
+    @property
+    def from_logits(self) -> np.ndarray | None:
+        """`[category, width]`, if each answer has a logit of its own: how it moves the axes."""
+        return None
+
+    def alternatives(self, values: np.ndarray, has_intercept: bool) -> list[Any]:
+        """If its dispersion is learned, this family with each link that the answers may need."""
+        return []
+
     def constants(self) -> dict[str, Any]:
         """What a saved fit needs of it, beyond its number of shares. The keys never change."""
         return {}

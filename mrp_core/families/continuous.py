@@ -101,7 +101,7 @@ class Continuous(Family):
         return cls(ends=ends, base=values.mean(), stretch=values.std(), has_floor=has_floor)
 
     def alternatives(self, values: np.ndarray, has_intercept: bool) -> list[Self]:
-        """This family with each link that the answers might need, the straight one first."""
+        """The straight link comes first."""
         (low, high), mean, unit = self.ends, self.base, self.unit
         if not has_intercept:
             return [replace(self, base=0, stretch=np.hypot(mean, self.stretch))]

@@ -8,12 +8,23 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mrp_core.errors import InputError
-from mrp_core.model.answers import Answers
+from mrp_core.families import Family
 from mrp_core.model.areas import Areas, index_name, read_columns
 from mrp_core.model.columns import Column, Columns, cross, read_amounts
 from mrp_core.model.formula import Formula
 from mrp_core.model.weights import Weighting, effective_counts
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """A survey's answers as `counts[row, category]`."""
+
+    family: Family
+    categories: tuple[str, ...]
+    """Empty for a yes/no question, whose counts are (no, yes)."""
+    counts: np.ndarray
+    values: np.ndarray | None = None
+    """The answers themselves, where they are measurements."""
 
 
 class Given(NamedTuple):
@@ -52,18 +63,6 @@ class Cells:
     def with_totals(self, names: Collection[str]) -> tuple[Columns, np.ndarray] | None:
         """As `margin`, for a caller that needs only each column's own totals to be right."""
         return self.columns, self.respondents
-
-
-def counted_rows(survey: pd.DataFrame, trials: str | None, weights: str | None) -> pd.DataFrame:
-    """All but the rows with no weight or no trials."""
-    for name in filter(None, (trials, weights)):
-        if not (amounts := read_amounts(survey, name, "survey")).all():
-            survey = survey[amounts > 0]
-            if not len(survey):
-                raise InputError(f"Column {name!r} of the survey is zero in every row.")
-    if not len(survey):
-        raise InputError("The survey has no rows.")
-    return survey
 
 
 def rows_to_cells(

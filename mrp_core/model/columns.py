@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.model.wording import label_of, level_key
+from mrp_core.model.labels import label_of, level_key
 
 
 def _labels(values: list[Any]) -> list[str]:

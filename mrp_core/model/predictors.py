@@ -9,7 +9,7 @@ import numpy as np
 from mrp_core.errors import InputError, listed
 from mrp_core.model.columns import Column, Columns
 from mrp_core.model.formula import Term
-from mrp_core.model.wording import level_key
+from mrp_core.model.labels import level_key
 
 MOST_TEXT_LEVELS = 60
 

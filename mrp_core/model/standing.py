@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.families import Unordered
 from mrp_core.model.cells import Cells, Given
 from mrp_core.model.columns import Columns, cross, find_rows, read_column
 from mrp_core.model.description import Model
@@ -69,7 +68,7 @@ def among_standing(
 ) -> tuple[Model, Cells, str]:
     """Each cell as a choice among its own candidates, and a note of who that leaves out."""
     is_open = stands(standing, categories, cells.columns, len(cells.counts))
-    if not isinstance(family := model.family, Unordered):
+    if (from_logits := model.family.from_logits) is None:
         raise InputError("Who stands needs a choice among parties: use family='unordered'.")
     if not (is_kept := is_open[cells.given.cells, cells.given.answers]).any():
         raise InputError("No respondent chose a party that stands where they live.")
@@ -79,4 +78,4 @@ def among_standing(
     cells = replace(
         cells, tallies=cells.tallies * is_open, counts=cells.counts * is_open, given=given
     )
-    return Model(model.blocks, family, cells, _ABSENT * ~is_open @ family.from_logits), cells, note
+    return Model(model.blocks, model.family, cells, _ABSENT * ~is_open @ from_logits), cells, note

@@ -1,6 +1,6 @@
 """Each kind of term in a formula, as blocks of coefficients that carry their own prior."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
@@ -10,16 +10,15 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.families import Family, Unordered
+from mrp_core.families import Family
 from mrp_core.model import priors
 from mrp_core.model.areas import index_name
 from mrp_core.model.cells import Cells
 from mrp_core.model.columns import Column, Columns, Levels, cross, determines
 from mrp_core.model.formula import Call, Formula, Term
-from mrp_core.model.periods import Path
 from mrp_core.model.predictors import Blend, Factor, Predictor, make_predictors
 from mrp_core.model.priors import Prior
-from mrp_core.model.ties import Ties, spatial_ties, walk_ties
+from mrp_core.model.ties import LevelOrder, Ties, spatial_ties, walk_ties
 
 MOST_PARAMETERS = 100_000
 
@@ -38,7 +37,7 @@ class Block:
     levels: Columns = field(default_factory=dict)
     first_axis: int = 0
     """Above zero, it has no parameter: that of the block before acts on this axis too."""
-    path: Path | None = None
+    path: LevelOrder | None = None
     """What a walk runs over, which is the first of its groups."""
 
     @property
@@ -59,12 +58,13 @@ def build_blocks(
     cells: Cells,
     family: Family,
     categories: Sequence[str],
+    orders: Mapping[str, LevelOrder],
     neighbours: pd.DataFrame | None,
 ) -> list[Block]:
     """The blocks of every term, those without groups first."""
     terms = _Terms(formula, cells, family)
     shared = [*terms.ordinary(), *terms.pooled(), *terms.own(categories)]
-    return [*shared, *terms.varying(), *terms.walks(), *terms.spatial(neighbours)]
+    return [*shared, *terms.varying(), *terms.walks(orders), *terms.spatial(neighbours)]
 
 
 class _Terms:
@@ -91,7 +91,7 @@ class _Terms:
         """One coefficient on each answer's own column, which is a blend of them on every axis."""
         for call in self.formula.calls_of("own"):
             answers = Levels("", "", list(call.labels)).positions_in(categories)
-            if not isinstance(self.family, Unordered) or (answers < 0).any():
+            if (from_logits := self.family.from_logits) is None or (answers < 0).any():
                 raise InputError(
                     f"own() gives a column to each of several answers, but {listed(call.labels)} "
                     f"are not all among this question's: {listed(categories, 20) or 'it has none'}."
@@ -101,7 +101,7 @@ class _Terms:
             squares = ((values - centres[:, None]) ** 2).mean(axis=0)
             scale = 2 * np.average(squares, weights=self.respondents) ** 0.5 or 1.0
             factors = tuple(map(Factor, call.columns, centres * (() in self.fixed), repeat(scale)))
-            for axis, weights in enumerate(self.family.from_logits[answers].T):
+            for axis, weights in enumerate(from_logits[answers].T):
                 blend = Blend(factors, tuple(weights))
                 yield Block(str(call), blend, priors.own(), self.everyone, first_axis=axis)
 
@@ -122,11 +122,11 @@ class _Terms:
                 prior = priors.varying(self.family, name, respondents, crossed, describing, by)
                 yield Block(name, predictor, prior, level_of_cell, levels)
 
-    def walks(self) -> Iterator[Block]:
+    def walks(self, orders: Mapping[str, LevelOrder]) -> Iterator[Block]:
         """Each sampled area has an effect in each sampled period."""
         for call in self.formula.calls_of("walk"):
             columns = [self.columns[name] for name in call.columns]
-            path = Path(columns[0].levels, *call.labels)
+            path = orders[call.columns[0]]
             shape = [len(column.levels.values) for column in columns]
             check_size(prod(shape))
             codes = np.indices(shape).reshape(len(shape), -1)

@@ -1,7 +1,8 @@
 """Priors that tie levels to their neighbours, in time or in space, as sparse precisions."""
 
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,19 @@ from mrp_core.errors import InputError, listed
 from mrp_core.model.columns import Column, Levels, code_series
 
 _MOST_SCALED = 100  # areas of a component whose variances set its scale; the rest are alike
+
+
+class LevelOrder(NamedTuple):
+    """What a walk runs over."""
+
+    levels: Levels
+    """The sampled ones."""
+    steps: list[Any]
+    """Every level in order, with those between the sampled ones that nobody was asked in."""
+    places: Callable[[Levels], np.ndarray]
+    """Where any levels lie, from 0 for the first sampled one to 1 for the last."""
+    unit: str
+    is_numeric: bool
 
 
 class Ties(NamedTuple):

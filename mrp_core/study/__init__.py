@@ -1,1 +1,1 @@
-"""Scoring estimates against a truth, or against their own draws."""
+"""Scoring estimates against their own draws."""

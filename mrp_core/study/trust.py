@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError
-from mrp_core.estimates import Estimates
+from mrp_core.estimates.poststratify import GroupDraws
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Trust:
     right_side: pd.Series
 
 
-def assess(estimates: Estimates, estimate: np.ndarray | None = None) -> Trust:
+def assess(estimates: GroupDraws, estimate: np.ndarray | None = None) -> Trust:
     """The error to expect, and each area's chance of being on the right side of 50%.
 
     Each posterior draw is a truth that the data allow, so the estimates are scored against every
@@ -27,10 +27,10 @@ def assess(estimates: Estimates, estimate: np.ndarray | None = None) -> Trust:
     """
     if estimates.categories:
         raise InputError("Expected error is worked out for one share: combine some answers first.")
-    draws = estimates.draws
-    truths, estimate = draws.to_numpy(), estimates.means[:, 0] if estimate is None else estimate
+    truths = estimates.full_draws()[:, 0].T
+    estimate = estimates.means[:, 0] if estimate is None else estimate
     same_side = (truths > 0.5) == (estimate > 0.5)
     return Trust(
         expected_error=float(np.abs(truths - estimate).mean()),
-        right_side=pd.Series(same_side.mean(axis=0), draws.columns, name="right_side"),
+        right_side=pd.Series(same_side.mean(axis=0), estimates.index(), name="right_side"),
     )

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from mrp_core.model.wording import is_declined
-from mrp_data.files.labels import is_blank, label_key, tidy
+from mrp_data.files.labels import is_blank, is_declined, label_key, tidy
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mrp_core.model.wording import without_thousands
+from mrp_core.model.labels import level_key
 
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?"
 _IS_NUMBER = re.compile(_NUMBER, re.ASCII).fullmatch
 _IS_SHORT_DECIMAL_COMMA = re.compile(r"-?\d+,\d{1,2}").fullmatch
 _GROUPED_BY_COMMAS = r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"
 _GROUPED_BY_POINTS = r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"
+_THOUSANDS = re.compile(r"\b[1-9]\d{0,2}(?:[,. ']\d{3})+\b")
 _CURRENCY = re.compile("[$£€¥]")
 _PUNCTUATION = str.maketrans("–—−’", "---'")
 
@@ -26,6 +27,16 @@ BLANK_WORDS = frozenset(
 ) | frozenset(
     [":", "(x)", "*****"]  # statistical agencies' marks
 )
+_DECLINED = re.compile(
+    r"(i )?(don'?t|do not) (know.*|recall|remember)|dk([/ ]\w+)?|(i'm |i am )?not sure|unsure"
+    r"|unknown|refus(ed|al).*|no (answer|response)( given)?|missing|skipped|declined.*"
+    r"|not (asked|answered|stated)|(i )?(prefer not to|(would )?rather not) \w+|can'?t (say|choose)"
+    r"|wei(ss|ß) nicht|keine (angabe|antwort)|verweigert|(je )?ne sai[st] pas|ne se prononce pas"
+    r"|nsp|refus|no sabe.*|no contesta|ns/nc|weet (ik )?niet|não (sabe.*|sei|respondeu)|non s[ao]"
+    r"|non risponde|vet (ej|inte|ikke)|ved ikke|en osaa sanoa|nie wiem|nevím"
+)
+# What codebooks put round an answer: "8. Don't know", "(VOL) Refused", "[Do not read] Refused".
+_ASIDES = re.compile(r"^-?\d+[.):] |\([^)]*\)|\[[^\]]*\]")
 
 
 def tidy(value: object) -> str:
@@ -55,6 +66,13 @@ def as_number(label: str) -> float | None:
 
 def is_blank(label: str) -> bool:
     return label_key(label) in BLANK_WORDS
+
+
+def is_declined(label: str) -> bool:
+    """Whether a label says that the respondent did not know, or would not say."""
+    text = _ASIDES.sub("", key := level_key(label)).strip(". ") or key.strip("()[]")
+    parts = [part for part in re.split(r" ?/ ?| or ", text) if part != "never heard"]
+    return bool(_DECLINED.fullmatch(text) or (parts and all(map(_DECLINED.fullmatch, parts))))
 
 
 def is_total(label: str) -> bool:
@@ -134,6 +152,11 @@ def as_band(label: str) -> Band | None:
     if ends := amounts(r"(?:under|below|less than|younger than|unter|moins|menos|y lt|<) ?#"):
         return Band(0, ends[0] - _JUST)
     return Band(ends[0], ends[0]) if (ends := amounts("#")) else None
+
+
+def without_thousands(label: str) -> str:
+    """A band's label with 1,500, 1.500 and 1 500 all as 1500."""
+    return _THOUSANDS.sub(lambda digits: re.sub(r"\D", "", digits[0]), label)
 
 
 def _with_spaces(name: str) -> str:

@@ -9,8 +9,7 @@ from itertools import dropwhile, takewhile
 import numpy as np
 
 from mrp_core.errors import InputError
-from mrp_core.model.wording import is_declined
-from mrp_data.files.labels import as_number, is_blank
+from mrp_data.files.labels import as_number, is_blank, is_declined
 
 Row = list[str]
 # What survey tools write under a name when they have nothing to add.

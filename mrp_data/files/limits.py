@@ -1,7 +1,6 @@
 """How much input is accepted. Each limit is far above a real survey and is checked early."""
 
 from mrp_core.errors import InputError
-from mrp_core.model.answers import MOST_CATEGORIES
 
 LIMITS = {
     "megabytes unpacked": 1_000,
@@ -10,7 +9,7 @@ LIMITS = {
     "values": 500_000_000,
     "spreadsheet cells": 50_000_000,
     "levels": 20_000,
-    "answers": MOST_CATEGORIES,
+    "answers": 20,
     "cells": 5_000_000,
     "outlines": 20_000,
 }

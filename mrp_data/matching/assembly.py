@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_core.model.wording import is_place
 from mrp_data.files.limits import check_limit
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching import counts as counting
@@ -18,6 +17,7 @@ from mrp_data.matching.names import find_column, other_name
 from mrp_data.matching.places import area_column, outer_place, qualified
 from mrp_data.matching.population import Population
 from mrp_data.matching.wide import unfold
+from mrp_data.meaning.words import is_place
 
 
 def read_population(

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.model.wording import is_period
 from mrp_data.files.labels import is_total
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching import counts as counting
@@ -15,6 +14,7 @@ from mrp_data.matching.levels import match_levels, relabelled
 from mrp_data.matching.margins import COUNT, Margin, check_rows, read_margins
 from mrp_data.matching.names import find_column, other_name, same_labels
 from mrp_data.matching.population import Population
+from mrp_data.meaning.words import is_period
 
 
 def add_margins(population: Population, table: Table, matches: Mapping[str, Match]) -> None:

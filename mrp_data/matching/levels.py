@@ -13,8 +13,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_core.model.wording import is_declined, yes_answers
-from mrp_data.files.labels import as_band, is_blank, label_key
+from mrp_data.files.labels import as_band, is_blank, is_declined, label_key
 from mrp_data.files.table import Table
 from mrp_data.geography.states import postal_code
 from mrp_data.matching.bands import ages_from_births, finer_bands, into_bands
@@ -22,6 +21,7 @@ from mrp_data.matching.choices import Match
 from mrp_data.matching.names import are_states, other_name, same_labels
 from mrp_data.matching.suggestions import suggest_level
 from mrp_data.matching.wordings import by_meaning, ces_wordings
+from mrp_data.meaning.words import yes_answers
 
 
 @dataclass

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_core.estimates.same_people import DOZENS
 from mrp_data.files.labels import is_everyone, is_total, label_key
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
 from mrp_data.matching.counts import are_shares, choice_for, counted_rows, variable_columns
+from mrp_data.matching.level_counts import DOZENS
 from mrp_data.matching.subtotals import half_level
 
 COUNT = "(people)"

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError
-from mrp_core.model.wording import is_place
 from mrp_data.files.labels import as_band, as_number
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.names import find_column, is_demographic
 from mrp_data.matching.wordings import kind_of
+from mrp_data.meaning.words import is_place
 
 _MOST_KINDS = 200
 # Kinds of place, from the largest down.

@@ -6,8 +6,15 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_core.model.wording import is_declined
-from mrp_data.files.labels import Band, as_band, as_number, is_everyone, is_total, label_key
+from mrp_data.files.labels import (
+    Band,
+    as_band,
+    as_number,
+    is_declined,
+    is_everyone,
+    is_total,
+    label_key,
+)
 from mrp_data.matching.places import describes_people
 from mrp_data.matching.wordings import kind_of
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import listed
-from mrp_core.model.wording import is_place
 from mrp_data.files.labels import as_number
 from mrp_data.files.limits import check_limit
 from mrp_data.files.table import Table
@@ -16,6 +15,7 @@ from mrp_data.matching.headers import UNNAMED, is_aside, read_headers
 from mrp_data.matching.margins import COUNT
 from mrp_data.matching.subtotals import is_sum
 from mrp_data.matching.wordings import kind_of
+from mrp_data.meaning.words import is_place
 
 Block = dict[str, dict[str, str]]  # the columns of one joint table: column -> variable -> level
 # The Census Bureau's summary levels, with which a GEO_ID starts.

@@ -6,8 +6,7 @@ A label has a meaning only if every word of it is understood, negations included
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from mrp_core.model.wording import is_declined
-from mrp_data.files.labels import is_blank, label_key
+from mrp_data.files.labels import is_blank, is_declined, label_key
 from mrp_data.files.table import Table
 
 _SEXES = {

@@ -13,7 +13,7 @@ from mrp_analysis.preparation.terms import split_terms
 from mrp_analysis.recipe import Files, Recipe
 from mrp_analysis.running import read_recipe, run_inputs
 from mrp_core.errors import InputError
-from mrp_core.model.wording import label_of
+from mrp_core.model.labels import label_of
 from mrp_ui import export
 from mrp_ui.cli.model_flags import with_model_flags
 from mrp_ui.cli.progress import progress_bar

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 import plotly.graph_objects as go
 
-from mrp_core.model.columns import label_of
+from mrp_core.model.labels import label_of
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text
 from mrp_ui.figures import scales, theme

@@ -14,7 +14,7 @@ from mrp_analysis.recipe import ChainLinks, Recipe
 from mrp_analysis.trend import change_between
 from mrp_analysis.trial import Trial
 from mrp_core.errors import listed
-from mrp_core.model.wording import label_of
+from mrp_core.model.labels import label_of
 from mrp_ui import text
 from mrp_ui.units import MEASURED, units_of
 

@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 import mrp_core as mrp
+from mrp_analysis.modelling.fit import Fit
 from mrp_analysis.preparation.terms import join_terms, split_terms
 from mrp_analysis.study.design import supported_variants
 from mrp_analysis.upload import AS_PREPARED, Upload
-from mrp_core.fitting import Fit
 from mrp_core.model.variants import PARTS, variant_formula
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache

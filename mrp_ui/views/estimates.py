@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from mrp_analysis.analysis import Analysis
+from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.poll import Poll
 from mrp_analysis.trial import Trial
-from mrp_core.estimates import Estimates
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url
 from mrp_ui.export import table_bytes

@@ -9,10 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from mrp_analysis.analysis import Analysis
+from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.trial import Trial
 from mrp_core.errors import listed
-from mrp_core.estimates import Estimates
-from mrp_core.model.columns import label_of
+from mrp_core.model.labels import label_of
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache

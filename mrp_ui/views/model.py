@@ -7,9 +7,9 @@ import streamlit as st
 
 import mrp_core as mrp
 from mrp_analysis.analysis import Analysis
+from mrp_analysis.modelling.fit import Fit
 from mrp_analysis.trial import Trial
 from mrp_core.errors import InputError
-from mrp_core.fitting import Fit
 from mrp_ui import text, url
 from mrp_ui.controls import predictor_title
 from mrp_ui.figures import theme

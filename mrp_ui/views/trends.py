@@ -7,7 +7,7 @@ import streamlit as st
 
 from mrp_analysis.analysis import Analysis
 from mrp_analysis.trend import change_between
-from mrp_core.model.wording import label_of
+from mrp_core.model.labels import label_of
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url
 from mrp_ui.figures import scales

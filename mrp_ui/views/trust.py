@@ -3,8 +3,8 @@
 import numpy as np
 import streamlit as st
 
+from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.nonresponse import overturn
-from mrp_core.estimates import Estimates
 from mrp_core.study.trust import assess
 from mrp_data.geography.outlines import Outlines
 from mrp_ui import text, url

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import mrp_core as mrp
 from mrp_core.errors import InputError, Remedy
-from mrp_core.estimates.same_people import far_from_the_rest
+from mrp_data.meaning.strays import far_from_the_rest
 from tests.analysis.small_census import (
     STATES,
     age_margins,

@@ -4,11 +4,11 @@ import pytest
 
 import mrp_core as mrp
 from mrp_analysis.preparation.prepare import prepare
-from mrp_analysis.preparation.sample import COUNT
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError
 from mrp_data.files.table import Table
 from mrp_data.matching.assembly import read_population
+from mrp_data.matching.margins import COUNT
 from mrp_data.matching.raking import rake
 
 DEMOGRAPHICS = ["sex", "race", "age", "education"]

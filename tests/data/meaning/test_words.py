@@ -1,6 +1,7 @@
 import pytest
 
-from mrp_core.model.wording import is_declined, missing_codes
+from mrp_data.files.labels import is_declined
+from mrp_data.meaning.missing_codes import missing_codes
 
 
 @pytest.mark.parametrize(

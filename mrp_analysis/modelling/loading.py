@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.saving.margins import Margins
-from mrp_analysis.saving.writing import DRAWS, FORMAT, VERSION
-from mrp_core.chain import Chain
+from mrp_analysis.modelling.chain import Chain
+from mrp_analysis.modelling.fit import Fit
+from mrp_analysis.modelling.saved_margins import Margins
+from mrp_analysis.modelling.saving import DRAWS, FORMAT, VERSION
 from mrp_core.errors import InputError, listed
 from mrp_core.families import FAMILIES
-from mrp_core.fitting import Fit
-from mrp_core.model import periods
 from mrp_core.model.areas import Areas, index_name
 from mrp_core.model.columns import Column, Columns, Levels, cross, read_column, series_of
 from mrp_core.model.description import Diagnostic, Model, Posterior
@@ -26,6 +25,7 @@ from mrp_core.model.terms import Block
 from mrp_core.model.ties import Ties
 from mrp_data.files.content import open_zip, reading
 from mrp_data.files.reading import file_bytes
+from mrp_data.meaning.periods import in_periods, order_of
 
 _TABLE = "area table"
 
@@ -126,7 +126,7 @@ def _block(term: Any) -> Block:
         np.empty(0, np.int64),
         _columns(term["codes"], levels, len(prior.by_level)),
         term["first_axis"],
-        term["walk"] and periods.Path(next(iter(levels.values())), term["walk"]["unit"]),
+        term["walk"] and order_of(next(iter(levels.values())), term["walk"]["unit"]),
     )
 
 
@@ -142,7 +142,7 @@ def _with_areas(fit: Fit, frame: pd.DataFrame) -> Fit:
         return fit
     frame = frame.reset_index(drop=frame.index.name not in old.keys.keys() - set(frame))
     indices = {index_name(names): _index(old.frame, frame, names) for names in fit.formula.indices}
-    frame = periods.in_periods(frame.assign(**indices), fit.formula, _TABLE)
+    frame = in_periods(frame.assign(**indices), fit.formula, _TABLE)
     areas = _areas(frame, old.keys, old.provided)
     return replace(fit, areas=areas, area_columns=frozenset(frame.columns))
 

@@ -4,23 +4,19 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
+from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_core.errors import InputError, listed
-from mrp_core.estimates.level_counts import count_levels
 from mrp_core.estimates.population import PopulationCells
-from mrp_core.estimates.same_people import (
-    DOZENS,
-    far_from_the_population,
-    far_from_the_rest,
-)
 from mrp_core.model.columns import Columns, determines, find_rows
-from mrp_core.model.fitted import Fitted
 from mrp_core.model.formula import quote
 from mrp_core.model.predictors import MOST_TEXT_LEVELS
 from mrp_core.model.priors import MANY_LEVELS
-from mrp_core.model.wording import is_place
+from mrp_data.matching.level_counts import DOZENS, count_levels
+from mrp_data.meaning.strays import far_from_the_population, far_from_the_rest
+from mrp_data.meaning.words import is_place
 
 
-def check_labels(fit: Fitted, columns: Columns) -> None:
+def check_labels(fit: SurveyFit, columns: Columns) -> None:
     """Either table may have levels that the other lacks; both at once means a mismatch."""
     vouched = {*fit.areas.keys, *fit.areas.provided} if fit.areas and fit.areas.provided else set()
     vouched |= {b.groups[0] for b in fit.model.blocks if b.path and b.path.is_numeric}
@@ -34,7 +30,7 @@ def check_labels(fit: Fitted, columns: Columns) -> None:
             )
 
 
-def check_breakdown(fit: Fitted, columns: Columns, by: Iterable[str]) -> None:
+def check_breakdown(fit: SurveyFit, columns: Columns, by: Iterable[str]) -> None:
     """Groups that the model cannot tell apart would differ only by their mix of other things.
 
     Places are the exception. A model with no place in it is complete pooling, and a place that the
@@ -51,7 +47,9 @@ def check_breakdown(fit: Fitted, columns: Columns, by: Iterable[str]) -> None:
             )
 
 
-def check_same_people(fit: Fitted, population: PopulationCells, vouched: Collection[str]) -> None:
+def check_same_people(
+    fit: SurveyFit, population: PopulationCells, vouched: Collection[str]
+) -> None:
     """Stop at a number far from the rest, or at a level that the survey cannot have covered."""
     formula, columns = fit.formula, population.columns
     sizes = {n: len(columns[n].levels.values) for n in formula.groups if (n,) not in formula.walks}
@@ -76,7 +74,7 @@ def check_same_people(fit: Fitted, population: PopulationCells, vouched: Collect
             )
 
 
-def _is_area(name: str, fit: Fitted) -> bool:
+def _is_area(name: str, fit: SurveyFit) -> bool:
     return is_place(name) or (name in fit.area_columns and name != fit.period)
 
 
@@ -91,7 +89,7 @@ def _stray_numbers(given: np.ndarray, known: np.ndarray) -> str | None:
     return None
 
 
-def _stray_periods(fit: Fitted) -> str | None:
+def _stray_periods(fit: SurveyFit) -> str | None:
     """A placeholder such as 9999 or 1900-01-01 stretches a walk until the rest of it is flat."""
     for path in (b.path for b in fit.model.blocks if b.path and b.groups == (fit.period,)):
         places = path.places(path.levels)
@@ -102,7 +100,7 @@ def _stray_periods(fit: Fitted) -> str | None:
 
 
 def _empty_levels(
-    fit: Fitted, population: PopulationCells, name: str, area: str | None
+    fit: SurveyFit, population: PopulationCells, name: str, area: str | None
 ) -> str | None:
     if not (asked := fit.cells.with_totals({name, area or name})):
         return None
@@ -116,7 +114,7 @@ def _empty_levels(
     )
 
 
-def count_respondents(fit: Fitted, population: PopulationCells) -> np.ndarray:
+def count_respondents(fit: SurveyFit, population: PopulationCells) -> np.ndarray:
     """How many respondents each group has; NaN if the model's cells do not say."""
     columns, groups, cells = population.columns, population.groups, fit.cells
     size = len(population.group_counts)
@@ -134,7 +132,7 @@ def count_respondents(fit: Fitted, population: PopulationCells) -> np.ndarray:
     return np.bincount(group + 1, respondents, size + 1)[1:].astype(np.int64)
 
 
-def _giving(name: str, fit: Fitted, columns: Columns) -> str | None:
+def _giving(name: str, fit: SurveyFit, columns: Columns) -> str | None:
     """The model's column whose level gives this one's, as state gives region."""
     if name in fit.cells.columns:
         return name

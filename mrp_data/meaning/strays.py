@@ -1,25 +1,13 @@
-"""Signs that a sample and a population are not the same people: empty levels and stray numbers."""
+"""Numbers that lie so far from the rest as to be codes, or in other units."""
 
 import numpy as np
 
-from mrp_core.model.wording import is_missing_code
+from mrp_data.meaning.missing_codes import is_missing_code
 
-# Where chance would put this many people, finding none is no accident.
-DOZENS = 20
 # A gap is suspect if it is this many times the range of the values on its other side.
 _WIDE_GAP = 5
 # A number this many times the next is likelier to be in other units than to be a long tail.
 _OTHER_UNITS = 50
-
-
-def missed_respondents(people: np.ndarray, asked: np.ndarray) -> np.ndarray:
-    """For each level with no respondents, how many chance would have given it; else NaN.
-
-    Both tables are `[area, level]`. Each area is taken to have the respondents that it has.
-    """
-    sizes = people.sum(axis=1)
-    rates = np.divide(asked.sum(axis=1), sizes, out=np.zeros(len(sizes)), where=sizes > 0)
-    return np.where(asked.any(axis=0), np.nan, rates @ people)
 
 
 def far_from_the_rest(values: np.ndarray) -> np.ndarray:

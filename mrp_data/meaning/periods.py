@@ -3,8 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,10 @@ import pandas as pd
 from mrp_core.errors import InputError, listed
 from mrp_core.model.columns import Levels, read_column, series_of
 from mrp_core.model.formula import DATE_UNITS, Formula
-from mrp_core.model.wording import label_of, without_thousands
+from mrp_core.model.labels import label_of
+from mrp_core.model.ties import LevelOrder
+from mrp_data.files.labels import without_thousands
+from mrp_data.meaning.words import is_period
 
 MOST_PERIODS = 600
 _MOST_CHOSEN = 106  # periods, when the unit is not given: two years of weeks
@@ -85,10 +87,21 @@ def choose_unit(given: Collection[pd.Timestamp]) -> str:
     return next((unit for unit, span in spans.items() if span < _MOST_CHOSEN), "year")
 
 
-@dataclass(frozen=True, eq=False)
-class Path:
-    """A walk's sampled levels, and where any level lies among them."""
+def period_column(formula: Formula) -> str | None:
+    """The column of time, if the model has one."""
+    dated = (call.columns[0] for call in formula.calls_of("walk") if call.labels)
+    walked = (columns[0] for columns in formula.walks)
+    return next(chain(dated, filter(is_period, chain(walked, formula.groups))), None)
 
+
+def order_of(levels: Levels, unit: str = "") -> LevelOrder:
+    """Of a walk's sampled levels. Dates have a `unit`."""
+    line = _Line(levels, unit)
+    return LevelOrder(levels, line.steps(), line.places, unit, line.is_numeric)
+
+
+@dataclass(frozen=True, eq=False)
+class _Line:
     levels: Levels
     unit: str = ""
 
@@ -102,9 +115,7 @@ class Path:
         if len(set(self._positions(levels))) < len(levels.values):
             raise self._unordered(levels)
 
-    @cached_property
     def steps(self) -> list[Any]:
-        """Every level in order, with those between the sampled ones that nobody was asked in."""
         levels, positions = self.levels, self._positions(self.levels)
         sampled = [levels.values[at] for at in positions.argsort()]
         steps = list(levels.declared)
@@ -124,7 +135,6 @@ class Path:
         return bool(self.unit) or bool(np.isfinite(self.levels.numbers).all())
 
     def places(self, levels: Levels) -> np.ndarray:
-        """From 0 for the first sampled level to 1 for the last."""
         sampled = self._positions(self.levels)
         return (self._positions(levels) - sampled.min()) / np.ptp(sampled)
 

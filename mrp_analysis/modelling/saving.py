@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from contextlib import suppress
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import product
 from math import isfinite
@@ -13,32 +13,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.saving.margins import margins_of
-from mrp_core.chain import Chain
-from mrp_core.errors import InputError
-from mrp_core.fitting import Fit
+from mrp_analysis.modelling.saved_margins import margins_of
+from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_core.model.columns import Columns, Levels
+from mrp_core.model.labels import label_of
 from mrp_core.model.terms import Block
-from mrp_core.model.wording import is_place, label_of
 from mrp_data.files.limits import check_limit
+from mrp_data.files.writing import write_files
+from mrp_data.meaning.words import is_place
 
 FORMAT, VERSION = "mrp-fit", 1
 DRAWS = ("parameters", "sds")
 
 
-def save_fit(fit: Fit | Chain, path: str | Path) -> None:
-    """Write a fit or a chain to a file for `load_fit`, as `fit.save(path)` does.
-
-    It holds the draws and the model's own columns, with no code and no respondent's row or answer.
-
-    >>> data = mrp.load_dataset("cces-2016")
-    >>> poll = data.survey.dropna(subset="liberal").sample(1000, random_state=1)
-    >>> mrp.save_fit(mrp.fit("liberal ~ (1|race) + (1|state)", poll), "fit.mrp")
-    """
-    if not isinstance(fit, Fit | Chain):
-        raise InputError("Only a fit or a chain can be saved. An analysis has one as its `model`.")
-    path, content = Path(path), io.BytesIO()
-    fits = fit.fits if isinstance(fit, Chain) else [fit]
+def save_fits(fits: Sequence[SurveyFit], path: str | Path) -> None:
+    content = io.BytesIO()
     saved = {"format": FORMAT, "version": VERSION, "fits": list(map(_describe, fits))}
     with zipfile.ZipFile(content, "w") as archive:
         text = json.dumps(saved, default=lambda array: array.tolist())
@@ -47,18 +36,11 @@ def save_fit(fit: Fit | Chain, path: str | Path) -> None:
             with archive.open(f"{number}/{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, getattr(each.posterior, name), allow_pickle=False)
         unpacked = sum(member.file_size for member in archive.infolist())
-    check_limit(path.name, unpacked / 1e6, "megabytes unpacked")
-    draft = path.parent / f".{path.name}.partial"  # so that a failure spares an earlier file
-    try:
-        draft.write_bytes(content.getbuffer())
-        draft.replace(path)
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise InputError(f"Cannot write {str(path)!r}: {error.strerror}.") from error
+    check_limit(Path(path).name, unpacked / 1e6, "megabytes unpacked")
+    write_files({path: content.getvalue()})
 
 
-def _describe(fit: Fit) -> dict[str, Any]:
+def _describe(fit: SurveyFit) -> dict[str, Any]:
     formula, posterior, (levels, margins) = fit.formula, fit.posterior, margins_of(fit)
     return {
         "formula": _fields(formula, "text response fixed")
@@ -74,7 +56,7 @@ def _describe(fit: Fit) -> dict[str, Any]:
         "standing": _standing(fit),
         "terms": [_term(block) for block in fit.model.blocks],
         "diagnostic": _fields(
-            fit.diagnostic, "method effective_draws rhat divergences repair note"
+            posterior.diagnostic, "method effective_draws rhat divergences repair note"
         ),
         **_fields(posterior, "chains mean_only diverging"),
         **_fields(fit, "categories engine seed stream"),
@@ -99,13 +81,13 @@ def _term(block: Block) -> dict[str, Any]:
     }
 
 
-def _area_table(fit: Fit) -> dict[str, list[Any]]:
+def _area_table(fit: SurveyFit) -> dict[str, list[Any]]:
     assert fit.areas
     keys = {name: column.values() for name, column in fit.areas.keys.items()}
     return {name: list(map(_plain, each)) for name, each in (keys | fit.areas.provided).items()}
 
 
-def _standing(fit: Fit) -> dict[str, list[Any]] | None:
+def _standing(fit: SurveyFit) -> dict[str, list[Any]] | None:
     """Without the candidates' names, or whatever else the table had."""
     if (table := fit.standing) is None:
         return None

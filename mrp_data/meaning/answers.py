@@ -1,36 +1,23 @@
 """A survey's answer column as counts in each category, a row a survey row."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
 from mrp_core.families import FAMILIES, Binary, Continuous, Family, FamilyName, Unordered
+from mrp_core.model.cells import Answers
 from mrp_core.model.columns import Column, read_amounts, read_column, series_of
-from mrp_core.model.wording import (
-    is_declined,
-    label_of,
-    level_key,
-    missing_codes,
-    stray_codes,
-    yes_answers,
-)
+from mrp_core.model.labels import label_of, level_key
+from mrp_data.files.labels import is_declined
+from mrp_data.files.limits import LIMITS
+from mrp_data.meaning.missing_codes import missing_codes, stray_codes
+from mrp_data.meaning.words import yes_answers
 
-MOST_CATEGORIES = 20
+MOST_CATEGORIES = LIMITS["answers"]
 MOST_RESPONDENTS = 10**10
 _LEAST_SPREAD = 3e-4  # of a measurement's size: means are worked out in single precision
-
-
-@dataclass(frozen=True, eq=False)
-class Answers:
-    family: Family
-    categories: tuple[str, ...]
-    """Empty for a yes/no question, whose counts are (no, yes)."""
-    counts: np.ndarray
-    values: np.ndarray | None = None
-    """The answers themselves, where they are measurements."""
 
 
 def read_answers(
@@ -154,3 +141,15 @@ def _read_counts(survey: pd.DataFrame, name: str, trials: str) -> np.ndarray:
     if total.sum() > MOST_RESPONDENTS:
         raise InputError(f"Column {trials!r} sums to more than the limit of {MOST_RESPONDENTS:,}.")
     return np.column_stack([total - yes, yes])
+
+
+def rows_that_count(survey: pd.DataFrame, trials: str | None, weights: str | None) -> pd.DataFrame:
+    """All but the rows with no weight or no trials."""
+    for name in filter(None, (trials, weights)):
+        if not (amounts := read_amounts(survey, name, "survey")).all():
+            survey = survey[amounts > 0]
+            if not len(survey):
+                raise InputError(f"Column {name!r} of the survey is zero in every row.")
+    if not len(survey):
+        raise InputError("The survey has no rows.")
+    return survey

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrp_core.study.metrics import accuracy, interval_accuracy
+from mrp_analysis.metrics import accuracy, interval_accuracy
 
 
 def test_hand_worked_metrics():

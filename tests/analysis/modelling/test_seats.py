@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import norm
 
 import mrp_core as mrp
-from mrp_core.estimates.polling_error import PollingError, Sharing
+from mrp_analysis.modelling.polling_error import PollingError, Sharing
 
 
 def certain(shares, categories=(), draws=4000, **more):

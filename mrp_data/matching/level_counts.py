@@ -1,11 +1,14 @@
 """A population's people beside a sample's respondents, for each area and level of one variable."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from mrp_core.estimates.same_people import missed_respondents
 from mrp_core.model.columns import Columns
+
+# Where chance would put this many people, finding none is no accident.
+DOZENS = 20
 
 Rows = tuple[Columns, np.ndarray]
 """A table's columns, and how many each of its rows stands for."""
@@ -20,9 +23,14 @@ class LevelCounts(NamedTuple):
     asked: np.ndarray
 
     def missed(self) -> dict[str, float]:
-        """For each level with no respondents, how many chance would have given it."""
-        expected = zip(self.levels, missed_respondents(self.people, self.asked), strict=True)
-        return {level: count for level, count in expected if not np.isnan(count)}
+        """For each level with no respondents, how many chance would have given it.
+
+        Each area is taken to have the respondents that it has.
+        """
+        sizes, asked = self.people.sum(axis=1), self.asked.sum(axis=1)
+        rates = np.divide(asked, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
+        expected = zip(self.levels, rates @ self.people, strict=True)
+        return dict(compress(expected, self.asked.sum(axis=0) == 0))
 
 
 def count_levels(name: str, area: str | None, population: Rows, sample: Rows) -> LevelCounts:

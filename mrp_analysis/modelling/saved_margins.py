@@ -9,7 +9,7 @@ import numpy as np
 from mrp_core.errors import InputError
 from mrp_core.model.cells import Cells
 from mrp_core.model.columns import Column, Columns, Levels, cross
-from mrp_core.model.fitted import Fitted
+from mrp_core.model.fitted import FittedModel
 from mrp_core.model.predictors import MOST_TEXT_LEVELS
 
 Margin = tuple[Columns, np.ndarray]
@@ -51,7 +51,7 @@ class Margins(Cells):
         return columns, sizes
 
 
-def margins_of(fit: Fitted) -> tuple[dict[str, Levels], list[Margin]]:
+def margins_of(fit: FittedModel) -> tuple[dict[str, Levels], list[Margin]]:
     """Each column's levels, and the tables of counts. A number such as income is only sketched."""
     cells = fit.cells
     levels = {name: column.levels for name, column in cells.columns.items()}

@@ -9,68 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mrp_analysis.modelling.polling_error import PollingError, Sharing, add_error
+from mrp_analysis.summary import summary_table
 from mrp_core.errors import InputError, listed
-from mrp_core.estimates.polling_error import PollingError, Sharing, add_error
+from mrp_core.estimates.poststratify import GroupDraws
 from mrp_core.model.columns import code_series, read_amounts
-from mrp_core.model.wording import label_of
+from mrp_core.model.labels import label_of
 
-RESULT_COLUMNS = ("estimate", "sd", "lower", "upper", "respondents", "population")
-_RUN_VALUES = 2**17
 _SHOWN: dict[str, Any] = {"index": False, "max_rows": 10, "float_format": "{:.3f}".format}
 _SHOWN["formatters"] = dict.fromkeys(("respondents", "population"), "{:,.0f}".format)
 
 
-def summary_table(
-    labels: dict[str, Any],
-    categories: Sequence[str],
-    draws: np.ndarray,
-    level: float,
-    *,
-    mean_only: bool = False,
-    **more: np.ndarray,
-) -> pd.DataFrame:
-    """Mean, SD and central interval of `draws[row, category, draw]`, a line for each of the two.
-
-    `labels` and `more` hold a value for each row, or for each row and category.
-    """
-    if not 0 < level < 1:
-        raise InputError(f"An interval's level lies between 0 and 1, such as 0.9, not {level}.")
-    rows, width, _ = draws.shape
-    flat = draws.reshape(rows * width, draws.shape[2])
-
-    def lines(values: Any) -> Any:
-        if isinstance(values, list) and width == 1:
-            return values
-        values = np.asarray(values)
-        return values.ravel() if values.ndim > 1 else values.repeat(width)
-
-    table = {name: lines(values) for name, values in labels.items()}
-    if categories:
-        table["category"] = np.tile(categories, rows)
-    if mean_only:
-        summaries = np.vstack([flat.mean(axis=1, dtype=float), np.full((3, len(flat)), np.nan)])
-    else:
-        # A run at a time, since each step would otherwise copy all the draws.
-        runs = np.array_split(flat, flat.size // _RUN_VALUES + 1)
-        summaries = np.hstack([_summarise(run, level) for run in runs])
-    table |= dict(zip(("estimate", "sd", "lower", "upper"), summaries, strict=True))
-    return pd.DataFrame(table | {name: lines(values) for name, values in more.items()})
-
-
-def _summarise(draws: np.ndarray, level: float) -> np.ndarray:
-    """Each row's mean, SD and interval ends. `np.quantile` is far slower than a full sort."""
-    last = draws.shape[1] - 1
-    ranks, part = np.divmod(last * np.array([1 - level, 1 + level]) / 2, 1)
-    ordered, below = np.sort(draws), ranks.astype(int)
-    ends = (1 - part) * ordered[:, below] + part * ordered[:, np.minimum(below + 1, last)]
-    # The draws of a group of two or three people can be so lopsided as to leave out their mean.
-    means = draws.mean(axis=1, dtype=float)
-    lower, upper = np.minimum(ends[:, 0], means), np.maximum(ends[:, 1], means)
-    return np.vstack([means, draws.std(axis=1, dtype=float), lower, upper])
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Estimates:
+class Estimates(GroupDraws):
     """Draws of each group's share of yes, share of each category, or mean.
 
     >>> import pandas as pd
@@ -86,16 +37,8 @@ class Estimates:
     1      Yes       2.0    2.0    2.0       1.0
     """
 
-    groups: dict[str, list[Any]]
-    categories: tuple[str, ...]
-    values: np.ndarray
-    """`[group, category, draw]`; a yes/no question has one category."""
-    means: np.ndarray
     respondents: np.ndarray
     """NaN where the survey does not say which group a respondent is in."""
-    population: np.ndarray
-    mean_only: bool = False
-    are_shares: bool = True
     predictors: np.ndarray | None = None
     """`[group, column]`: each group's mean of the model's numeric predictors."""
     sharing: Sharing = field(default_factory=Sharing)
@@ -134,8 +77,8 @@ class Estimates:
     @cached_property
     def draws(self) -> pd.DataFrame:
         """Equally weighted draws: a row a draw, a column for each row of `table()`."""
-        values = self._full_draws()
-        draws = pd.DataFrame(values.reshape(-1, values.shape[2]).T, columns=self._index())
+        values = self.full_draws()
+        draws = pd.DataFrame(values.reshape(-1, values.shape[2]).T, columns=self.index())
         return draws.rename_axis("draw")
 
     def combine(self, categories: Sequence[str]) -> "Estimates":
@@ -153,8 +96,8 @@ class Estimates:
 
     def probability_above(self, share: float = 0.5) -> pd.Series:
         """The probability that each estimate's true value is above `share`."""
-        above = (self._full_draws() > share).mean(axis=2)
-        return pd.Series(above.ravel(), index=self._index(), name="probability")
+        above = (self.full_draws() > share).mean(axis=2)
+        return pd.Series(above.ravel(), index=self.index(), name="probability")
 
     def leaders(self) -> pd.DataFrame:
         """The answer most likely to be the largest in each group, and that probability."""
@@ -222,7 +165,7 @@ class Estimates:
 
     def difference(self, first: Any, second: Any, level: float = 0.9) -> pd.DataFrame:
         """One group's share less another's, and the probability that it is above zero."""
-        values, a, b = self._full_draws(), self._find(first), self._find(second)
+        values, a, b = self.full_draws(), self._find(first), self._find(second)
         gaps = (values[a] - values[b])[None]
         return summary_table(
             {},
@@ -240,11 +183,6 @@ class Estimates:
                 return at
         raise InputError(f"These estimates by {listed(self.by)} have no group {listed(wanted)}.")
 
-    def _full_draws(self) -> np.ndarray:
-        if self.mean_only:
-            raise InputError("A mean-only fit has no draws or intervals; fit without mean_only.")
-        return self.values
-
     @property
     def _parties(self) -> tuple[str, ...]:
         return self.categories or ("No", "Yes")
@@ -252,7 +190,7 @@ class Estimates:
     def _shares(self) -> np.ndarray:
         if not self.are_shares:
             raise InputError("These estimates are means, so no answer leads or wins.")
-        values = self._full_draws()
+        values = self.full_draws()
         return values if self.categories else np.hstack([1 - values, values])
 
     def _wins(self) -> np.ndarray:
@@ -263,9 +201,3 @@ class Estimates:
 
     def _result(self) -> "Estimates":
         return self.with_polling_error() if self.polling_error is None else self
-
-    def _index(self) -> pd.Index:
-        labels = self.table()[[*self.by, "category"] if self.categories else list(self.by)]
-        if labels.shape[1] > 1:
-            return pd.MultiIndex.from_frame(labels)
-        return pd.Index(labels.iloc[:, 0] if labels.shape[1] else ["total"])

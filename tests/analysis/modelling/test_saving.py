@@ -140,8 +140,10 @@ def test_a_saved_fit_gives_the_same_results_and_saves_to_the_same_file(name, tmp
 @pytest.mark.parametrize("name", MODELS)
 def test_files_of_version_1_give_the_numbers_that_they_did(name):
     """Levels with no respondents are drawn afresh, so the draws are repeated to average that."""
-    expected = pd.read_csv(HERE / "version-1" / "estimates.csv").query("model == @name")
-    fit = with_draws(mrp.load_fit(HERE / "version-1" / f"{name}.mrp"), np.arange(4000) % 20)
+    expected = pd.read_csv(HERE / "saved-fit-version-1" / "estimates.csv").query("model == @name")
+    fit = with_draws(
+        mrp.load_fit(HERE / "saved-fit-version-1" / f"{name}.mrp"), np.arange(4000) % 20
+    )
     table = fit.poststratify(POPULATION, by=by_area(name)).table()
     allowed = np.where(table.respondents > 0, 1e-3, 0.1) * expected.sd.to_numpy() + 1e-6
     for column in ("estimate", "sd"):
@@ -288,7 +290,10 @@ def test_foreign_newer_and_oversized_files_are_refused(path, monkeypatch):
 
 @given(st.floats(0, 1, exclude_max=True), st.booleans())
 def test_damage_anywhere_is_an_input_error_or_changes_nothing(tmp_path_factory, where, cut):
-    whole, path = HERE / "version-1" / "binary.mrp", tmp_path_factory.mktemp("fit") / "fit.mrp"
+    whole, path = (
+        HERE / "saved-fit-version-1" / "binary.mrp",
+        tmp_path_factory.mktemp("fit") / "fit.mrp",
+    )
     content = bytearray(whole.read_bytes())
     content[at := int(where * len(content))] ^= 0x55
     path.write_bytes(content[:at] if cut else content)

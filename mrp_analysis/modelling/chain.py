@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import prod
 from pathlib import Path
 from typing import Any, Literal
@@ -9,18 +10,17 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-import mrp_core
+from mrp_analysis.modelling.estimates import Estimates
+from mrp_analysis.modelling.estimating import estimate
+from mrp_analysis.modelling.fit import Fit, fit
+from mrp_analysis.modelling.saving import save_fits
 from mrp_core.errors import InputError
-from mrp_core.estimates.population import By, Count, PopulationCells
-from mrp_core.estimates.poststratify import poststratify
-from mrp_core.estimates.prediction import Chances, OneFit, Prediction
-from mrp_core.estimates.summaries import Estimates
+from mrp_core.estimates.population import By, Count
+from mrp_core.estimates.prediction import Chances, Prediction
 from mrp_core.families import FamilyName
-from mrp_core.fitting import Fit, fit
-from mrp_core.model.answers import read_answers
-from mrp_core.model.cells import counted_rows
 from mrp_core.model.columns import series_of
 from mrp_core.model.formula import parse_formula
+from mrp_data.meaning.answers import read_answers, rows_that_count
 
 Among = Literal["adults", "voters", "two_party"]
 
@@ -64,41 +64,32 @@ class Chain:
             raise InputError(f"This chain gives shares among {choices}; not {among!r}.")
         if options.get("finite"):
             raise InputError("A chain cannot estimate a finite population's own shares.")
-        fits = (*self.fits[:-1], self.fits[-1].under(options.get("standing")))
-        return poststratify(_Product(fits, links), population, count, by, **options)
+        return estimate(self.fits, population, count, by, partial(_product, links), **options)
 
     def save(self, path: str | Path) -> None:
         """Write every link to one file for `load_fit`, as `Fit.save` does."""
-        mrp_core.save_fit(self, path)
+        save_fits(self.fits, path)
 
 
-class _Product:
+def _product(base_links: int, links: list[Prediction]) -> Prediction:
     """The last link's answers, after any others, of those who pass the first `base_links`."""
+    has_rest = links[-1].answers == 1 or base_links < len(links) - 1
 
-    def __init__(self, fits: tuple[Fit, ...], base_links: int) -> None:
-        self.fits, self._base_links = fits, base_links
-        self._links = [OneFit(link) for link in fits]
-        self.columns = [name for link in self._links for name in link.columns]
+    def chances(draws: np.ndarray) -> Chances:
+        factors = [link.chances(draws) for link in links]
 
-    def predict(self, population: PopulationCells) -> Prediction:
-        links = [link.predict(population) for link in self._links]
-        has_rest = links[-1].answers == 1 or self._base_links < len(links) - 1
+        def product(cells: slice) -> np.ndarray:
+            *steps, answers = (factor(cells) for factor in factors)
+            answers *= prod(steps)
+            if not has_rest:
+                return answers
+            rest = prod(steps[:base_links]) - answers.sum(axis=1, keepdims=True)
+            return np.hstack([np.maximum(rest, 0), answers])
 
-        def chances(draws: np.ndarray) -> Chances:
-            factors = [link.chances(draws) for link in links]
+        return product
 
-            def product(cells: slice) -> np.ndarray:
-                *steps, answers = (factor(cells) for factor in factors)
-                answers *= prod(steps)
-                if not has_rest:
-                    return answers
-                rest = prod(steps[: self._base_links]) - answers.sum(axis=1, keepdims=True)
-                return np.hstack([np.maximum(rest, 0), answers])
-
-            return product
-
-        size = sum(link.values_per_draw for link in links)
-        return Prediction(chances, links[-1].answers + has_rest, size)
+    size, fits = sum(link.values_per_draw for link in links), tuple(link.fits[0] for link in links)
+    return Prediction(chances, links[-1].answers + has_rest, size, fits)
 
 
 def fit_chain(
@@ -129,7 +120,7 @@ def fit_chain(
     fits: list[Fit] = []
     for formula in formulas:
         if fits:
-            survey = counted_rows(survey, None, options.get("weights"))
+            survey = rows_that_count(survey, None, options.get("weights"))
             answers = read_answers(survey, fits[-1].formula.response, "binary", None)
             survey = survey[answers.counts[:, 1] > 0]
             if not len(survey):

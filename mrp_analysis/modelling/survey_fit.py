@@ -1,0 +1,51 @@
+"""A fitted model, with what it remembers of the user's tables."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import pandas as pd
+
+from mrp_core.families import FAMILIES, FamilyName
+from mrp_core.fitting import Sampler, draw_posterior
+from mrp_core.model.fitted import FittedModel
+from mrp_data.meaning.periods import period_column
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SurveyFit(FittedModel):
+    engine: str
+    seed: int
+    survey_columns: frozenset[str]
+    area_columns: frozenset[str]
+    """The names alone of the columns that the survey and the area table had."""
+
+    @property
+    def family(self) -> FamilyName:
+        return next(name for name, kind in FAMILIES.items() if kind is type(self.model.family))
+
+    @property
+    def period(self) -> str | None:
+        """The column of time, if the model has one."""
+        return period_column(self.formula)
+
+    @property
+    def periods(self) -> list[Any]:
+        """In order. A walk has those between the sampled ones too."""
+        return self.steps(self.period) if self.period else []
+
+    def under(self, standing: pd.DataFrame | None) -> Self:
+        """The fit that knows who stands, and so takes no party's absence for unpopularity."""
+        is_news = self.standing is None and self.model.family.from_logits is not None
+        if not is_news or standing is None or not {*standing} & {*self.cells.columns}:
+            return self
+        if (refit := self._refits.get(key := standing.to_csv(index=False))) is None:
+            given = (self.formula, self.categories, self.cells, self.areas, self.model, self.stream)
+            refit = replace(self, **vars(draw_posterior(*given, Sampler(self.engine), standing)))
+            self._refits.clear()
+            self._refits[key] = refit
+        return refit
+
+    @cached_property
+    def _refits(self) -> dict[str, Self]:
+        return {}

@@ -1,0 +1,47 @@
+"""Files are written whole or not at all."""
+
+import os
+import shutil
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mrp_core.errors import InputError
+
+_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+
+
+def check_writable(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {str(path)!r}: there is no folder {str(path.parent)!r}.")
+    if path.is_dir():
+        raise InputError(f"Cannot write {str(path)!r}: it is a folder.")
+    # Replacing a file needs only its folder's permission, and an administrator needs none.
+    for place, what in ((path, "it"), (path.resolve().parent, "its folder")):
+        if place.exists() and not (os.access(place, os.W_OK) and place.stat().st_mode & _WRITABLE):
+            raise InputError(f"Cannot write {str(path)!r}: {what} is write-protected.")
+
+
+def write_files(files: Mapping[Any, bytes]) -> None:
+    """Write every file or none: each is complete, under another name, before any is replaced."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for name, content in files.items():
+            check_writable(Path(name))
+            path = Path(name).resolve()  # a link keeps pointing at its file
+            drafts[path] = draft = path.with_name(f".{os.getpid()}-{len(drafts)}.partial")
+            draft.write_bytes(content)
+            if path.exists():
+                shutil.copymode(path, draft)
+        for name in drafts:
+            # Windows refuses to replace a file that is open in Excel: find that out first.
+            if name.exists():
+                name.open("ab").close()
+        for name, draft in drafts.items():
+            draft.replace(name)
+    except OSError as error:
+        raise InputError(f"Cannot write {str(name)!r}: {error.strerror}.") from error
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
