@@ -16,8 +16,6 @@ from mrp_core.estimates.poststratify import GroupDraws
 from mrp_core.model.columns import code_series, read_amounts
 from mrp_core.model.labels import label_of
 
-_SHOWN: dict[str, Any] = {"index": False, "max_rows": 10, "float_format": "{:.3f}".format}
-_SHOWN["formatters"] = dict.fromkeys(("respondents", "population"), "{:,.0f}".format)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
