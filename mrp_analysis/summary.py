@@ -1,6 +1,8 @@
 """Draws as a table of means and intervals."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,8 @@ from mrp_core.errors import InputError, listed
 
 RESULT_COLUMNS = ("estimate", "sd", "lower", "upper", "respondents", "population")
 _RUN_VALUES = 2**17
+_SHOWN: dict[str, Any] = {"index": False, "max_rows": 10, "float_format": "{:.3f}".format}
+_SHOWN["formatters"] = dict.fromkeys(("respondents", "population"), "{:,.0f}".format)
 
 
 def check_group_names(by: Collection[str], categories: Sequence[str]) -> None:
@@ -64,3 +68,18 @@ def _summarise(draws: np.ndarray, level: float) -> np.ndarray:
     means = draws.mean(axis=1, dtype=float)
     lower, upper = np.minimum(ends[:, 0], means), np.maximum(ends[:, 1], means)
     return np.vstack([means, draws.std(axis=1, dtype=float), lower, upper])
+
+
+class Shown(ABC):
+    """A result that prints, at a prompt or in a notebook, as a caption over a table."""
+
+    def __repr__(self) -> str:
+        caption, table = self._summary()
+        return "\n".join([*caption, table.to_string(**_SHOWN)])
+
+    def _repr_html_(self) -> str:
+        caption, table = self._summary()
+        return f"<p>{'<br>'.join(map(escape, caption))}</p>{table.to_html(**_SHOWN)}"
+
+    @abstractmethod
+    def _summary(self) -> tuple[list[str], pd.DataFrame]: ...

@@ -3,23 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mrp_analysis.modelling.polling_error import PollingError, Sharing, add_error
-from mrp_analysis.summary import summary_table
+from mrp_analysis.summary import Shown, summary_table
 from mrp_core.errors import InputError, listed
 from mrp_core.estimates.poststratify import GroupDraws
 from mrp_core.model.columns import code_series, read_amounts
 from mrp_core.model.labels import label_of
 
 
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Estimates(GroupDraws):
+class Estimates(GroupDraws, Shown):
     """Draws of each group's share of yes, share of each category, or mean.
 
     >>> import pandas as pd
@@ -43,17 +41,11 @@ class Estimates(GroupDraws):
     polling_error: PollingError | None = None
     """The allowance that the draws include, if any."""
 
-    def __repr__(self) -> str:
-        return f"{self._caption()}\n{self.table().to_string(**_SHOWN)}"
-
-    def _repr_html_(self) -> str:
-        return f"<p>{escape(self._caption())}</p>{self.table().to_html(**_SHOWN)}"
-
-    def _caption(self) -> str:
+    def _summary(self) -> tuple[list[str], pd.DataFrame]:
         groups = f"{len(self.means):,} groups by {', '.join(self.by)}" if self.by else "everyone"
         intervals = "no intervals" if self.mean_only else "90% intervals"
         error = " that allow for polling error" if any(self.polling_error or ()) else ""
-        return f"Estimates for {groups}, with {intervals}{error}."
+        return [f"Estimates for {groups}, with {intervals}{error}."], self.table()
 
     @property
     def by(self) -> tuple[str, ...]:
