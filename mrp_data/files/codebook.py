@@ -1,11 +1,13 @@
 """What a file says of one column. The code is the value, and its label only describes it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from mrp_data.files.labels import is_blank, is_declined, label_key, tidy
+import numpy as np
+
+from mrp_data.files.labels import is_blank, is_no_answer, label_key, tidy
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,12 @@ class Codebook:
             return (code, code) in self.missing_ranges
         return any(not isinstance(lo, str) and lo <= code <= hi for lo, hi in self.missing_ranges)
 
-    def texts(self, codes: Iterable[Any]) -> list[str]:
+    def are_missing(self, codes: Collection[Any]) -> np.ndarray:
+        if not self.missing_ranges:
+            return np.zeros(len(codes), bool)
+        return np.array([self.is_missing(code) for code in codes], bool)
+
+    def texts(self, codes: Collection[Any]) -> list[str]:
         """What to call each code: its label, with the code too if others share the label."""
         if not self.value_labels:
             return list(map(tidy, codes))
@@ -28,7 +35,7 @@ class Codebook:
 
         def text(code: Any) -> str:
             label = labels[code]
-            if label == tidy(code) or is_blank(label) or is_declined(label):
+            if label == tidy(code) or is_no_answer(label):
                 return label
             if self.is_missing(code):
                 return f"{label} (missing)" if uses[label_key(label)] else label

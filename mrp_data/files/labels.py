@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Collection
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -22,11 +23,11 @@ _CURRENCY = re.compile("[$£€¥]")
 _PUNCTUATION = str.maketrans("–—−’", "---'")
 
 # These are levels where the population has them (NA is Namibia), and blanks everywhere else.
-BLANK_WORDS = frozenset(
-    ["", "-", "na", "n/a", "#n/a", "nan", "<na>", "null", "#null!", "#div/0!", "#value!", "#ref!"]
-) | frozenset(
-    [":", "(x)", "*****"]  # statistical agencies' marks
-)
+_BLANK_WORDS = {
+    *("", "-", "na", "n/a", "nan", "<na>", "null"),
+    *("#n/a", "#null!", "#div/0!", "#value!", "#ref!"),  # spreadsheets' errors
+    *(":", "(x)", "*****"),  # statistical agencies' marks
+}
 _DECLINED = re.compile(
     r"(i )?(don'?t|do not) (know.*|recall|remember)|dk([/ ]\w+)?|(i'm |i am )?not sure|unsure"
     r"|unknown|refus(ed|al).*|no (answer|response)( given)?|missing|skipped|declined.*"
@@ -65,7 +66,7 @@ def as_number(label: str) -> float | None:
 
 
 def is_blank(label: str) -> bool:
-    return label_key(label) in BLANK_WORDS
+    return label_key(label) in _BLANK_WORDS
 
 
 def is_declined(label: str) -> bool:
@@ -73,6 +74,11 @@ def is_declined(label: str) -> bool:
     text = _ASIDES.sub("", key := level_key(label)).strip(". ") or key.strip("()[]")
     parts = [part for part in re.split(r" ?/ ?| or ", text) if part != "never heard"]
     return bool(_DECLINED.fullmatch(text) or (parts and all(map(_DECLINED.fullmatch, parts))))
+
+
+def is_no_answer(label: str, missing: Collection[str] = ()) -> bool:
+    """Whether a label is a blank, a refusal, or among a file's own `missing_labels`."""
+    return label_key(label) in missing or is_blank(label) or is_declined(label)
 
 
 def is_total(label: str) -> bool:

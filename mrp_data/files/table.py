@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from mrp_core.errors import InputError, listed
 from mrp_data.files.codebook import Codebook
@@ -119,7 +120,7 @@ class Table:
     def codes(self, column: str) -> dict[str, str]:
         """The code behind each label, where the file labels a column's codes."""
         book = self.codebook(column)
-        values = self._stored(column).categories if book.value_labels else []
+        values = self._distinct(column) if book.value_labels else []
         kept = [value for value in values if not book.is_missing(value)]
         if not any(code in book.value_labels for code in kept):
             return self._codes.get(column, {})
@@ -129,8 +130,12 @@ class Table:
         """Each row's place among the column's distinct values: -1 for a blank."""
         return self._stored(column).codes.astype(np.int32)
 
+    def frequencies(self, column: str) -> np.ndarray:
+        """How many rows have each of the column's distinct values."""
+        return np.bincount(self.positions(column) + 1)[1:]
+
     def level_count(self, column: str) -> int:
-        return len(self._stored(column).categories)
+        return len(self._distinct(column))
 
     def label_columns(self) -> list[str]:
         """The columns with few enough values to be read as labels."""
@@ -139,46 +144,36 @@ class Table:
 
     def missing_labels(self, column: str) -> set[str]:
         """The keys of the labels that the file itself declares to be missing."""
-        book = self.codebook(column)
-        values = self._stored(column).categories if book.missing_ranges else []
-        return set(map(label_key, book.texts([v for v in values if book.is_missing(v)])))
+        values, book = self._distinct(column), self.codebook(column)
+        return set(map(label_key, book.texts(values[book.are_missing(values)])))
 
     def texts(self, column: str) -> list[str]:
         """What each of a column's distinct values is called, in the order of `positions`."""
-        return self.codebook(column).texts(self._stored(column).categories)
+        return self.codebook(column).texts(self._distinct(column))
 
     def words(self, column: str) -> dict[int, str]:
         """By position, the label of each value that is a word, a labelled code or missing."""
-        values, book = self._stored(column).categories, self.codebook(column)
-        is_word = values.isin(list(book.value_labels))
-        if book.missing_ranges:
-            is_word |= [book.is_missing(value) for value in values]
-        if not pd.api.types.is_numeric_dtype(values):
-            is_word |= np.isnan(np.fmax(*self._as_numbers(column)))
+        values, book = self._distinct(column), self.codebook(column)
+        is_word = np.isnan(np.fmax(*self._as_numbers(column)))
+        is_word |= values.isin(list(book.value_labels)) | book.are_missing(values)
         return dict(zip(np.flatnonzero(is_word), book.texts(values[is_word]), strict=True))
 
     def rows_with(self, column: str, label: str) -> np.ndarray:
         """Which rows have a word or a number, in a column with any number of values."""
-        values = self._stored(column).categories
-        numbers = (
-            values if pd.api.types.is_numeric_dtype(values) else np.fmin(*self._as_numbers(column))
-        )
-        found = [
-            at for at, word in self.words(column).items() if label_key(word) == label_key(label)
-        ]
-        return np.isin(
-            self.positions(column), [*found, *np.flatnonzero(numbers == as_number(label))]
-        )
+        key, numbers = label_key(label), np.fmin(*self._as_numbers(column))
+        found = [at for at, word in self.words(column).items() if label_key(word) == key]
+        found.extend(np.flatnonzero(numbers == as_number(label)))
+        return np.isin(self.positions(column), found)
 
     def numbers(
         self, column: str, *, are_counts: bool = False, skip: np.ndarray | None = None
     ) -> np.ndarray:
         """A column as numbers, with NaN for a blank, a missing code or a row to `skip`."""
-        positions, values = self.positions(column), self._stored(column).categories
+        positions, values = self.positions(column), self._distinct(column)
         if skip is not None:
             positions = np.where(skip, -1, positions)
-        if pd.api.types.is_numeric_dtype(values):
-            numbers = values.to_numpy(dtype=float)
+        if is_numeric_dtype(values):
+            numbers = values.to_numpy(float)
         else:
             used = np.bincount(positions + 1, minlength=len(values) + 1)[1:] > 0
             point, comma = self._as_numbers(column)
@@ -191,19 +186,16 @@ class Table:
             )
         if np.isinf(numbers).any():
             raise InputError(f"{self.name}: {column!r} holds a number that is infinite.")
-        if (book := self.codebook(column)).missing_ranges:
-            numbers = np.where([book.is_missing(value) for value in values], np.nan, numbers)
+        numbers = np.where(self.codebook(column).are_missing(values), np.nan, numbers)
         return np.append(numbers, np.nan)[positions]
 
     def is_numeric(self, column: str) -> bool:
         """Whether most values are numbers, so that a stray word is an error and not a level."""
-        positions, values = self.positions(column), self._stored(column).categories
-        if pd.api.types.is_numeric_dtype(values):
+        values = self._distinct(column)
+        if is_numeric_dtype(values):
             return len(values) > 0
-        texts = values.astype(str)
-        rows = np.bincount(positions + 1)[1:]
-        is_number = ~np.isnan(np.fmax(*self._as_numbers(column)))
-        is_word = [not is_blank(text) for text in texts[~is_number]]
+        rows, is_number = self.frequencies(column), ~np.isnan(np.fmax(*self._as_numbers(column)))
+        is_word = [not is_blank(text) for text in values[~is_number].astype(str)]
         return bool(rows[is_number].sum() > rows[~is_number][is_word].sum())
 
     def to_frame(self) -> pd.DataFrame:
@@ -219,7 +211,7 @@ class Table:
         texts = self.texts(column)
         keys = list(map(label_key, texts))
         spelling: dict[str, str] = {}
-        for commonest in np.argsort(-np.bincount(positions + 1)[1:], kind="stable"):
+        for commonest in np.argsort(-self.frequencies(column), kind="stable"):
             spelling.setdefault(keys[commonest], texts[commonest])
         texts = [spelling[key] for key in keys]
         levels = [text for text in dict.fromkeys(texts) if text]
@@ -228,7 +220,7 @@ class Table:
         return pd.Categorical.from_codes(codes, index, ordered=stored.ordered)
 
     def _typed(self, column: str) -> Any:
-        values = self._stored(column).categories
+        values = self._distinct(column)
         is_text = values.dtype == "str"
         if is_text and (dates := as_dates(values)) is not None:
             return dates.array.take(self.positions(column), allow_fill=True)
@@ -245,6 +237,9 @@ class Table:
         self.load([column])
         return self._raw[column]
 
+    def _distinct(self, column: str) -> pd.Index:
+        return self._stored(column).categories
+
     def _coded(self, column: str, values: Any) -> pd.Categorical:
         raw = pd.Series(values)
         if isinstance(raw.dtype, pd.CategoricalDtype):
@@ -253,12 +248,16 @@ class Table:
         raw = raw.astype(str) if raw.dtype == object or raw.dtype.kind == "M" else raw
         positions, distinct = pd.factorize(raw, sort=is_coded)
         # Only numbers give an order: codes that are letters are merely in the alphabet's.
-        is_ordered = is_coded and pd.api.types.is_numeric_dtype(distinct)
+        is_ordered = is_coded and is_numeric_dtype(distinct)
         return pd.Categorical.from_codes(positions, distinct, ordered=is_ordered)
 
     def _as_numbers(self, column: str) -> tuple[np.ndarray, np.ndarray]:
+        """Each distinct value as read with a decimal point, and with a decimal comma."""
+        values = self._distinct(column)
+        if is_numeric_dtype(values):
+            return values.to_numpy(float), values.to_numpy(float)
         if column not in self._readings:
-            self._readings[column] = parse_numbers(self._stored(column).categories.astype(str))
+            self._readings[column] = parse_numbers(values.astype(str))
         return self._readings[column]
 
 
@@ -291,7 +290,7 @@ def _empty_rows(frame: pd.DataFrame) -> np.ndarray:
     for _, column in frame.items():
         values = column.iloc[rows]
         empty = values.isna()
-        if not pd.api.types.is_numeric_dtype(values):
+        if not is_numeric_dtype(values):
             empty |= values.astype(str).str.strip() == ""
         if not len(rows := rows[empty.to_numpy()]):
             break

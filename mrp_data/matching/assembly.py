@@ -7,13 +7,13 @@ import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.limits import check_limit
-from mrp_data.files.table import Table, find_name
+from mrp_data.files.table import Table
 from mrp_data.matching import counts as counting
 from mrp_data.matching.bands import named_levels
 from mrp_data.matching.choices import Match
 from mrp_data.matching.joins import add_areas, add_margins
 from mrp_data.matching.margins import COUNT, area_sizes, read_margins
-from mrp_data.matching.names import find_column, other_name
+from mrp_data.matching.names import find_column, find_variable
 from mrp_data.matching.places import area_column, outer_place, qualified
 from mrp_data.matching.population import Population
 from mrp_data.matching.wide import unfold
@@ -163,9 +163,7 @@ def _scale_by_sizes(population: Population) -> None:
 def _check_drops(population: Population, matches: Mapping[str, Match], tables: list[Table]) -> None:
     """A mistyped level must not pass for one that was dropped."""
     for variable, choice in matches.items():
-        name = find_name(variable, population.variables) or other_name(
-            variable, population.variables
-        )
+        name = find_variable(variable, population.variables)
         absent = list(choice.drop) if name else []
         if name in population.within:
             continue

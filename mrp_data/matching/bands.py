@@ -10,7 +10,7 @@ import pandas as pd
 from mrp_core.errors import InputError, Remedy
 from mrp_data.files.labels import Band, as_band, as_number
 from mrp_data.files.table import Table
-from mrp_data.matching.names import other_name, same_labels
+from mrp_data.matching.names import is_name_for, same_labels
 
 _OLDEST = 120
 _ADULT = 18
@@ -44,7 +44,7 @@ def into_bands(
     if all(band.low == band.high for band, _ in bands):
         return {}
     highest = bands[-1][0].high
-    if other_name("age", [variable]):
+    if is_name_for(variable, "age"):
         highest = min(highest, _OLDEST)  # 999 is a code for no answer, not a member of 65+
     found: dict[str, str | None] = {}
     for band, label in _sorted_bands(labels):
@@ -94,7 +94,7 @@ def ages_from_births(
     labels, bands = survey.labels(column), _sorted_bands(levels)
     years = [n if (n := as_number(x) or 0) in _YEARS else np.nan for x in labels.categories]
     births = np.append(years, np.nan)[labels.codes]
-    is_age = other_name("age", [variable]) and bands and bands[-1][0].low <= _OLDEST
+    is_age = is_name_for(variable, "age") and bands and bands[-1][0].low <= _OLDEST
     if not is_age or np.isfinite(births).sum() <= labels.notna().sum() / 2:
         return None
     latest, dated = int(np.nanmax(births)), survey.find("year")

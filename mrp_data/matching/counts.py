@@ -9,10 +9,10 @@ import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.labels import as_number, label_key
-from mrp_data.files.table import Table, find_name
+from mrp_data.files.table import Table
 from mrp_data.matching.bands import named_levels
 from mrp_data.matching.choices import Match
-from mrp_data.matching.names import other_name, same_labels
+from mrp_data.matching.names import find_variable, same_labels
 from mrp_data.matching.subtotals import subtotal_rows
 
 PEOPLE_WORDS = frozenset(
@@ -130,7 +130,7 @@ def counted_rows(
 
 
 def choice_for(variable: str, matches: Mapping[str, Match]) -> Match:
-    name = find_name(variable, matches) or other_name(variable, list(matches))
+    name = find_variable(variable, matches)
     return matches[name] if name else Match()
 
 

@@ -12,7 +12,7 @@ from mrp_data.matching import counts as counting
 from mrp_data.matching.choices import Match
 from mrp_data.matching.levels import match_levels, relabelled
 from mrp_data.matching.margins import COUNT, Margin, check_rows, read_margins
-from mrp_data.matching.names import find_column, other_name, same_labels
+from mrp_data.matching.names import find_column, find_variable, same_labels
 from mrp_data.matching.population import Population
 from mrp_data.meaning.words import is_period
 
@@ -35,10 +35,7 @@ def add_margins(population: Population, table: Table, matches: Mapping[str, Matc
         sizes = [m.sizes().rename(same.get) for m in margins if m.is_in_people]
         wholes = pd.concat([s[s.index.notna()] for s in sizes], axis=1).max(axis=1)
     for margin in margins:
-        known = {
-            name: find_name(name, population.variables) or other_name(name, population.variables)
-            for name in margin.variables
-        }
+        known = {name: find_variable(name, population.variables) for name in margin.variables}
         if all(known.values()):
             by = listed(margin.variables)
             population.notes.append(f"{table.name}: its counts by {by} are known already.")

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import as_band, is_blank, is_declined, label_key
+from mrp_data.files.labels import as_band, is_no_answer, label_key
 from mrp_data.files.table import Table
 from mrp_data.geography.states import postal_code
 from mrp_data.matching.bands import ages_from_births, finer_bands, into_bands
 from mrp_data.matching.choices import Match
-from mrp_data.matching.names import are_states, other_name, same_labels
+from mrp_data.matching.names import are_states, is_name_for, same_labels
 from mrp_data.matching.suggestions import suggest_level
 from mrp_data.matching.wordings import by_meaning, ces_wordings
 from mrp_data.meaning.words import yes_answers
@@ -71,7 +71,7 @@ def match_levels(
     unchosen = [x for x in labels if x not in chosen and label_key(x) not in missing]
 
     meant: dict[str, list[str]] = {}
-    if are_census_terms or other_name("sex", [variable]):
+    if are_census_terms or is_name_for(variable, "sex"):
         wordings = ces_wordings(survey, column)
         found = by_meaning(
             [*(wordings.get(x, x) for x in unchosen), *filter(None, chosen.values())], levels
@@ -109,7 +109,7 @@ def match_levels(
             matching.left_out[label] = f"{column} is {label!r}, left out by choice"
         elif level := certain.get(label):
             matching.targets[label] = level
-        elif label_key(label) in missing or is_blank(label) or is_declined(label):
+        elif is_no_answer(label, missing):
             matching.left_out[label] = f"{column} is {label!r}, which gives no answer"
         elif label in certain:
             matching.left_out[label] = f"{column} is outside the population's range"
@@ -194,7 +194,7 @@ def _indicator(
     """A yes/no column named after one of two levels: `male` for Male and Female."""
     named = [label_key(level) == label_key(column) for level in levels]
     halves = {"0.5": "1", "-0.5": "0"}
-    keys = {x: halves.get(x, x) for x in labels if not (is_blank(x) or is_declined(x))}
+    keys = {x: halves.get(x, x) for x in labels if not is_no_answer(x)}
     if len(levels) != 2 or not any(named) or (yes := yes_answers(list(keys.values()))) is None:
         return {}
     return {label: levels[named.index(key in yes)] for label, key in keys.items()}

@@ -1,10 +1,10 @@
 """Other names for one thing: of a column, as gender for sex, and of a level, as Ohio for OH."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from mrp_data.files.labels import as_number, label_key
-from mrp_data.files.table import Table
+from mrp_data.files.table import Table, find_name
 from mrp_data.geography.states import postal_code
 
 _SAME_VARIABLE = (
@@ -17,6 +17,7 @@ _SAME_VARIABLE = (
     ("income", "faminc"),
     ("party", "pid3"),
 )
+_USUAL_NAMES = {word: words[0] for words in _SAME_VARIABLE for word in words}
 _DEMOGRAPHICS = ("age", "sex", "race", "education", "income", "party")
 _BIRTH_YEAR = ("birthyr", "birthyear", "yearofbirth", "yearborn", "yob")
 _LAST_STATE, _LAST_TERRITORY = 56, 78  # as FIPS codes
@@ -24,22 +25,31 @@ _LAST_STATE, _LAST_TERRITORY = 56, 78  # as FIPS codes
 
 def find_column(survey: Table, variable: str) -> str | None:
     """The survey's column with a population variable's name, or with another word for it."""
-    found = survey.find(variable) or other_name(variable, survey.columns)
-    if found is None and other_name("age", [variable]):
+    found = find_variable(variable, survey.columns)
+    if found is None and is_name_for(variable, "age"):
         return next((name for name in survey.columns if _letters(name) in _BIRTH_YEAR), None)
     return found
 
 
-def other_name(name: str, names: Sequence[str]) -> str | None:
-    """The one of `names` that is another word for `name`, such as gender for sex."""
-    words = next((words for words in _SAME_VARIABLE if _letters(name) in words), [_letters(name)])
-    found = [other for other in names if _letters(other) in words]
+def find_variable(name: str, names: Collection[str]) -> str | None:
+    """The one of `names` that is `name` in any spelling, or else is another word for it."""
+    return find_name(name, names) or other_name(name, names)
+
+
+def other_name(name: str, names: Collection[str]) -> str | None:
+    found = [other for other in names if is_name_for(other, name)]
     return found[0] if len(found) == 1 else None
+
+
+def is_name_for(name: str, variable: str) -> bool:
+    """Whether two names mean one variable, as gender and sex do."""
+    one, other = _letters(name), _letters(variable)
+    return _USUAL_NAMES.get(one, one) == _USUAL_NAMES.get(other, other)
 
 
 def is_demographic(name: str) -> bool:
     """Whether a variable describes people, even where it stands in for the area."""
-    return any(other_name(word, [name]) for word in _DEMOGRAPHICS)
+    return any(is_name_for(name, word) for word in _DEMOGRAPHICS)
 
 
 def same_labels(labels: Sequence[str], levels: Sequence[str], variable: str) -> dict[str, str]:

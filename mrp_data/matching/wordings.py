@@ -6,7 +6,7 @@ A label has a meaning only if every word of it is understood, negations included
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from mrp_data.files.labels import is_blank, is_declined, label_key
+from mrp_data.files.labels import is_no_answer, label_key
 from mrp_data.files.table import Table
 
 _SEXES = {
@@ -79,11 +79,7 @@ def by_meaning(labels: Iterable[str], levels: Sequence[str]) -> dict[str, list[s
         elif kind == "race" and group not in ("hispanic", "white"):
             for level in (level for level in levels if "other" in groups[level]):
                 groups[level].add(group)
-    meanings = {
-        label: meaning(label, kind)
-        for label in labels
-        if not (is_blank(label) or is_declined(label))
-    }
+    meanings = {label: meaning(label, kind) for label in labels if not is_no_answer(label)}
     found = list(meanings.values())
     if len(found) > 1 and all(found) and not any("postgraduate" in each for each in found):
         for label, covered in meanings.items():  # "College degree" is the top of this scale
