@@ -2,7 +2,6 @@
 
 import io
 import os
-import tempfile
 import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -12,10 +11,12 @@ from typing import Any, BinaryIO, Literal
 
 import pandas as pd
 
+from mrp_core.errors import InputError
 from mrp_core.model.description import Progress
 from mrp_core.paths import cache_folder
 from mrp_data.builtin.downloads import Source, fetch, is_on_disk
 from mrp_data.dataset import Dataset, SurveyQuestion
+from mrp_data.files.writing import write_files
 
 Files = Mapping[str, io.BytesIO]
 Tables = dict[str, pd.DataFrame]
@@ -90,15 +91,13 @@ class Entry:
         progress(0.9, f"Converting {self.name}")
         converted = self.convert({name: io.BytesIO(content) for name, content in files.items()})
         tables = {table: converted.get(table, pd.DataFrame()) for table in TABLE_NAMES}
-        with suppress(OSError):
-            self._store(tables)
+        with suppress(OSError, InputError):
+            self._cached("areas").parent.mkdir(parents=True, exist_ok=True)
+            write_files({self._cached(name): _feather(table) for name, table in tables.items()})
         progress(1, f"Loaded {self.name}")
         return tables
 
-    def _store(self, tables: Tables) -> None:
-        folder = self._cached("areas").parent
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            for name, table in tables.items():
-                table.to_feather(Path(scratch, name))
-                Path(scratch, name).replace(self._cached(name))
+
+def _feather(table: pd.DataFrame) -> bytes:
+    table.to_feather(buffer := io.BytesIO())
+    return buffer.getvalue()

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ def write_files(files: Mapping[Any, bytes]) -> None:
         for name, content in files.items():
             check_writable(Path(name))
             path = Path(name).resolve()  # a link keeps pointing at its file
-            drafts[path] = draft = path.with_name(f".{os.getpid()}-{len(drafts)}.partial")
+            drafts[path] = draft = path.with_name(f".{uuid.uuid4().hex}.partial")
             draft.write_bytes(content)
             if path.exists():
                 shutil.copymode(path, draft)
