@@ -2,23 +2,19 @@
 
 import pandas as pd
 
-from mrp_data.builtin.downloads import Source
+from mrp_data.builtin.downloads import sources_in
 from mrp_data.builtin.entry import Entry, Files, Tables
 from mrp_data.geography.states import STATE_REGIONS
 
-_FOLDER = (
+SOURCES = sources_in(
     "https://raw.githubusercontent.com/JuanLopezMartin/MRPCaseStudy/"
-    "fe2dfefc1bec7559bfb37f515cc03b0a67b567c0/data_public/chapter1/data"
-)
-SOURCES = (
-    Source(
-        f"{_FOLDER}/poststrat_df.csv",
-        "9d7fee6573f913f3fe2049195de5344a4ee8633ef057fd6d1cdf812fd02dd96a",
-    ),
-    Source(
-        f"{_FOLDER}/statelevel_predictors.csv",
-        "889cd838f8cb2f274fcb9b06f70d7cd14019b3436e72891a99c8848f1a0bec45",
-    ),
+    "fe2dfefc1bec7559bfb37f515cc03b0a67b567c0/data_public/chapter1/data",
+    {
+        "poststrat_df.csv": "9d7fee6573f913f3fe2049195de5344a4ee8633ef057fd6d1cdf812fd02dd96a",
+        "statelevel_predictors.csv": (
+            "889cd838f8cb2f274fcb9b06f70d7cd14019b3436e72891a99c8848f1a0bec45"
+        ),
+    },
 )
 
 EDUCATION = ["No HS", "HS", "Some college", "4-Year College", "Post-grad"]

@@ -50,7 +50,7 @@ def convert(files: Files) -> Tables:
             party=_labels(people["pid3"]),
         )
     )
-    kerry = 1 - president_returns.republican_shares(files)[2004].drop("DC").rename_axis("state")
+    kerry = 1 - president_returns.republican_shares(files)[2004].drop("DC")
     areas = pd.DataFrame({"region": kerry.index.map(STATE_REGIONS), "pres_vote": kerry})
     return survey_tables(survey, areas.reset_index(), "year")
 

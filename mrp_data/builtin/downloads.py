@@ -3,7 +3,7 @@
 import hashlib
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,6 +29,11 @@ class Source:
 
     def matches(self, content: bytes) -> bool:
         return hashlib.sha256(content).hexdigest() == self.sha256
+
+
+def sources_in(folder: str, hashes: Mapping[str, str]) -> tuple[Source, ...]:
+    """Files at one address, from each one's name and SHA-256."""
+    return tuple(Source(f"{folder}/{name}", sha256) for name, sha256 in hashes.items())
 
 
 class DownloadError(InputError):

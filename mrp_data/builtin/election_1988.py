@@ -3,31 +3,20 @@
 import pandas as pd
 
 from mrp_data.builtin import president_returns
-from mrp_data.builtin.downloads import Source
+from mrp_data.builtin.downloads import sources_in
 from mrp_data.builtin.entry import Entry, Files, Tables
 from mrp_data.dataset import SurveyQuestion, label_codes, with_ranks
 from mrp_data.geography.states import STATE_REGIONS
 
-_FOLDER = (
+SOURCES = sources_in(
     "https://raw.githubusercontent.com/stan-dev/example-models/"
-    "2847a61097354785ceda9fba40c7f761d6664491/ARM/Ch.14"
-)
-SOURCES = (
-    Source(
-        f"{_FOLDER}/census88.dta",
-        "d6a9ab948f14fe829543c67127a2a970fa1d28a30a104461ff6bdb3995be9ad9",
-    ),
-    Source(
-        f"{_FOLDER}/election88.dta",
-        "ced00fdc9753cdf9643d41f5823296eeac4d62e68d692548709314aabe82c9c2",
-    ),
-    Source(
-        f"{_FOLDER}/polls.dta", "8b475b1defe2cc14255ed26df43d7bb0e318870656dca3160d37823db57dbacb"
-    ),
-    Source(
-        f"{_FOLDER}/presvote.dta",
-        "48a9cd13e9e12fc3af670485dc4890df2bbfc4e9b185ff98997faf41027bc379",
-    ),
+    "2847a61097354785ceda9fba40c7f761d6664491/ARM/Ch.14",
+    {
+        "census88.dta": "d6a9ab948f14fe829543c67127a2a970fa1d28a30a104461ff6bdb3995be9ad9",
+        "election88.dta": "ced00fdc9753cdf9643d41f5823296eeac4d62e68d692548709314aabe82c9c2",
+        "polls.dta": "8b475b1defe2cc14255ed26df43d7bb0e318870656dca3160d37823db57dbacb",
+        "presvote.dta": "48a9cd13e9e12fc3af670485dc4890df2bbfc4e9b185ff98997faf41027bc379",
+    },
 )
 
 AGES = ["18-29", "30-44", "45-64", "65+"]

@@ -5,28 +5,20 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from mrp_data.builtin.downloads import Source
+from mrp_data.builtin.downloads import sources_in
 from mrp_data.builtin.entry import Entry, Files, Tables, read_rda
 from mrp_data.builtin.lax_phillips_questions import QUESTIONS
 from mrp_data.dataset import age_bands, label_codes, survey_tables
 from mrp_data.geography.states import STATE_REGIONS
 
-_FOLDER = (
+SOURCES = sources_in(
     "https://raw.githubusercontent.com/gelman/mrp/"
-    "25d0b7191e1adde2820860885bd05b585186f101/mrpdata/data"
-)
-SOURCES = (
-    Source(
-        f"{_FOLDER}/CCES.complete.rda",
-        "2637b12e29d1564bd38ff98817f17c67d5d12a2e42f40b1f402248ed60eaf038",
-    ),
-    Source(
-        f"{_FOLDER}/Statelevel.rda",
-        "261994b10e6c49ba2efd9cefddd74312200786cd5915d65f71483abf713e92bc",
-    ),
-    Source(
-        f"{_FOLDER}/dpsp.rda", "9c3a9efc084dbb28ea908d400cdecf94e6eb8e1c94d10ffae42df6da89a94caf"
-    ),
+    "25d0b7191e1adde2820860885bd05b585186f101/mrpdata/data",
+    {
+        "CCES.complete.rda": "2637b12e29d1564bd38ff98817f17c67d5d12a2e42f40b1f402248ed60eaf038",
+        "Statelevel.rda": "261994b10e6c49ba2efd9cefddd74312200786cd5915d65f71483abf713e92bc",
+        "dpsp.rda": "9c3a9efc084dbb28ea908d400cdecf94e6eb8e1c94d10ffae42df6da89a94caf",
+    },
 )
 
 # The file's labels are wrong. These say what each group holds, going by the 2006 study's counts.

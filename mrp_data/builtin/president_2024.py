@@ -6,22 +6,16 @@ from mrp_data.builtin.downloads import Source
 from mrp_data.builtin.entry import Entry, Files, Tables
 from mrp_data.geography.states import STATE_REGIONS
 
-_FOLDER = (
+SOURCE = Source(
     "https://raw.githubusercontent.com/MEDSL/2024-elections-official/"
-    "7ec08dbd33e7e0d74360477aec766a72c3ecc9df"
+    "7ec08dbd33e7e0d74360477aec766a72c3ecc9df/2024-president-state.csv",
+    "d3170796305a9ee576d6362fbfdd9c4ffdf888566361b4b95f4d5e9d019a6348",
 )
-SOURCES = (
-    Source(
-        f"{_FOLDER}/2024-president-state.csv",
-        "d3170796305a9ee576d6362fbfdd9c4ffdf888566361b4b95f4d5e9d019a6348",
-    ),
-)
-
 NOT_VOTES = ["UNDERVOTES", "OVERVOTES", "VOID", "SPOILED"]
 
 
 def convert(files: Files) -> Tables:
-    returns = pd.read_csv(files["2024-president-state.csv"])
+    returns = pd.read_csv(files[SOURCE.name])
     returns = returns[~returns["candidate"].isin(NOT_VOTES)]
     # By candidate, because New York lists one under several parties; by full name, because
     # there is a second Harris.
@@ -49,5 +43,5 @@ ENTRY = Entry(
     predictors={
         "pres_vote": "Harris's share of the 2024 two-party vote (higher is more Democratic)"
     },
-    sources=SOURCES,
+    sources=(SOURCE,),
 )

@@ -31,11 +31,13 @@ def republican_shares(files: Files) -> pd.DataFrame:
         theirs = returns[returns["candidate"] == nominees]
         return theirs.groupby(["state_po", "year"])["candidatevotes"].sum()
 
-    return (votes("republican") / (votes("republican") + votes("democrat"))).unstack()
+    republican = votes("republican")
+    shares = republican / (republican + votes("democrat"))
+    return shares.unstack().rename_axis(index="state", columns=None)
 
 
 def convert(files: Files) -> Tables:
-    shares = republican_shares(files).rename_axis(index="state", columns=None)
+    shares = republican_shares(files)
     areas = shares.add_prefix("republican_")
     areas = areas.assign(region=areas.index.map(STATE_REGIONS), pres_vote=1 - shares[2016])
     return {"areas": areas.reset_index()}
