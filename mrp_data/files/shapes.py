@@ -11,7 +11,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from mrp_core.errors import InputError
@@ -24,6 +24,7 @@ from mrp_data.files.content import (
     zip_members,
 )
 from mrp_data.files.limits import LIMITS, check_limit
+from mrp_data.files.reading import file_bytes
 
 Layers = dict[str, Callable[[], Any]]  # each reads a GeoDataFrame
 # GDAL objects that a GeoPackage in memory has no name.
@@ -49,6 +50,19 @@ def open_shapes(name: str, content: bytes) -> Shapes:
     check_limit(name, min(map(len, frames.values())), "outlines")
     whole = {title: frame for title, frame in frames.items() if len(frame) <= LIMITS["outlines"]}
     return Shapes(name, whole)
+
+
+def as_shapes(given: Any) -> Shapes | None:
+    """From a file's path, or from a GeoDataFrame whose columns or index name the areas."""
+    if given is None or isinstance(given, Shapes):
+        return given
+    if isinstance(given, str | Path):
+        return open_shapes(Path(given).name, file_bytes(given))
+    if not hasattr(given, "geometry"):
+        raise InputError(f"Outlines are a file or a GeoDataFrame, not a {type(given).__name__}.")
+    are_row_numbers = given.index.names == [None] and given.index.dtype == "int64"
+    is_repeated = given.index.name in given
+    return Shapes("the outlines", {"": given.reset_index(drop=are_row_numbers or is_repeated)})
 
 
 def list_layers(name: str, content: bytes) -> list[str]:

@@ -16,6 +16,7 @@ from mrp_data.files.codebook import Codebook
 from mrp_data.files.labels import (
     as_number,
     is_blank,
+    is_no_answer,
     is_total,
     label_key,
     natural_order,
@@ -146,6 +147,15 @@ class Table:
         """The keys of the labels that the file itself declares to be missing."""
         values, book = self._distinct(column), self.codebook(column)
         return set(map(label_key, book.texts(values[book.are_missing(values)])))
+
+    def non_answers(self, column: str) -> list[str]:
+        """The labels that stand for no answer: the file's missing codes, NA, Refused, and so on."""
+        if self.level_count(column) <= 2 * LIMITS["answers"]:
+            labels = list(self.labels(column).categories)
+        else:  # amounts or dates may have too many values to be read as labels
+            labels = list({label_key(x): x for x in self.words(column).values() if x}.values())
+        missing = self.missing_labels(column)
+        return [label for label in labels if is_no_answer(label, missing)]
 
     def texts(self, column: str) -> list[str]:
         """What each of a column's distinct values is called, in the order of `positions`."""

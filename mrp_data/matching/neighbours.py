@@ -7,7 +7,7 @@ import pandas as pd
 
 from mrp_core.errors import InputError, listed
 from mrp_core.model.labels import label_of
-from mrp_data.files.outline_sources import as_shapes
+from mrp_data.files.shapes import as_shapes
 from mrp_data.geography.neighbours import neighbour_pairs
 from mrp_data.matching.outlines import match_outlines
 
