@@ -37,12 +37,11 @@ def helps_and_hurts(table: pd.DataFrame) -> go.Figure:
             "y": np.arange(len(table)),
             "name": column.capitalize(),
             "marker": {"color": colour},
-            "hovertext": [
-                f"<b>{text.plotly(name)}</b><br>{text.percent(share, 0)} of samples"
-                for name, share in zip(names, table[column], strict=True)
-            ],
-            "hoverinfo": "text",
         }
+        | theme.hovering(
+            theme.hover_text(name, f"{text.percent(share, 0)} of samples")
+            for name, share in zip(names, table[column], strict=True)
+        )
         for column, sign, colour in (("hurts", -1, theme.TRUTH), ("helps", 1, theme.MRP))
     ]
     ticks = [-1, -0.5, 0, 0.5, 1]
@@ -56,7 +55,7 @@ def helps_and_hurts(table: pd.DataFrame) -> go.Figure:
             tickvals=ticks,
             ticktext=[text.percent(abs(tick), 0) for tick in ticks],
         ),
-        yaxis=_rows(names),
+        yaxis=row_axis(names, name_all=True, grid=False),
     )
 
 
@@ -83,7 +82,7 @@ def gain_grid(table: pd.DataFrame, titles: list[str], by: str, kinds: list[str])
             tickvals=list(range(len(kinds))),
             ticktext=headings,
         ),
-        yaxis=_rows(titles),
+        yaxis=row_axis(titles, name_all=True, grid=False),
         meta="wide" if len(kinds) > 3 else None,
     )
 
@@ -96,15 +95,15 @@ def by_size(summary: pd.DataFrame, title: str) -> go.Figure:
         colour = colours[str(name)]
         size, estimate = rows["size"], rows["estimate"]
         hover = [
-            f"<b>{text.plotly(name)}</b><br>{text.count(n, 'respondent')}<br>{text.number(value)}"
+            theme.hover_text(name, text.count(n, "respondent"), text.number(value))
             for n, value in zip(size, estimate, strict=True)
         ]
-        parts = [
+        traces += theme.together(
+            index,
             theme.segments(size, rows["lower"], size, rows["upper"], colour=colour, width=1),
             theme.line(size, estimate, colour=colour),
             theme.dots(size, estimate, hover, name=str(name), colour=colour),
-        ]
-        traces += [part | {"legendgroup": str(index)} for part in parts]
+        )
     sizes = sorted(summary["size"].unique().tolist())
     ticks = [f"{size / 1000:.2g}k" if 1000 <= size < 99_500 else f"{size:,}" for size in sizes]
     return theme.figure(
@@ -119,8 +118,11 @@ def expected_against_realised(table: pd.DataFrame) -> go.Figure:
     expected, realised = 100 * table["expected_error"], 100 * table["mean_error"]
     span = [0.0, theme.padded_range(expected, realised)[1]]
     hover = [
-        f"<b>{text.plotly(question)}</b><br>{text.count(size, 'respondent')}<br>"
-        f"Expected {text.number(x, 1)}, realised {text.number(y, 1)} points"
+        theme.hover_text(
+            question,
+            text.count(size, "respondent"),
+            f"Expected {text.number(x, 1)}, realised {text.number(y, 1)} points",
+        )
         for question, size, x, y in zip(
             table["question"], table["size"], expected, realised, strict=True
         )
@@ -130,7 +132,3 @@ def expected_against_realised(table: pd.DataFrame) -> go.Figure:
         height=400,
         **equal_axes("Expected error, points", "Realised error, points", span, NUMBER),
     )
-
-
-def _rows(names: list[str]) -> dict[str, object]:
-    return row_axis(names, most_named=len(names)) | {"showgrid": False}

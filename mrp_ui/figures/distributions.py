@@ -61,8 +61,7 @@ def stacked_shares(
         hover = interval_hover((f"{row}: {category}" for row in order), shown)
         traces += [
             band | {"fill": "toself", "fillcolor": colours[index]},
-            theme.line((start + end) / 2, rows, colour=colours[index], width=0)
-            | {"hovertext": hover, "hoverinfo": "text"},
+            theme.line((start + end) / 2, rows, hover, colour=colours[index], width=0),
         ]
         start = end
     return theme.figure(
@@ -70,5 +69,5 @@ def stacked_shares(
         height=130 + (16 if len(order) > 20 else 28) * len(order) if named else 520,
         hoverdistance=200,
         xaxis=theme.axis("Share", SHARE, range=[0, 1]),
-        yaxis=row_axis(list(order)) | {"showgrid": False},
+        yaxis=row_axis(list(order), grid=False),
     )

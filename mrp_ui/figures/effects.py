@@ -20,22 +20,11 @@ def effects_plot(
     regions = table.groupby(region, observed=True) if region else [("", table)]
     for index, (name, shown) in enumerate(regions):
         colour = theme.CATEGORIES[index % len(theme.CATEGORIES)]
-        x, group = shown[predictor], {"legendgroup": str(index)}
-        traces += [
-            theme.segments(x, shown["lower"], x, shown["upper"], colour=colour, width=1.5)
-            | {"opacity": 0.45 if few else 0.1}
-            | group,
-            theme.dots(
-                x,
-                shown["estimate"],
-                interval_hover(shown[area], shown, NUMBER),
-                name=str(name),
-                colour=colour,
-                symbol=_SYMBOLS[index % len(_SYMBOLS)],
-                size=9 if few else 3,
-            )
-            | group,
-        ]
+        x, hover = shown[predictor], interval_hover(shown[area], shown, NUMBER)
+        strokes = theme.segments(x, shown["lower"], x, shown["upper"], colour=colour, width=1.5)
+        shape = {"symbol": _SYMBOLS[index % len(_SYMBOLS)], "size": 9 if few else 3}
+        dots = theme.dots(x, shown["estimate"], hover, name=str(name), colour=colour, **shape)
+        traces += theme.together(index, strokes | {"opacity": 0.45 if few else 0.1}, dots)
     return theme.figure(
         traces, height=430, xaxis=theme.axis(title, range=span), yaxis=theme.axis("Effect")
     )

@@ -1,6 +1,8 @@
 """Estimates with their intervals: dot plots, and many areas ranked."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,6 +42,7 @@ def dot_plot(
     labels = in_order(label)
     rows = labels.get_indexer(table[label])
     named = len(labels) <= MOST_NAMED_ROWS
+    size = 8 if named else 3
     parts = list(in_order(series)) if series else [""]
     unit = 1 if units.are_shares else units.factor
     traces = [] if reference is None else [theme.guide([reference] * 2, [-1, len(labels)])]
@@ -48,24 +51,15 @@ def dot_plot(
         shown = table[chosen]
         y = rows[chosen] + (index - (len(parts) - 1) / 2) * 0.7 / len(parts)
         colour = (colours or {}).get(part, theme.CATEGORIES[index % len(theme.CATEGORIES)])
-        names = [f"{row}, {part}" if series else row for row in shown[label]]
+        names = [f"{row}, {part}" if series else row for row in shown[label].tolist()]
         low, high = unit * shown["lower"], unit * shown["upper"]
-        traces += [
-            theme.segments(low, y, high, y, colour=colour, width=2 if named else 1)
-            | {"opacity": 0.65 if named else 0.25, "legendgroup": str(index)},
-            theme.dots(
-                unit * shown["estimate"],
-                y,
-                interval_hover(names, shown, units),
-                name=str(part) or ("MRP estimate" if marks else ""),
-                colour=colour,
-                size=8 if named else 3,
-            )
-            | {"legendgroup": str(index)},
-        ]
-    for index, (column, mark) in enumerate((marks or {}).items()):
-        trace = mark_trace(table[label], table[column], mark, index, units, 8 if named else 3)
-        traces.append(trace | {"x": unit * table[column].to_numpy(), "y": rows})
+        strokes = theme.segments(low, y, high, y, colour=colour, width=2 if named else 1)
+        hover = interval_hover(names, shown, units)
+        name = str(part) or ("MRP estimate" if marks else "")
+        dots = theme.dots(unit * shown["estimate"], y, hover, name=name, colour=colour, size=size)
+        traces += theme.together(index, strokes | {"opacity": 0.65 if named else 0.25}, dots)
+    for values, style in hollow_marks(table, table[label], marks or {}, units):
+        traces.append(theme.dots(unit * values, rows, size=size, **style))
     # The foot of a tall figure is off the screen, so its scale goes at the top.
     tall = named and len(labels) > 20
     pitch = (16 if tall else 28) + 7 * (len(parts) - 1)
@@ -78,18 +72,20 @@ def dot_plot(
     )
 
 
-def row_axis(labels: list, most_named: int = MOST_NAMED_ROWS) -> dict:
-    """An axis that names rows 0, 1, 2... from the top, if there is room."""
-    named = labels if len(labels) <= most_named else []
+def row_axis(labels: Sequence, *, name_all: bool = False, grid: bool = True) -> dict:
+    """An axis that names rows 0, 1, 2... from the top, unless they are too many."""
+    named = labels if name_all or len(labels) <= MOST_NAMED_ROWS else []
     return theme.axis(
         range=[len(labels) - 0.4, -0.6],
         tickvals=list(range(len(named))),
         ticktext=[text.plotly(_shortened(str(row))) for row in named],
+        showgrid=grid,
     )
 
 
 def interval_hover(names: Iterable[object], table: pd.DataFrame, units: Units = SHARE) -> list[str]:
     """Hover text for rows with `estimate`, `lower` and `upper`."""
+    # Numbers need no escaping, which would slow a figure of every county by a seventh.
     return [
         f"<b>{text.plotly(name)}</b><br>{units.write(estimate)}"
         + ("" if pd.isna(lower) else f"<br>90% interval: {units.span(lower, upper)}")
@@ -99,23 +95,18 @@ def interval_hover(names: Iterable[object], table: pd.DataFrame, units: Units = 
     ]
 
 
-def mark_trace(
-    labels: pd.Series,
-    values: pd.Series,
-    mark: tuple[str, str],
-    at: int,
-    units: Units,
-    size: int = 8,
-) -> theme.Trace:
-    """Hollow marks with a (name, colour), in the shape of the mark `at`. The caller places them."""
-    name, colour = mark
-    hover = [
-        f"<b>{text.plotly(label)}</b><br>{text.plotly(name)}: {units.write(value)}"
-        for label, value in zip(labels, values, strict=True)
-    ]
-    symbol = ("diamond-open", "circle-open", "square-open")[at % 3]
-    shape = {"symbol": symbol, "size": size, "line": {"width": 1.6}}
-    return theme.dots([], [], hover, name=name, colour=colour, **shape)
+def hollow_marks(
+    table: pd.DataFrame, labels: pd.Series, marks: Mapping[str, tuple[str, str]], units: Units
+) -> Iterator[tuple[pd.Series, dict[str, Any]]]:
+    """For each column -> (name, colour), its values and the options of `theme.dots` for them."""
+    symbols = cycle(["diamond-open", "circle-open", "square-open"])
+    for column, (name, colour) in marks.items():
+        hover = [
+            theme.hover_text(label, f"{name}: {units.write(value)}")
+            for label, value in zip(labels.tolist(), table[column], strict=True)
+        ]
+        shape = {"symbol": next(symbols), "line": {"width": 1.6}}
+        yield table[column], {"hover": hover, "name": name, "colour": colour} | shape
 
 
 def _shortened(label: str) -> str:

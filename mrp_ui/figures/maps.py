@@ -3,6 +3,7 @@
 All the areas of one colour share a path: 3,100 counties are eight elements to the browser.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,8 +11,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mrp_data.geography.outlines import Outline, Outlines
-from mrp_ui import text
+from mrp_data.geography.outlines import Outlines
 from mrp_ui.figures import theme
 from mrp_ui.figures.map_key import map_key
 from mrp_ui.figures.scales import Scale
@@ -97,17 +97,17 @@ def stacked_maps(
     shapes = [_shape(members, fill, border) for members, fill, _ in fills]
     traces = [_hatched(rings(-1), border, int((classes < 0).sum()))] if -1 in swatches else []
 
-    hover = [
-        line
-        for panel, values in zip(panels, numbers, strict=True)
-        for line in _hover(dict(zip(keys, areas, strict=True)), values, panel.notes, scale, missing)
-    ]
+    hover = []
+    for panel, values in zip(panels, numbers, strict=True):
+        notes = {} if panel.notes is None else {str(k): note for k, note in panel.notes.items()}
+        for key, area, value in zip(keys, areas, values.tolist(), strict=True):
+            described = missing if math.isnan(value) else scale.describe(value)
+            hover.append(theme.hover_text(area.name, described, notes.get(key, "")))
     centres = np.array([area.centre for area in areas], np.float32).reshape(-1, 2)
     centres = (centres + offsets[:, None]).reshape(-1, 2)
     # A line of no width holds the hover labels as markers would, without an element for each area.
     meta = {"shapes": [owned for _, _, owned in fills], "hatched": owners(-1)}
-    pointed = {"hovertext": hover, "hoverinfo": "text", "meta": meta}
-    traces.append(theme.line(*centres.T, width=0) | pointed)
+    traces.append(theme.line(centres[:, 0], centres[:, 1], hover, width=0) | {"meta": meta})
     if labels and len(areas) <= MOST_LABELS:
         roomy = [
             area.room > 0.0085 * width * max(len(key), 2)
@@ -140,18 +140,6 @@ def stacked_maps(
         shapes=shapes,
         meta="map" if len(panels) == 1 else "maps",
     )
-
-
-def _hover(
-    areas: Mapping[str, Outline], values: np.ndarray, notes: Notes, scale: Scale, missing: str
-) -> list[str]:
-    note_of = {} if notes is None else {str(key): note for key, note in notes.items()}
-    return [
-        f"<b>{text.plotly(area.name)}</b><br>"
-        + text.plotly(missing if np.isnan(value) else scale.describe(value))
-        + (f"<br>{text.plotly(note_of[key])}" if key in note_of else "")
-        for (key, area), value in zip(areas.items(), values, strict=True)
-    ]
 
 
 def _shape(rings: Sequence[np.ndarray], colour: str, border: float) -> dict[str, Any]:

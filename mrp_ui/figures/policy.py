@@ -51,12 +51,11 @@ def votes_against_opinion(result: Responsiveness, senators: pd.DataFrame | None)
     least, most = theme.padded_range(areas["estimate"])
     opinions = np.linspace(least, most, 30)
     low, middle, high = np.quantile(_curves(result, opinions), [0.05, 0.5, 0.95], axis=0)
-    band = theme.line(np.r_[opinions, opinions[::-1]], np.r_[low, high[::-1]], width=0)
-    traces = [band | {"fill": "toself", "fillcolor": theme.GRID}]
-    traces.append(theme.line(opinions, middle, colour=theme.COMPARISON))
+    band = theme.band(opinions, low, high, theme.GRID)
+    traces = [band, theme.line(opinions, middle, colour=theme.COMPARISON)]
     for party, rows in dots.groupby("party"):
         hover = [
-            f"<b>{text.plotly(who)}</b><br>Estimated opinion: {units.write(estimate)}"
+            theme.hover_text(who, f"Estimated opinion: {units.write(estimate)}")
             for who, estimate in zip(said[rows.index], rows["estimate"], strict=True)
         ]
         colour = PARTY_COLOURS.get(str(party), theme.MRP)

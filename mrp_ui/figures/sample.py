@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from mrp_ui import text
 from mrp_ui.figures import theme
+from mrp_ui.figures.intervals import row_axis
 from mrp_ui.units import SHARE
 
 _ROLES = {"Yes": theme.MRP, "Kept": theme.MRP, "No": theme.RAW, "Other": theme.SECOND}
@@ -56,9 +57,5 @@ def balance_plot(balance: pd.DataFrame) -> go.Figure:
 
 
 def _rows_figure(traces: list[theme.Trace], labels: pd.Series, xaxis: dict) -> go.Figure:
-    yaxis = theme.axis(
-        range=[len(labels) - 0.4, -0.6],
-        tickvals=list(range(len(labels))),
-        ticktext=[text.plotly(label[:36]) for label in labels],
-    )
+    yaxis = row_axis(list(labels))
     return theme.figure(traces, height=100 + 26 * len(labels), xaxis=xaxis, yaxis=yaxis)

@@ -54,7 +54,7 @@ def width_scale(*widths: Any, units: Units = SHARE) -> Scale:
 
 def error_scale(*errors: Any, units: Units = SHARE) -> Scale:
     """For differences between estimates in `units`, with a neutral class round zero."""
-    step = _round_step(np.abs(_finite(errors)).max() / 7, units)
+    step = _round_step(np.abs(theme.finite(*errors)).max(initial=0) / 7, units)
     breaks = tuple(step * multiple for multiple in (-5, -3, -1, 1, 3, 5))
     labels = _labels(breaks, units.gap, "+")
     return Scale(breaks, ERRORS, labels, lambda value: units.gap.write(value, signed=True))
@@ -94,11 +94,6 @@ def _labels(breaks: Sequence[float], units: Units, sign: str = "") -> tuple[str,
     return tuple(x.replace("-", "−") for x in (*first, f"{last}%" if units.are_shares else last))
 
 
-def _finite(values: Sequence[Any]) -> np.ndarray:
-    joined = np.concatenate([np.ravel(np.asarray(part, float)) for part in values])
-    return joined[np.isfinite(joined)] if np.isfinite(joined).any() else np.zeros(1)
-
-
 def _round_step(least: float, units: Units) -> float:
     least = least or 10.0 ** -(units.digits or 0) / units.factor
     steps = _STEPS * 10 ** np.floor(np.log10(max(least, 1e-12)))
@@ -107,8 +102,9 @@ def _round_step(least: float, units: Units) -> float:
 
 
 def _round_breaks(values: Sequence[Any], units: Units) -> tuple[float, ...]:
+    finite = theme.finite(*values)
     # The open end classes take the outliers, which would otherwise flatten the rest.
-    low, high = np.quantile(_finite(values), [0.02, 0.98])
+    low, high = np.quantile(finite, [0.02, 0.98]) if finite.size else (0, 0)
     count = len(ESTIMATES) - 1
     step = _round_step((high - low) / count, units)
     first = round((low + high) / 2 / step - (count - 1) / 2)

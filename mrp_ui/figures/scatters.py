@@ -17,7 +17,6 @@ def against_truth(
     *,
     name: str = "MRP estimate",
     truth: str = "Truth",
-    label: str = "state",
     colour: str = theme.MRP,
     intervals: bool = False,
     sized: bool = False,
@@ -31,10 +30,14 @@ def against_truth(
     drawn = [column, "truth", *(["lower", "upper"] if intervals else [])]
     span = list(span or theme.padded_range(table[drawn]))
     hover = [
-        f"<b>{text.plotly(area)}</b><br>{text.plotly(name)}: {text.percent(value)}<br>"
-        f"{text.plotly(truth)}: {text.percent(true)}<br>{text.count(respondents, 'respondent')}"
+        theme.hover_text(
+            area,
+            f"{name}: {text.percent(value)}",
+            f"{truth}: {text.percent(true)}",
+            text.count(respondents, "respondent"),
+        )
         for area, value, true, respondents in zip(
-            table[label], table[column], table["truth"], table["respondents"], strict=True
+            table["state"], table[column], table["truth"], table["respondents"], strict=True
         )
     ]
     traces = [theme.guide(span, span)]
@@ -76,23 +79,19 @@ def smoothed_scatter(
     for name, colour in colours.items():
         shown = table[table[series] == name].dropna(subset=[x, y])
         hover = [
-            f"<b>{text.plotly(row)}</b><br>{text.plotly(name)}<br>{titles[1]}: {text.number(up)}"
-            f"<br>{titles[0]}: {text.number(across)}"
+            theme.hover_text(
+                row, name, f"{titles[1]}: {text.number(up)}", f"{titles[0]}: {text.number(across)}"
+            )
             for row, across, up in zip(shown[label], shown[x], shown[y], strict=True)
         ]
-        group = {"legendgroup": name}
-        traces += [
-            theme.dots(shown[x], shown[y], hover, name=name, colour=colour, opacity=0.7) | group,
-            lowess_curve(shown[x], shown[y], colour) | group,
-        ]
-    if diagonal:
-        return theme.figure(traces, height=height, **equal_axes(*titles, span, NUMBER))
-    return theme.figure(
-        traces, height=height, xaxis=theme.axis(titles[0]), yaxis=theme.axis(titles[1])
-    )
+        dots = theme.dots(shown[x], shown[y], hover, name=name, colour=colour, opacity=0.7)
+        traces += theme.together(name, dots, _lowess_curve(shown[x], shown[y], colour))
+    plain_axes = {"xaxis": theme.axis(titles[0]), "yaxis": theme.axis(titles[1])}
+    axes = equal_axes(*titles, span, NUMBER) if diagonal else plain_axes
+    return theme.figure(traces, height=height, **axes)
 
 
-def lowess_curve(x: pd.Series, y: pd.Series, colour: str) -> theme.Trace:
+def _lowess_curve(x: pd.Series, y: pd.Series, colour: str) -> theme.Trace:
     """Cleveland's locally weighted regression, or nothing if the points are too few for one."""
     from statsmodels.nonparametric.smoothers_lowess import lowess
 

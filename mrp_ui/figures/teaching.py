@@ -22,7 +22,7 @@ def error_strips(errors: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
     offsets = np.linspace(-0.25, 0.25, len(errors))
     for row, (name, colour) in enumerate(colours.items()):
         hover = [
-            f"<b>{state}</b><br>{text.points(error, signed=True)}"
+            theme.hover_text(state, text.points(error, signed=True))
             for state, error in errors[name].items()
         ]
         average = 100 * errors[name].mean()
@@ -80,7 +80,7 @@ def cell_blocks(cells: pd.DataFrame, total: float) -> go.Figure:
     cells = cells.sort_values("estimate", ascending=False)
     right = cells["population"].cumsum()
     hover = [
-        f"<b>{text.plotly(label)}</b><br>{people:,.0f} × {text.percent(share)} = {yes:,.1f}"
+        theme.hover_text(label, f"{people:,.0f} × {text.percent(share)} = {yes:,.1f}")
         for label, people, share, yes in zip(
             cells["label"], cells["population"], cells["estimate"], cells["yes"], strict=True
         )
@@ -97,10 +97,8 @@ def cell_blocks(cells: pd.DataFrame, total: float) -> go.Figure:
         "insidetextanchor": "start",
         "textangle": 0,
         "textfont": {"color": "#ffffff"},
-        "hovertext": hover,
-        "hoverinfo": "text",
         "showlegend": False,
-    }
+    } | theme.hovering(hover)
     name = f"The state's estimate, {text.percent(total)}"
     level = theme.line([0, right.iloc[-1]], [total] * 2, name=name, colour=theme.SECOND, width=3)
     return theme.figure(

@@ -16,6 +16,7 @@ from mrp_ui import text
 from mrp_ui.units import NUMBER, Units
 
 Trace = dict[str, Any]
+Hover = Iterable[str] | None
 
 # A colour means one thing throughout.
 MRP = "#1f83c4"
@@ -42,7 +43,6 @@ CONFIG = {
     "showSendToCloud": False,
     "responsive": True,
     "modeBarButtons": [["toImage"]],
-    "toImageButtonOptions": {"scale": 3},
 }
 # Every page that holds a figure includes this, in a script element.
 SCRIPT = Path(__file__).with_name("figures.js").read_text(encoding="utf-8")
@@ -70,11 +70,7 @@ def axis(title: str = "", units: Units = NUMBER, **settings: Any) -> dict[str, A
     """An axis of plain numbers, or of shares, which it shows as percentages."""
     wrapped = "<br>".join(map(text.plotly, textwrap.wrap(title, 34)))  # to fit a phone
     return {
-        "title": {
-            "text": wrapped,
-            "standoff": 8,
-            "font": {"size": 13},
-        },
+        "title": {"text": wrapped, "standoff": 8, "font": {"size": 13}},
         "tickformat": ".1~%" if units.are_shares else "",
         "tickfont": {"size": 12},
         "showgrid": True,
@@ -85,41 +81,51 @@ def axis(title: str = "", units: Units = NUMBER, **settings: Any) -> dict[str, A
     } | settings
 
 
+def hover_text(name: object, *lines: str) -> str:
+    """What pointing at a mark shows, from plain text: its name in bold, then any lines."""
+    markup = f"<b>{text.plotly(name)}</b>"
+    for words in filter(None, lines):
+        markup += f"<br>{text.plotly(words)}"
+    return markup
+
+
+def hovering(hover: Hover) -> Trace:
+    """The part of a trace that shows a `hover_text` for each point, or else ignores the pointer."""
+    if hover is None:
+        return {"hoverinfo": "skip"}
+    return {"hovertext": list(hover), "hoverinfo": "text"}
+
+
+def _scatter(x: Any, y: Any, hover: Hover, name: str) -> Trace:
+    points = {"type": "scatter", "x": np.asarray(x), "y": np.asarray(y)}
+    return points | {"name": text.plotly(name), "showlegend": bool(name)} | hovering(hover)
+
+
 def dots(
-    x: Any,
-    y: Any,
-    hover: Iterable[str] | None = None,
-    *,
-    name: str = "",
-    colour: str = MRP,
-    **marker: Any,
+    x: Any, y: Any, hover: Hover = None, *, name: str = "", colour: str = MRP, **style: Any
 ) -> Trace:
-    """Points. `name` is plain text; `hover` is Plotly's markup, with users' text escaped."""
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": np.asarray(x),
-        "y": np.asarray(y),
-        "name": text.plotly(name),
-        "showlegend": bool(name),
-        "marker": {"color": colour, "size": 8} | marker,
-        "hovertext": [] if hover is None else list(hover),
-        "hoverinfo": "skip" if hover is None else "text",
-    }
+    """Points, with a `name` in plain text for the legend."""
+    marker = {"color": colour, "size": 8} | style
+    return _scatter(x, y, hover, name) | {"mode": "markers", "marker": marker}
 
 
-def line(x: Any, y: Any, *, name: str = "", colour: str = MRP, **style: Any) -> Trace:
+def line(
+    x: Any, y: Any, hover: Hover = None, *, name: str = "", colour: str = MRP, **style: Any
+) -> Trace:
     """A line that breaks at each NaN."""
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": np.asarray(x),
-        "y": np.asarray(y),
-        "name": text.plotly(name),
-        "showlegend": bool(name),
-        "line": {"color": colour, "width": 2} | style,
-        "hoverinfo": "skip",
-    }
+    stroke = {"color": colour, "width": 2} | style
+    return _scatter(x, y, hover, name) | {"mode": "lines", "line": stroke}
+
+
+def band(x: Any, low: Any, high: Any, colour: str) -> Trace:
+    """The area between two lines."""
+    outline = line(np.r_[x, x[::-1]], np.r_[low, high[::-1]], colour=colour, width=0)
+    return outline | {"fill": "toself", "fillcolor": colour}
+
+
+def together(group: object, *traces: Trace) -> list[Trace]:
+    """Traces that one click on the legend hides."""
+    return [trace | {"legendgroup": str(group)} for trace in traces]
 
 
 def words(
@@ -151,10 +157,15 @@ def guide(x: Sequence[float], y: Sequence[float]) -> Trace:
     return line(x, y, colour=GUIDE, width=1, dash="dash")
 
 
+def finite(*values: Any) -> np.ndarray:
+    """All the finite numbers in some arrays or tables."""
+    joined = np.concatenate([np.ravel(np.asarray(part, float)) for part in values])
+    return joined[np.isfinite(joined)]
+
+
 def padded_range(*values: Any) -> list[float]:
     """The span of all the finite values, with a margin."""
-    joined = np.concatenate([np.ravel(np.asarray(part, float)) for part in values])
-    joined = joined[np.isfinite(joined)]
+    joined = finite(*values)
     low, high = (joined.min(), joined.max()) if joined.size else (0.0, 1.0)
     margin = 0.05 * (high - low) or 0.01
     return [float(low - margin), float(high + margin)]

@@ -9,7 +9,7 @@ from mrp_data.geography.outlines import Outlines
 from mrp_ui import text
 from mrp_ui.figures import scales, theme
 from mrp_ui.figures.estimates import Exhibit, comparisons, row_labels
-from mrp_ui.figures.intervals import interval_hover, mark_trace
+from mrp_ui.figures.intervals import hollow_marks, interval_hover
 from mrp_ui.figures.maps import area_map
 from mrp_ui.units import SHARE, Units
 
@@ -44,16 +44,17 @@ def trend(
         table = pd.concat([overall.assign(**dict.fromkeys(others, EVERYONE)), table])[list(table)]
     elif names.nunique() == 1:
         periods = row_labels(table, [period])
-        for index, (column, mark) in enumerate(comparisons(table).items()):
-            marks = mark_trace(periods, table[column], mark, index, units)
-            traces.append(marks | {"x": _places(table[period]), "y": table[column].to_numpy()})
+        for values, style in hollow_marks(table, periods, comparisons(table), units):
+            traces.append(theme.dots(_places(table[period]), values, **style))
     figure = theme.figure(
         traces,
         height=420,
         xaxis=_period_axis(table[period]),
         yaxis=theme.axis(units.noun.capitalize(), units),
     )
-    return Exhibit(figure, f"MRP estimate by {period}", how, table)
+    groups = " and ".join(name for name in by if name != period)
+    who = f"Each {groups}" if groups else EVERYONE
+    return Exhibit(figure, f"{who}, by {period}", how, table)
 
 
 def change_map(
@@ -75,16 +76,11 @@ def _line(
     rows: pd.DataFrame, period: str, name: str, units: Units, colour: str
 ) -> list[theme.Trace]:
     x, names = _places(rows[period]), f"{name}, " + row_labels(rows, [period])
-    hover = {"hovertext": interval_hover(names, rows, units), "hoverinfo": "text"}
-    edge = np.concatenate([rows["lower"], rows["upper"][::-1]])
-    band = theme.line(np.concatenate([x, x[::-1]]), edge, colour=colour, width=0)
-    line = theme.line(x, rows["estimate"], name=name, colour=colour, width=2.5)
-    return [
-        band | {"fill": "toself", "fillcolor": colour, "opacity": 0.16, "legendgroup": name},
-        line
-        | hover
-        | {"mode": "lines+markers" if len(x) <= _MOST_DOTS else "lines", "legendgroup": name},
-    ]
+    band = theme.band(x, rows["lower"].to_numpy(), rows["upper"].to_numpy(), colour)
+    hover = interval_hover(names, rows, units)
+    line = theme.line(x, rows["estimate"], hover, name=name, colour=colour, width=2.5)
+    mode = "lines+markers" if len(x) <= _MOST_DOTS else "lines"
+    return theme.together(name, band | {"opacity": 0.16}, line | {"mode": mode})
 
 
 def _crowd(table: pd.DataFrame, period: str, names: pd.Series, units: Units) -> theme.Trace:
@@ -96,8 +92,7 @@ def _crowd(table: pd.DataFrame, period: str, names: pd.Series, units: Units) -> 
         np.insert(np.asarray(values, object)[order], ends, np.array(None))
         for values in (_places(table[period]), table["estimate"], hover)
     )
-    line = theme.line(x, y.astype(float), colour=theme.GUIDE, width=0.7)
-    return line | {"hovertext": list(words), "hoverinfo": "text"}
+    return theme.line(x, y.astype(float), words, colour=theme.GUIDE, width=0.7)
 
 
 def _places(periods: pd.Series) -> np.ndarray:

@@ -6,7 +6,14 @@ import pandas as pd
 
 from mrp_analysis.analysis import Analysis
 from mrp_analysis.poll import Poll
-from mrp_ui.figures.estimates import DIRECT, Exhibit, estimate_map, every_answer, ranking, width_map
+from mrp_ui.figures.estimates import (
+    Exhibit,
+    comparisons,
+    estimate_map,
+    every_answer,
+    ranking,
+    width_map,
+)
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.figures.seats import chances_by_area, seat_totals, winner_maps
 from mrp_ui.figures.trends import change_map, trend
@@ -32,7 +39,10 @@ def exhibits_of(analysis: Analysis, answers: Sequence[str] = ()) -> Iterator[Exh
     when = summary.when(analysis)
     can_rank = by and len(analysis.table(by)) <= MOST_ROWS
     mapped = categories[:1] if len(categories) == 2 else categories  # one mirrors the other
-    for share in filter(None, [answers, *([each] for each in mapped)]) if categories else [()]:
+    shares: list[Sequence[str]] = [[category] for category in mapped]
+    if answers or not categories:
+        shares.insert(0, answers)
+    for share in shares:
         if area and outlines:
             table = analysis.table([area], answers=share)
             yield _of(estimate_map(table, area, outlines, units), share, when)
@@ -50,12 +60,11 @@ def _trends(analysis: Analysis, period: str, answers: Sequence[str]) -> Iterator
     area, units, overall = analysis.prepared.area, units_of(analysis.estimates), None
     if analysis.prepared.has_sizes:
         overall = analysis.table([period], answers=answers)
-        yield trend(overall, [period], period, units)._replace(title=f"Everyone, by {period}")
+        yield trend(overall, [period], period, units)
     if not area or (analysis.fit.categories and not answers):
         return
     if len(table := analysis.table([period, area], answers=answers)) <= MOST_ROWS:
-        lines = trend(table, [period, area], period, units, overall)
-        yield lines._replace(title=f"Each {area}, by {period}")
+        yield trend(table, [period, area], period, units, overall)
     if outlines := analysis.outlines.outlines:
         change = summary.change(analysis, [area], answers)
         yield change_map(change, area, outlines, units, *summary.ends(analysis))
@@ -71,8 +80,9 @@ def overview_exhibits(poll: Poll) -> Iterator[Exhibit]:
             tables.append(analysis.table([]).head(1).assign(question=label))
     if len(tables) > 1:
         table = pd.concat(tables, ignore_index=True).drop(columns="category", errors="ignore")
-        marks = {column: mark for column, mark in DIRECT.items() if column in table}
-        figure = dot_plot(table, "question", marks=marks, title="Share giving this answer")
+        figure = dot_plot(
+            table, "question", marks=comparisons(table), title="Share giving this answer"
+        )
         how = "Each line is a 90% interval for the whole population."
         yield Exhibit(figure, "The questions with two answers", how, table)
 
