@@ -10,7 +10,7 @@ from mrp_analysis.preparation.inputs import each_of
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.preparation.question import describe
 from mrp_analysis.preparation.sample import respondents
-from mrp_analysis.recipe import ChainLinks, Recipe
+from mrp_analysis.recipe import Recipe
 from mrp_analysis.trend import change_between
 from mrp_analysis.trial import Trial
 from mrp_core.errors import listed
@@ -27,7 +27,7 @@ def title(result: Analysis | Poll) -> str:
         return f"{text.count(len(result.analyses), 'question')} of {result.recipe.files.survey}"
     question, chain = result.recipe.question, result.recipe.chain
     answers = f": {' or '.join(question.yes)}" if question.yes not in ((), ("1",)) else ""
-    among = f", of {_among(chain)}" if chain else ""
+    among = f", of {AMONG[chain.among]}" if chain else ""
     return f"{result.wording}{answers if question.are_shares else ': mean'}{among}" + (
         " (calibrated)" if "calibrate" in result.options else ""
     )
@@ -120,16 +120,16 @@ def source(analysis: Analysis) -> str:
     return text.markdown(sentence)
 
 
-def lines(result: Analysis | Poll) -> list[str]:
-    """The question, the model, and what became of every row; for a poll, of each question."""
-    if isinstance(result, Poll):
-        each = [line for analysis in result.analyses.values() for line in lines(analysis)]
-        failed = [f"Not fitted: {name}. {error}" for name, error in result.failures.items()]
-        return [*each, *result.notes, *failed]
-    calibrated = ", calibrated" if "calibrate" in result.options else ""
-    model = f"Model: {result.fit.formula}{calibrated}"
-    verdicts = [fit.diagnostic.verdict for fit in result.fits]
-    return [*_questions(result), model, *rows(result.prepared), *election_notes(result), *verdicts]
+def lines(analysis: Analysis) -> list[str]:
+    """The question, the model, and what became of every row."""
+    calibrated = ", calibrated" if "calibrate" in analysis.options else ""
+    return [
+        *_questions(analysis),
+        f"Model: {analysis.fit.formula}{calibrated}",
+        *rows(analysis.prepared),
+        *election_notes(analysis),
+        *(fit.diagnostic.verdict for fit in analysis.fits),
+    ]
 
 
 def election_notes(analysis: Analysis) -> list[str]:
@@ -175,7 +175,7 @@ def methods(analysis: Analysis) -> str:
         sentences.append(
             f"It was fitted in steps ({', '.join(links(analysis)).lower()}), each among those who "
             "passed the one before. They were multiplied within each cell and draw, to give "
-            f"shares of {_among(recipe.chain)}."
+            f"shares of {AMONG[recipe.chain.among]}."
         )
     if recipe.weights and recipe.weights_in_model:
         sentences.append(f"The weights in {recipe.weights!r} enter it as effective cell counts.")
@@ -212,7 +212,3 @@ def _questions(analysis: Analysis) -> list[str]:
         return [describe(question)]
     steps = zip(links(analysis), filter(None, (chain.turnout, chain.major, question)), strict=True)
     return [f"{name}. {describe(step)}" for name, step in steps]
-
-
-def _among(chain: ChainLinks) -> str:
-    return AMONG["voters" if chain.among == "two_party" and not chain.major else chain.among]
