@@ -15,12 +15,12 @@ from mrp_analysis.preparation.question import besides, describe, non_answers, se
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, listed
 from mrp_data.files.labels import as_band, as_number, label_key
+from mrp_data.files.table import Table
 from mrp_ui import text
 from mrp_ui.figures.sample import answer_bars
 from mrp_ui.show import show_figure
 from mrp_ui.units import NUMBER
-from mrp_ui.your_data.draft import Draft
-from mrp_ui.your_data.widgets import ask, choose_column, show_choice
+from mrp_ui.your_data.widgets import ask, choose_column, key_of, show_choice
 
 KINDS = {
     "binary": "Yes or no",
@@ -32,20 +32,19 @@ KINDS = {
 }
 _MOST_BARS = 25
 _MOST_OFFERED = 1000
-_REMEDIES = {"leave_out": "Leave out {}", "keep": "{} is a real answer"}
+_OFFERS = {"leave_out": "Leave out {}", "keep": "{} is a real answer", "no": "Count {} as no"}
 
 
 @dataclass
 class Answers:
     """The controls for a question as the recipe has it `given`. They `save` a changed one."""
 
-    draft: Draft
+    survey: Table
     given: Question
     save: Callable[[Question], None]
     place: str = "question"  # tells apart the controls of two questions on one page
 
     def __post_init__(self) -> None:
-        self.survey = self.draft.survey()
         self.column = self.survey.column(str(self.given.column))
         self.is_amount = is_continuous(self.survey, self.column)
         self.shown = self._as_counted()
@@ -91,18 +90,16 @@ class Answers:
         return question.changed(order=self.given.order if shown.is_ordered else ())
 
     def choose_kind(self, kinds: dict[str, str], kind: str, change: Callable[[str], None]) -> None:
-        key = self.draft.key(self.place, "kind")
-        ask(st.selectbox, "Kind of answer", kind, change, key, options=kinds, format_func=kinds.get)
+        ask(st.selectbox, "Kind of answer", kind, change, self.place, options=kinds)
 
     def choose_roles(self) -> None:
         if self.kind == "counts":
             choose_column(
-                self.draft,
                 "Out of",
                 self.survey,
                 self.given.trials,
                 lambda column: self.save(self.given.changed(trials=column or "")),
-                key=self.place,
+                place=self.place,
             )
             return
         if self.kind == "binary":
@@ -122,8 +119,7 @@ class Answers:
         spelled = {label_key(answer): answer for answer in self.labels}
         value = [spelled[key] for key in map(label_key, chosen) if key in spelled]
         style: dict[str, Any] = {"placeholder": "Choose answers", "select_all": False, "help": hint}
-        key = self.draft.key(self.place, label)
-        ask(st.multiselect, label, value, change, key, options=self.labels, **style)
+        ask(st.multiselect, label, value, change, self.place, options=self.labels, **style)
 
     def choose_yes(self, label: str, left_out: str) -> None:
         def change(yes: Sequence[str], out: Sequence[str]) -> None:
@@ -155,11 +151,10 @@ class Answers:
         self.pick("Left out", shown.leave_out, leave_out)
         if shown.keep:
             undo = partial(self.save, shown.changed(keep=()))
-            words = f"Kept as real answers: {listed(shown.keep, 12)}."
-            show_choice(words, undo, self.draft.key(self.place, "undo keep"))
+            show_choice(f"Kept as real answers: {listed(shown.keep, 12)}.", undo, self.place)
         if shown.is_ordered:
             # A box that the visitor has cleared stays empty, for them to fill.
-            is_empty = st.session_state.get(self.draft.key(self.place, label)) == []
+            is_empty = st.session_state.get(key_of(label, self.place)) == []
             order = () if is_empty and not self.given.order else shown.order
             hint = "To change it, clear the box and pick the answers from lowest to highest."
             self.pick(label, order, put_in_order, hint)
@@ -171,23 +166,15 @@ class Answers:
             st.caption(text.markdown(describe(settle(self.survey, given))))
         except InputError as error:
             (st.error if given.yes or given.order else st.info)(text.markdown(error))
-            offers = [
-                (
-                    _REMEDIES[remedy.choice].format(listed([remedy.value])),
-                    remedy.choice,
-                    [remedy.value],
-                )
-                for remedy in error.remedies
-                if remedy.choice in _REMEDIES and remedy.value
-            ]
+            offers = {r.choice: [r.value] for r in error.remedies if r.value}
             new = besides(self.labels, (*shown.yes, *shown.no, *shown.leave_out))
             if new and given.yes and given.no:
-                offers.append((f"Count {listed(new)} as no", "no", list(new)))
+                offers["no"] = list(new)
             with st.container(horizontal=True):
-                for words, role, answers in offers:
-                    mended = shown.changed(**{role: (*getattr(shown, role), *answers)})
-                    key = self.draft.key(self.place, "mend", role)
-                    st.button(text.markdown(words), key, on_click=self.save, args=(mended,))
+                for role in filter(offers.__contains__, _OFFERS):
+                    mended = shown.changed(**{role: (*getattr(shown, role), *offers[role])})
+                    words = text.markdown(_OFFERS[role].format(listed(offers[role])))
+                    st.button(words, key_of(role, self.place), on_click=self.save, args=(mended,))
 
     def show_counts(self) -> None:
         if self.kind == "counts":

@@ -1,6 +1,6 @@
 """An error's remedies as buttons, and the decisions so made, each of which can be undone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -20,22 +20,28 @@ _STEPS = {
     "Match": ("column", "levels", "leave_unmatched"),
     "Model": ("formula", "weights", "time", "neighbours", "outlines", "priors", "standing"),
 }
-# The choices that one click can make: the button's words, then the decision's.
+# The words on the control for each choice that can be made on the spot.
+_OFFERS = {
+    "drop": "Drop {label} from the population",
+    "estimate": "Estimate {label} anyway",
+    "allow_gaps": "There is truly nobody",
+    "allow_extremes": "These values are right",
+    "use": "Go on without {variable}",
+    "year": "Year of the survey",
+    "day_first": "The day comes first",
+    "month_first": "The month comes first",
+    "no_trend": "Go on without a trend",
+    "levels": "Leave out the rows with {label}",
+}
+# What is said of a variable once a choice has been made about it.
 _DECISIONS = {
-    "drop": ("Drop {label} from the population", "{variable}: dropped from the population: {}."),
-    "estimate": ("Estimate {label} anyway", "{variable}: estimated with no respondents: {}."),
-    "allow_gaps": (
-        "There is truly nobody",
-        "{variable}: where there is no count, there is nobody.",
-    ),
-    "allow_extremes": ("These values are right", "{variable}: values far from the rest are right."),
-    "use": ("Go on without {variable}", "{variable}: not in the model."),
-    "year": ("Year of the survey", "{variable}: ages are as in {}."),
-    "day_first": ("The day comes first", ""),
-    "month_first": ("The month comes first", ""),
-    "no_trend": ("Go on without a trend", ""),
-    "merge": ("", "{variable}: merged into {}."),
-    "levels": ("Leave out the rows with {label}", "{variable}: matched or left out by you: {}."),
+    "levels": "matched or left out by you: {}",
+    "merge": "merged into {}",
+    "drop": "dropped from the population: {}",
+    "estimate": "estimated with no respondents: {}",
+    "year": "ages are as in {}",
+    "allow_gaps": "where there is no count, there is nobody",
+    "allow_extremes": "values far from the rest are right",
 }
 
 
@@ -60,30 +66,23 @@ def show_error(draft: Draft, error: InputError) -> None:
                 st.button(f"Go to {step}", key(step), on_click=setattr, args=(draft, "step", step))
 
 
-def show_decisions(draft: Draft, variable: str, choices: tuple[str, ...]) -> None:
+def show_decisions(draft: Draft, variable: str, choices: Iterable[str] = _DECISIONS) -> None:
     match, plain = draft.recipe.matches.get(variable, Match()), Match()
     for choice in choices:
         if (made := getattr(match, choice)) == getattr(plain, choice):
             continue
         shown = dict.fromkeys(made.values()) if choice == "merge" else made
-        words = _DECISIONS[choice][1].format(
-            shown if isinstance(made, int) else listed(shown), variable=variable
-        )
-        undone = draft.recipe.matches | {
-            variable: match.changed(**{choice: getattr(plain, choice)})
-        }
-        show_choice(
-            words, partial(draft.choose, matches=undone), draft.key("undo", variable, choice)
-        )
+        words = _DECISIONS[choice].format(shown if isinstance(made, int) else listed(shown))
+        undo = partial(draft.change_match, variable, **{choice: getattr(plain, choice)})
+        show_choice(f"{variable}: {words}.", undo)
 
 
 def _offer(draft: Draft, remedy: Remedy, key: str) -> None:
     def mend(value: object = remedy.value) -> None:
-        draft.recipe = draft.recipe.mended(
-            remedy._replace(value=None if value is None else str(value))
-        )
+        chosen = remedy._replace(value=None if value is None else str(value))
+        draft.recipe = draft.recipe.mended(chosen)
 
-    words = _DECISIONS.get(remedy.choice, [""])[0].format(**remedy._asdict())
+    words = _OFFERS.get(remedy.choice, "").format(**remedy._asdict())
     if remedy.choice == "year":
         ask(
             st.number_input,

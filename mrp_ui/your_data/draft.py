@@ -21,6 +21,8 @@ from mrp_analysis.recipe import Files, Question, Recipe
 from mrp_core.errors import InputError, Remedy
 from mrp_core.model.formula import quote
 from mrp_data.files.table import Table, find_name
+from mrp_data.matching.choices import Match
+from mrp_data.matching.counts import choice_for
 from mrp_data.matching.names import other_name
 from mrp_data.matching.population import Population
 
@@ -32,14 +34,13 @@ class Draft:
     inputs: Inputs = field(default_factory=Inputs)
     recipe: Recipe = field(default_factory=Recipe)
     step: str = "Survey"
-    edition: int = 0  # part of every widget's key: a new one empties the places to upload
+    edition: int = 0  # part of every `key`: a new one empties the places to upload
     refusals: dict[str, str] = field(default_factory=dict)  # of uploads, by widget
     # Uploads with several sheets or layers: file name -> its content, and their names.
     books: dict[str, tuple[bytes, list[str]]] = field(default_factory=dict)
-    pending: tuple[str, Callable[[], None]] | None = (
-        None  # a loss, and the action that awaits a yes
-    )
-    totals_for: object = None  # the `subject` for which known totals were given
+    # A loss, and the action that awaits a yes.
+    pending: tuple[str, Callable[[], None]] | None = None
+    totals_for: object = None  # what was `measured` when known totals were given
     _default: list[str] = field(default_factory=list)
     _latest: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
@@ -48,6 +49,14 @@ class Draft:
 
     def choose(self, **choices: Any) -> None:
         self.recipe = self.recipe.changed(**choices)
+
+    def match(self, variable: str) -> Match:
+        return choice_for(variable, self.recipe.matches)
+
+    def change_match(self, variable: str, **changes: Any) -> None:
+        old = self.match(variable)
+        others = {name: match for name, match in self.recipe.matches.items() if match is not old}
+        self.choose(matches=others | {variable: old.changed(**changes)})
 
     def attach(self, **files: Any) -> None:
         """Change files. An edited model gains what a new file adds, as the default one does."""
@@ -58,7 +67,7 @@ class Draft:
         self.inputs = replace(self.inputs, **files)
         self.edition += 1
         if files.get("totals"):
-            self.totals_for = self.subject()
+            self.confirm_totals()
         was_awaited = len(self.inputs.lacking(self.recipe.files)) < len(awaited)
         if self.recipe.formula and before and not was_awaited:
             terms = split_terms(self.recipe.formula)
@@ -83,20 +92,11 @@ class Draft:
         return split_terms(self.recipe.formula or "") or self.default_terms()
 
     def default_terms(self) -> list[str]:
-        arguments = self.survey(), self.population(), self.recipe_in_force()
-        return list(self.latest("default", arguments, lambda: default_terms(*arguments)))
+        terms = self.call(default_terms, self.survey(), self.population(), self.recipe_in_force())
+        return list(terms)
 
     def timeline(self) -> Timeline | None:
-        survey, population, recipe = arguments = (
-            self.survey(),
-            self.population(),
-            self.first_recipe(),
-        )
-        return self.latest(
-            "timeline",
-            arguments,
-            lambda: read_timeline(survey, population, choose_formula(*arguments), recipe),
-        )
+        return self.call(_timeline, self.survey(), self.population(), self.first_recipe())
 
     def keep_trend(self) -> None:
         """Before a choice under which the default model would stop looking for its trend."""
@@ -115,6 +115,10 @@ class Draft:
             self._latest[name] = depends_on, compute()
         return self._latest[name][1]
 
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """A function's result, computed again only when its arguments change."""
+        return self.latest(function.__name__, arguments, lambda: function(*arguments))
+
     def survey(self) -> Table:
         if self.inputs.survey is None:
             raise InputError("Open a survey first, or try the example.", Remedy("survey"))
@@ -123,21 +127,11 @@ class Draft:
     def population(self) -> Population:
         inputs, recipe = self.inputs, self.recipe
         files = inputs.population, inputs.margins, inputs.areas
-        past = recipe.past_vote and (
-            recipe.past_vote,
-            inputs.survey,
-            inputs.past_results,
-            recipe.matches,
-        )
+        # Matching a label must not read the population again, unless past vote is split by it.
+        past = recipe.past_vote and (inputs.survey, inputs.past_results, recipe.matches)
         cuts = [(v, m.drop, m.estimate, m.allow_gaps) for v, m in recipe.matches.items()]
-        depends_on = (
-            files,
-            past,
-            recipe.count,
-            recipe.area,
-            recipe.by,
-            [c for c in cuts if any(c[1:])],
-        )
+        cuts = [cut for cut in cuts if any(cut[1:])]
+        depends_on = files, recipe.count, recipe.area, recipe.by, recipe.past_vote, past, cuts
         return self.latest("population", depends_on, lambda: inputs.read_population(recipe))
 
     def recipe_in_force(self) -> Recipe:
@@ -157,9 +151,8 @@ class Draft:
 
     def first_recipe(self) -> Recipe:
         """The recipe in force for one question, which stands for any others."""
-        recipe = self.recipe_in_force()
-        asked = [recipe.question] if recipe.question.column else self.questions()
-        return recipe.alone(asked[0]) if recipe.questions and asked else recipe
+        recipe, first = self.recipe_in_force(), self._first_question()
+        return recipe.alone(first) if recipe.questions and first else recipe
 
     def recipe_to_save(self) -> Recipe:
         """The choices so far, with the names of the files that are open or still awaited."""
@@ -171,17 +164,19 @@ class Draft:
         return self.recipe.changed(files=Files.of(names))
 
     def question_column(self) -> str:
-        asked = [self.recipe.question] if self.recipe.question.column else self.questions()
-        if not asked:
+        if (first := self._first_question()) is None:
             raise InputError("Choose a question first.", Remedy("question"))
-        return str(asked[0].column)
+        return str(first.column)
+
+    def _first_question(self) -> Question | None:
+        question = self.recipe.question
+        return question if question.column else next(iter(self.questions()), None)
 
     def questions(self) -> list[Question]:
         """Those of a run of several, each as it would be fitted."""
-        inputs, recipe = self.inputs, self.recipe
-        asked = recipe.questions
+        recipe, asked = self.recipe, self.recipe.questions
         if asked == "all":
-            found = self.latest("all", (inputs, recipe), lambda: find_questions(inputs, recipe))
+            found = self.call(find_questions, self.inputs, recipe)
             asked = tuple(Question(column=column) for column in found)
         survey, alone = self.survey(), (recipe.alone(each).question for each in asked)
         return [
@@ -194,11 +189,11 @@ class Draft:
         asked = [question if each.is_of(question.column) else each for each in self.questions()]
         if self.recipe.question.is_of(question.column):
             self.choose(question=question)
-        self.set_questions(asked, is_all=self.recipe.questions == "all")
+        self.set_questions(asked)
 
-    def set_questions(self, asked: Sequence[Question], *, is_all: bool = False) -> None:
+    def set_questions(self, asked: Sequence[Question]) -> None:
         """The word "all" is kept, so that it follows the population and the next wave."""
-        first = self.recipe.question
+        first, is_all = self.recipe.question, self.recipe.questions == "all"
         chosen = [q for q in asked if q != Question(column=q.column) and not first.is_of(q.column)]
         self.choose(questions="all" if is_all else asked, exceptions=chosen if is_all else ())
 
@@ -206,9 +201,12 @@ class Draft:
         self.survey()
         self.question_column()
 
-    def subject(self) -> object:
+    def measured(self) -> object:
         survey = self.inputs.survey
-        return subject_of(self.recipe, survey.name if survey else self.recipe.files.survey)
+        return measured_by(self.recipe, survey.name if survey else self.recipe.files.survey)
+
+    def confirm_totals(self) -> None:
+        self.totals_for = self.measured()
 
     def _default_terms(self) -> list[str]:
         """The last that could be worked out, since a choice and its file come one at a time."""
@@ -217,6 +215,10 @@ class Draft:
         return self._default
 
 
-def subject_of(recipe: Recipe, survey: str | None) -> object:
+def measured_by(recipe: Recipe, survey: str | None) -> object:
     """What a known total is a total of: these answers, at one time of this survey."""
     return PurePath(survey or "").name, recipe.question, recipe.chain, recipe.time.at
+
+
+def _timeline(survey: Table, population: Population, recipe: Recipe) -> Timeline | None:
+    return read_timeline(survey, population, choose_formula(survey, population, recipe), recipe)

@@ -19,12 +19,12 @@ def choose_totals(draft: Draft) -> None:
     recipe, total = draft.recipe, draft.recipe.total
     if not recipe.question.column or not draft.survey().find(recipe.question.column):
         return
-    question = Answers(draft, recipe.question, draft.set_question).shown
+    question = Answers(draft.survey(), recipe.question, draft.set_question).shown
 
     def save(total: float | dict[str, float] | None) -> None:
         draft.keep_trend()
         draft.choose(total=None if total == {} else total)
-        draft.totals_for = draft.subject()
+        draft.confirm_totals()
 
     def save_one(answer: str, share: float | None) -> None:
         shares = _shares(draft.recipe.total) | {answer: share}
@@ -38,12 +38,11 @@ def choose_totals(draft: Draft) -> None:
             with st.container(horizontal=True):
                 for answer in dict.fromkeys([*question.order, *_shares(total)]):
                     share, change = _shares(total).get(answer), partial(save_one, answer)
-                    key = draft.key("total", answer)
-                    ask_percent(text.markdown(answer), share, change, key, width=120)
+                    ask_percent(text.markdown(answer), share, change, answer, width=120)
         elif question.are_shares:
-            ask_percent("Known overall share, %", single, save, draft.key("total"))
+            ask_percent("Known overall share, %", single, save)
         else:
-            ask(st.number_input, "Known overall mean", single, save, draft.key("mean"), value=None)
+            ask(st.number_input, "Known overall mean", single, save, value=None)
         hint = (
             "A column that says where or who, such as the area or race, and one named `share`, or "
             "one for each answer. Groups that are not listed are left as they are."
@@ -69,25 +68,16 @@ def choose_election(draft: Draft) -> None:
 
 
 def choose_allowance(draft: Draft) -> None:
-    election = draft.recipe.election or Election()
+    election, usual = draft.recipe.election or Election(), Election().error
     st.markdown(
         "Allowance for polling error, in points",
         help="Polls can be wrong together, however large. Each number is the SD of an error in an "
         "even share. It widens intervals and chances; 0 makes no allowance.",
     )
     with st.container(horizontal=True):
-        for choice, words, default in zip(
-            Election.ERRORS, _SHARED_BY, Election().error, strict=True
-        ):
-            ask_percent(
-                words,
-                getattr(election, choice),
-                partial(_set_rule, draft, choice),
-                draft.key(choice),
-                most=20,
-                default=default,
-                width=120,
-            )
+        for choice, words, default in zip(Election.ERRORS, _SHARED_BY, usual, strict=True):
+            share, change = getattr(election, choice), partial(_set_rule, draft, choice)
+            ask_percent(words, share, change, most=20, default=default, width=120)
 
 
 def _set_rule(draft: Draft, choice: str, value: object) -> None:
@@ -102,7 +92,6 @@ def _choose_seats(draft: Draft) -> None:
         "Seats in each area",
         election.seat_weights,
         partial(_set_rule, draft, "seat_weights"),
-        draft.key("seat weights"),
         options=list(dict.fromkeys(filter(None, numeric))),
         index=None,
         placeholder="One each",
@@ -113,6 +102,5 @@ def _choose_seats(draft: Draft) -> None:
         "Each party's earlier share predicts its own vote",
         election.own_share,
         partial(_set_rule, draft, "own_share"),
-        draft.key("own share"),
         help="They come from past vote, or else from area predictors named after the parties.",
     )

@@ -11,8 +11,6 @@ from mrp_analysis.preparation.prepare import Prepared, prepare
 from mrp_analysis.preparation.terms import choose_formula, split_terms, term_columns
 from mrp_core.errors import InputError, listed
 from mrp_core.model.formula import quote
-from mrp_data.matching.choices import Match
-from mrp_data.matching.counts import choice_for
 from mrp_data.matching.levels import Matching
 from mrp_data.matching.names import find_column
 from mrp_data.matching.suggestions import suggest_column, suggest_level
@@ -28,7 +26,6 @@ LEAVE_OUT = "(leave these rows out)"
 _MOST_SHOWN = 12
 _MOST_SUGGESTED = 100
 _MOST_BALANCED = 10
-_DECISIONS = ("levels", "merge", "drop", "estimate", "year", "allow_gaps", "allow_extremes")
 
 
 def show(draft: Draft) -> None:
@@ -45,33 +42,22 @@ def show(draft: Draft) -> None:
         with st.container(border=True):
             with remedies(draft):
                 unmatched[variable] = _show_variable(draft, variable, column)
-            show_decisions(draft, variable, _DECISIONS)
+            show_decisions(draft, variable)
     for variable in draft.recipe.matches.keys() - columns.keys():
-        show_decisions(draft, variable, _DECISIONS)
+        show_decisions(draft, variable)
     if waiting := sum(unmatched.values()):
         st.info(f"{text.count(waiting, 'label')} still to match.")
     elif len(unmatched) == len(columns):
-        arguments = survey, population, draft.first_recipe()
-        prepared = draft.latest("sample", arguments, lambda: prepare(*arguments))
+        prepared = draft.call(prepare, survey, population, draft.first_recipe())
         _show_sample(prepared, is_one_of_several=bool(draft.recipe.questions))
 
 
-def _choice(draft: Draft, variable: str) -> Match:
-    return choice_for(variable, draft.recipe.matches)
-
-
-def _change(draft: Draft, variable: str, **changes: Any) -> None:
-    choice = _choice(draft, variable)
-    others = {name: match for name, match in draft.recipe.matches.items() if match is not choice}
-    draft.choose(matches=others | {variable: choice.changed(**changes)})
-
-
 def _set_levels(draft: Draft, variable: str, levels: dict[str, Any]) -> None:
-    _change(draft, variable, levels=_choice(draft, variable).levels | levels)
+    draft.change_match(variable, levels=draft.match(variable).levels | levels)
 
 
 def _column(draft: Draft, variable: str) -> str | None:
-    choice = _choice(draft, variable)
+    choice = draft.match(variable)
     column = choice.column or find_column(draft.survey(), variable)
     return column if choice.use and column != draft.recipe.question.column else None
 
@@ -80,8 +66,8 @@ def _set_column(draft: Draft, variable: str, column: str | None) -> None:
     """A model that has been edited gains or loses the variable too."""
     old = _column(draft, variable)
     is_renamed = old and draft.survey().find(old) is None
-    levels = _choice(draft, variable).levels if is_renamed else {}
-    _change(draft, variable, use=column is not None, column=column, levels=levels)
+    levels = draft.match(variable).levels if is_renamed else {}
+    draft.change_match(variable, use=column is not None, column=column, levels=levels)
     if draft.recipe.formula:
         terms = split_terms(draft.recipe.formula)
         without = [term for term in terms if variable not in term_columns(term)]
@@ -98,7 +84,7 @@ def _show_variable(draft: Draft, variable: str, wanted: str | None) -> int:
     change = partial(_set_column, draft, variable)
     with left:
         label = f"Survey column for {text.markdown(variable)}"
-        column = choose_column(draft, label, survey, wanted, change, optional="Not used")
+        column = choose_column(label, survey, wanted, change, optional="Not used")
     with right:
         if column is None:
             levels = population.levels(variable)
@@ -111,7 +97,7 @@ def _show_variable(draft: Draft, variable: str, wanted: str | None) -> int:
         if use := _other_use(draft, variable):
             st.markdown(f"It is {use}, so it has no labels to match.")
             return 0
-        matching = population.match(survey, column, variable, _choice(draft, variable))
+        matching = population.match(survey, column, variable, draft.match(variable))
         _show_labels(draft, variable, matching)
     return len(matching.unmatched)
 
@@ -154,7 +140,7 @@ def _show_labels(draft: Draft, variable: str, matching: Matching) -> None:
                 st.dataframe(mapping, hide_index=True)
     if matching.unmatched:
         st.dataframe(mapping, hide_index=True)
-    by_hand = [label for label in counts.index if label in _choice(draft, variable).levels]
+    by_hand = [label for label in counts.index if label in draft.match(variable).levels]
     shown = [*matching.unmatched, *by_hand][:_MOST_SHOWN]
     for position, label in enumerate(label for label in counts.index if label in shown):
         if position % 2 == 0:
@@ -186,9 +172,9 @@ def _show_label(draft: Draft, variable: str, label: str, matching: Matching, pla
     def move(level: str | None) -> None:
         # A merged level is named by one of its parts, so that the match outlasts the merger.
         level = next((part for part, whole in matching.merge.items() if whole == level), level)
-        others = {x: to for x, to in _choice(draft, variable).levels.items() if x != label}
+        others = {x: to for x, to in draft.match(variable).levels.items() if x != label}
         moved = {label: None if level == LEAVE_OUT else level} if level else {}
-        _change(draft, variable, levels=others | moved)
+        draft.change_match(variable, levels=others | moved)
 
     suggestion = suggest_level(label, matching.levels)
     ask(
@@ -196,7 +182,7 @@ def _show_label(draft: Draft, variable: str, label: str, matching: Matching, pla
         f"{text.markdown(label)} ({text.count((matching.labels == label).sum(), 'row')})",
         LEAVE_OUT if label in matching.left_out else matching.targets.get(label),
         move,
-        draft.key(place, variable, label),
+        f"{place}-{variable}-{label}",
         options=[*matching.levels, LEAVE_OUT],
         index=None,
         placeholder=f"Suggested: {suggestion}" if suggestion else "Choose a level",
@@ -212,7 +198,7 @@ def _merge_levels(draft: Draft, variable: str, matching: Matching) -> None:
     def merge() -> None:
         parts = [x for x in draft.population().levels(variable) if matching.merged(x) in picked]
         merged = dict.fromkeys(parts, " + ".join(picked))
-        _change(draft, variable, merge=_choice(draft, variable).merge | merged)
+        draft.change_match(variable, merge=draft.match(variable).merge | merged)
         st.session_state[key] = []
 
     st.button("Merge", f"{key}-button", on_click=merge, disabled=len(picked) < 2)

@@ -46,7 +46,6 @@ def show(draft: Draft) -> None:
             "Seed",
             draft.recipe.seed,
             lambda seed: draft.choose(seed=seed),
-            draft.key("seed"),
             min_value=0,
             max_value=2**32 - 1,
             help="The same seed gives the same numbers.",
@@ -74,16 +73,10 @@ def _terms(draft: Draft) -> None:
         with st.container(horizontal=True):
             for term, words in section.items():
                 is_ticked = _bare(term) in map(_bare, terms)
-                ask(
-                    st.checkbox,
-                    text.markdown(words),
-                    is_ticked,
-                    partial(tick, term),
-                    draft.key(term),
-                )
+                ask(st.checkbox, text.markdown(words), is_ticked, partial(tick, term), term)
     further = " + ".join(term for term in terms if _bare(term) not in {*offered, "1"})
     example = "In lme4's notation, such as (1 + income|state)"
-    ask(st.text_input, "Further terms", further, write, draft.key("further"), placeholder=example)
+    ask(st.text_input, "Further terms", further, write, placeholder=example)
     formula = join_terms(draft.question_column(), terms)
     st.code(formula, language=None, wrap_lines=True)
     if recipe.questions:
@@ -138,7 +131,6 @@ def _report_by(draft: Draft, timeline: Timeline | None) -> None:
         "Estimate for each",
         current,
         change,
-        draft.key("by"),
         options=list(dict.fromkeys(options)),
         placeholder="Everyone together",
         select_all=False,
@@ -148,7 +140,6 @@ def _report_by(draft: Draft, timeline: Timeline | None) -> None:
 def _weights(draft: Draft) -> None:
     recipe = draft.recipe
     choose_column(
-        draft,
         "Survey weights",
         draft.survey(),
         recipe.weights,
@@ -162,7 +153,6 @@ def _weights(draft: Draft) -> None:
             "Correct the estimates by these weights",
             recipe.weights_in_model,
             lambda is_used: draft.choose(weights_in_model=is_used),
-            draft.key("weights in model"),
             help="This matters when the weights adjust for something that the model does not.",
         )
         if not recipe.weights_in_model:

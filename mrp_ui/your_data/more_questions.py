@@ -25,9 +25,8 @@ def choose_more_questions(draft: Draft) -> None:
 
     def choose(columns: list[str], is_all: bool = False) -> None:
         chosen = [others.get(column, Question(column=column)) for column in columns]
-        draft.set_questions(
-            [recipe.question, *chosen] if first and chosen else chosen, is_all=is_all
-        )
+        draft.choose(questions="all" if is_all else ())
+        draft.set_questions([recipe.question, *chosen] if first and chosen else chosen)
 
     with st.expander("Several questions, or all, in one run", bool(recipe.questions)):
         ask(
@@ -35,7 +34,6 @@ def choose_more_questions(draft: Draft) -> None:
             "Every question in the survey",
             recipe.questions == "all",
             partial(choose, list(others)),
-            draft.key("all questions"),
             help="Not weights, identifiers, dates or free text. Untick it to remove a few.",
         )
         titles = {column: column for column in others} | column_titles(survey)
@@ -44,9 +42,7 @@ def choose_more_questions(draft: Draft) -> None:
             "More questions",
             list(others),
             choose,
-            draft.key("more questions"),
-            options=[column for column in titles if column != first],
-            format_func=titles.get,
+            options={column: title for column, title in titles.items() if column != first},
             placeholder="Choose columns, or type to search",
             disabled=recipe.questions == "all",
             select_all=False,
@@ -73,7 +69,7 @@ def _edit_one(draft: Draft, others: dict[str, Question], titles: dict[str, str])
         label, key = "Change how one is counted", draft.key("edited question")
         if not (column := st.selectbox(label, others, None, titles.__getitem__, key=key)):
             return
-        answers = Answers(draft, others[column], draft.set_question, "more")
+        answers = Answers(draft.survey(), others[column], draft.set_question, "more")
         answers.choose_kind(KINDS, answers.kind, lambda kind: answers.save(answers.as_kind(kind)))
         answers.choose_roles()
         _copy_roles(draft, others[column], "more")
@@ -105,5 +101,5 @@ def _copy_roles(draft: Draft, model: Question, place: str) -> None:
             text.markdown(words),
             draft.key(place, "copy"),
             help=text.markdown(f"These have the same answers: {', '.join(map(str, changed))}."),
-            on_click=lambda: draft.set_questions(copies, is_all=draft.recipe.questions == "all"),
+            on_click=partial(draft.set_questions, copies),
         )

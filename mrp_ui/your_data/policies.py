@@ -10,7 +10,7 @@ from mrp_ui.page import warn_before_leaving
 from mrp_ui.views.policy import Policies
 from mrp_ui.your_data.draft import Draft
 from mrp_ui.your_data.uploads import attachment
-from mrp_ui.your_data.widgets import REFUSAL
+from mrp_ui.your_data.widgets import show_refusal
 
 
 def choose_own(analysis: Analysis) -> Policies | None:
@@ -23,8 +23,7 @@ def choose_own(analysis: Analysis) -> Policies | None:
             "yes or no, a count of yeses, or an amount."
         )
     attachment(draft, "survey", "Table of policies")
-    if refusal := st.session_state.pop(REFUSAL, None):
-        st.error(text.markdown(refusal))
+    show_refusal()
     if (table := draft.inputs.survey) is None:
         return None
     warn_before_leaving()

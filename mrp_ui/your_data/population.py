@@ -1,5 +1,7 @@
 """Step 3: the population's cells or margins, and predictors for its areas."""
 
+from functools import partial
+
 import streamlit as st
 
 from mrp_analysis.past_vote import READY_RESULTS, ready_results
@@ -98,7 +100,6 @@ def _past_vote(draft: Draft) -> None:
         left, right = st.columns(2, gap="medium")
         with left:
             choose_column(
-                draft,
                 "Past vote",
                 survey,
                 column,
@@ -125,7 +126,6 @@ def _columns(draft: Draft, table: Table, population: Population | None) -> None:
     left, middle, _ = st.columns(3, gap="medium")
     with left:
         choose_column(
-            draft,
             "Column of counts",
             table,
             count,
@@ -135,12 +135,7 @@ def _columns(draft: Draft, table: Table, population: Population | None) -> None:
         )
     with middle:
         choose_column(
-            draft,
-            "Column of areas",
-            table,
-            area,
-            lambda c: _set_area(draft, c),
-            optional="Found by itself",
+            "Column of areas", table, area, partial(_set_area, draft), optional="Found by itself"
         )
 
 

@@ -29,12 +29,14 @@ def _choose_question(draft: Draft) -> None:
     recipe, change = draft.recipe, partial(_set_column, draft)
     left, right = st.columns(2, gap="large")
     with left:
-        if not choose_column(draft, "Question", draft.survey(), recipe.question.column, change):
+        if not choose_column("Question", draft.survey(), recipe.question.column, change):
             return
-        answers = Answers(draft, recipe.question, draft.set_question)
-        is_election = answers.shown.has_categories and (recipe.election or recipe.chain)
-        kind: str = "election" if is_election else answers.kind
-        kind = "chain" if recipe.chain and not is_election else kind
+        answers = Answers(draft.survey(), recipe.question, draft.set_question)
+        kind: str = answers.kind
+        if answers.shown.has_categories and (recipe.election or recipe.chain):
+            kind = "election"
+        elif recipe.chain:
+            kind = "chain"
         answers.choose_kind(KINDS | _VOTES, kind, partial(_set_kind, draft, answers))
         if kind == "chain":
             _choose_two_parties(draft, answers)
@@ -65,8 +67,7 @@ def _set_column(draft: Draft, column: str | None) -> None:
         chain = chain and chain.changed(major=chain.major and Question())
     draft.choose(question=question, chain=chain, election=election)
     if others:
-        asked = [question, *(each for each in others if each.column != column)]
-        draft.set_questions(asked, is_all=recipe.questions == "all")
+        draft.set_questions([question, *(each for each in others if each.column != column)])
 
 
 def _set_kind(draft: Draft, answers: Answers, kind: str) -> None:
@@ -103,9 +104,7 @@ def _choose_two_parties(draft: Draft, answers: Answers) -> None:
         "The candidate's share of",
         chain.among,
         lambda among: draft.choose(chain=chain.changed(among=among)),
-        draft.key("among"),
         options=AMONG,
-        format_func=AMONG.get,
         horizontal=True,
     )
 
@@ -118,7 +117,6 @@ def _choose_turnout(draft: Draft, is_optional: bool) -> None:
         draft.choose(chain=chain.changed(turnout=turnout) if turnout.column else None)
 
     if choose_column(
-        draft,
         "Turnout",
         draft.survey(),
         chain.turnout.column,
@@ -126,6 +124,6 @@ def _choose_turnout(draft: Draft, is_optional: bool) -> None:
         optional="Every group votes at the same rate" if is_optional else None,
         hint="The column that says who voted, or who will.",
     ):
-        turnout = Answers(draft, chain.turnout.changed(family="binary"), save, "turnout")
+        turnout = Answers(draft.survey(), chain.turnout.changed(family="binary"), save, "turnout")
         turnout.choose_yes("Counts as voting", "Turnout unknown")
         turnout.show_outcome()

@@ -12,7 +12,7 @@ from mrp_ui.page import warn_before_leaving
 from mrp_ui.report.summary import total_in_words
 from mrp_ui.your_data.decisions import show_error
 from mrp_ui.your_data.draft import Draft
-from mrp_ui.your_data.widgets import REFUSAL, ask
+from mrp_ui.your_data.widgets import ask, show_refusal
 
 
 def run_steps(steps: Mapping[str, Callable[[Draft], None]]) -> None:
@@ -26,9 +26,7 @@ def run_steps(steps: Mapping[str, Callable[[Draft], None]]) -> None:
             "Step",
             draft.step,
             go,
-            "your_data.step",
-            options=names,
-            format_func=lambda name: f"{names.index(name) + 1} · {name}",
+            options={name: f"{number} · {name}" for number, name in enumerate(names, start=1)},
             required=True,
             label_visibility="collapsed",
         )
@@ -42,8 +40,7 @@ def run_steps(steps: Mapping[str, Callable[[Draft], None]]) -> None:
                 type="tertiary",
             )
     with st.container():
-        if refusal := st.session_state.pop(REFUSAL, None):
-            st.error(text.markdown(refusal))
+        show_refusal()
         _confirm_loss(draft)
         is_in_doubt = _query_totals(draft)
     is_stuck = is_in_doubt and draft.step == names[-1]
@@ -80,22 +77,18 @@ def _confirm_loss(draft: Draft) -> None:
 
 def _query_totals(draft: Draft) -> bool:
     """Ask whether known totals still hold, if the question or the survey has changed under them."""
-    tables, total = draft.inputs.totals, draft.recipe.total
-    if (
-        not (tables or total is not None)
-        or draft.inputs.survey is None
-        or draft.totals_for == draft.subject()
-    ):
+    known = [table.name for table in draft.inputs.totals]
+    known += filter(None, [total_in_words(draft.recipe)])
+    if not known or draft.inputs.survey is None or draft.totals_for == draft.measured():
         return False
 
     def clear() -> None:
         draft.attach(totals=())
         draft.choose(total=None, files=draft.recipe.files.changed(totals=None))
 
-    given = [*(table.name for table in tables), *filter(None, [total_in_words(draft.recipe)])]
     doubt = "The known totals were given for another survey, another period or other answers"
-    st.warning(text.markdown(f"{doubt}: {'; '.join(given)}."))
+    st.warning(text.markdown(f"{doubt}: {'; '.join(known)}."))
     with st.container(horizontal=True):
         st.button("Stop calibrating", on_click=clear)
-        st.button("Keep calibrating", on_click=setattr, args=(draft, "totals_for", draft.subject()))
+        st.button("Keep calibrating", on_click=draft.confirm_totals)
     return True

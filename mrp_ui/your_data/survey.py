@@ -24,7 +24,7 @@ from mrp_data.files.limits import LIMITS
 from mrp_data.files.reading import open_table
 from mrp_data.files.table import Table
 from mrp_ui import controls, downloads, text, url
-from mrp_ui.your_data.draft import Draft, subject_of
+from mrp_ui.your_data.draft import Draft, measured_by
 from mrp_ui.your_data.uploads import attachment, upload
 
 _WEIGHT_NAMES = ("weight", "weights", "wt", "wgt")
@@ -113,7 +113,7 @@ def _open_recipe(draft: Draft, name: str, content: bytes) -> None:
     def use() -> None:
         draft.attach(**ready)
         draft.recipe = recipe
-        draft.totals_for = subject_of(recipe, files.survey)
+        draft.totals_for = measured_by(recipe, files.survey)
         url.write("engine", None if recipe.engine == "fast" else recipe.engine)
 
     if draft.recipe.question.column is None:

@@ -37,7 +37,6 @@ def choose_time(draft: Draft) -> Timeline | None:
 
     with st.expander("Change over time", bool(column)):
         choose_column(
-            draft,
             "Date or wave",
             survey,
             column,
@@ -52,7 +51,6 @@ def choose_time(draft: Draft) -> Timeline | None:
                     "Group dates by",
                     timeline.unit if timeline and timeline.unit else time.unit,
                     lambda unit: change(unit=unit),
-                    draft.key("unit"),
                     options=list(DATE_UNITS),
                 )
             if timeline:
@@ -61,7 +59,7 @@ def choose_time(draft: Draft) -> Timeline | None:
             st.caption(text.markdown(timeline.note))
         if time.day_first is not None:
             words = f"In dates, the {'day' if time.day_first else 'month'} comes first."
-            show_choice(words, lambda: change(day_first=None), draft.key("undo day first"))
+            show_choice(words, lambda: change(day_first=None))
     return timeline
 
 
@@ -75,7 +73,6 @@ def _choose_period(draft: Draft, timeline: Timeline) -> None:
         "Period to report",
         at,
         lambda at: draft.choose(time=time.changed(at=at)),
-        draft.key("period"),
         options=list(dict.fromkeys(filter(None, [*map(label_of, periods), at]))),
         index=None,
         placeholder="The last",

@@ -92,7 +92,7 @@ def attachment(
                 "Layer" if is_map else "Sheet",
                 name[len(book) + 1 :] or None,
                 partial(open_part, old, book),
-                draft.key("part", role, name),
+                f"{role}-{name}",
                 options=draft.books[book][1],
                 index=None,
                 placeholder="Choose another" if old else "Choose one",

@@ -8,9 +8,8 @@ import streamlit as st
 from mrp_core.errors import InputError, listed
 from mrp_data.files.table import Table
 from mrp_ui import text
-from mrp_ui.your_data.draft import Draft
 
-REFUSAL = "your_data.refusal"
+_REFUSAL = "your_data.refusal"
 
 
 def ask(
@@ -18,21 +17,36 @@ def ask(
     label: str,
     value: Any,
     change: Callable[[Any], object],
-    key: str,
-    /,
+    place: str = "",
     **options: Any,
 ) -> None:
-    """A widget that holds `value`. Being a callback, `change` runs even if the visitor moves on."""
+    """A widget that holds `value`. Being a callback, `change` runs even if the visitor moves on.
+
+    `place` tells apart widgets with one label. A mapping of `options` gives each one's words.
+    """
+    key = key_of(label, place)
 
     def receive() -> None:
         try:
             change(st.session_state[key])
         except InputError as error:
-            st.session_state[REFUSAL] = str(error)
+            st.session_state[_REFUSAL] = str(error)
 
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+    if isinstance(words := options.get("options"), Mapping):
+        options["format_func"] = words.get
     widget(label, key=key, on_change=receive, **options)
+
+
+def key_of(label: str, place: str = "") -> str:
+    return f"your_data-{label}-{place}"
+
+
+def show_refusal() -> None:
+    """Say why the last change to a widget was not made."""
+    if refusal := st.session_state.pop(_REFUSAL, None):
+        st.error(text.markdown(refusal))
 
 
 def column_titles(table: Table) -> dict[str, str]:
@@ -42,7 +56,6 @@ def column_titles(table: Table) -> dict[str, str]:
 
 
 def choose_column(
-    draft: Draft,
     label: str,
     table: Table,
     current: str | None,
@@ -50,7 +63,7 @@ def choose_column(
     *,
     optional: str | None = None,
     hint: str | None = None,
-    key: str = "",
+    place: str = "",
     also: Mapping[str, str] | None = None,
 ) -> str | None:
     """Pick one of a table's columns, each shown with its question.
@@ -65,10 +78,9 @@ def choose_column(
         label,
         found,
         lambda column: change(column or None),
-        draft.key("column", label, key),
+        f"{table.name}-{place}",
         options=titles,
         index=None,
-        format_func=titles.__getitem__,
         help=hint,
         placeholder="Choose a column, or type to search",
     )
@@ -81,7 +93,7 @@ def ask_percent(
     label: str,
     share: float | None,
     change: Callable[[float | None], object],
-    key: str,
+    place: str = "",
     *,
     most: float = 100,
     default: float | None = None,
@@ -93,7 +105,7 @@ def ask_percent(
         label,
         None if share is None else round(100 * share, 8),
         lambda percent: change(None if percent is None else round(percent / 100, 10)),
-        key,
+        place,
         min_value=0.0,
         max_value=float(most),
         value=None,
@@ -104,7 +116,7 @@ def ask_percent(
     )
 
 
-def show_choice(words: str, undo: Callable[[], None], key: str) -> None:
+def show_choice(words: str, undo: Callable[[], None], place: str = "") -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(text.markdown(words), width="content")
-        st.button("Undo", key, on_click=undo, type="tertiary")
+        st.button("Undo", key_of(words, place), on_click=undo, type="tertiary")

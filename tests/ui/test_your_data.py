@@ -8,6 +8,7 @@ import pytest
 import mrp_core as mrp
 from mrp_analysis.example import example_files
 from mrp_ui.cli import main
+from mrp_ui.your_data.widgets import key_of
 from tests.ui.preparing import Page, example, start
 
 RECIPE = mrp.Recipe.from_json(example_files()["recipe.json"])
@@ -154,8 +155,8 @@ def test_several_questions_each_give_their_numbers_alone_and_a_failure_is_named(
     page = start(poll, "q1").go("Question").set("multiselect", "Counts as yes", ["2"])
     page.set("multiselect", "More questions", ["q2", "vote", "empty"]).click("Do as for q1 in")
     page.set("selectbox", "Change how one", "vote")
-    page.app.selectbox(page.draft.key("more", "kind")).set_value("binary")
-    page.run().app.multiselect(page.draft.key("more", "Counts as yes")).set_value(["Trump"])
+    page.app.selectbox(key_of("Kind of answer", "more")).set_value("binary")
+    page.run().app.multiselect(key_of("Counts as yes", "more")).set_value(["Trump"])
     result = page.run().go("Results").draft._latest["result"][1]
     assert "'empty'" in page.says("error") and list(result.analyses) == ["q1", "q2", "vote"]
 
