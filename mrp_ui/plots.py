@@ -12,7 +12,7 @@ from mrp_analysis.analysis import Analysis
 from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.poll import Poll
 from mrp_core.errors import InputError, listed
-from mrp_data.files.outline_sources import as_shapes
+from mrp_data.files.shapes import as_shapes
 from mrp_data.geography.outlines import Outlines
 from mrp_data.matching.outlines import match_outlines
 from mrp_data.meaning.words import is_place

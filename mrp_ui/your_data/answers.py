@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mrp_analysis.preparation.amounts import is_continuous, no_answers
-from mrp_analysis.preparation.question import besides, describe, non_answers, settle, stray_codes
+from mrp_analysis.preparation.amounts import is_continuous
+from mrp_analysis.preparation.question import besides, describe, settle, stray_codes
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, listed
 from mrp_data.files.labels import as_band, as_number, label_key
@@ -52,8 +51,8 @@ class Answers:
         self.labels = list(self.rows.index)
         if not self.shown.are_shares:  # a menu of every income would freeze the browser
             common = self.rows.nlargest(_MOST_OFFERED).index
-            rare = besides(self.shown.leave_out, besides(self.shown.leave_out, self.labels))
-            self.labels = [x for x in self.labels if x in common or x in rare]
+            left_out = set(map(label_key, self.shown.leave_out))
+            self.labels = [x for x in self.labels if x in common or label_key(x) in left_out]
         self.kind = "counts" if self.given.trials is not None else self.shown.family or "binary"
 
     def _tally(self) -> pd.Series:
@@ -61,8 +60,8 @@ class Answers:
         survey, column = self.survey, self.column
         if self.shown.are_shares and not (self.is_amount and self.given.trials is not None):
             return survey.labels(column).value_counts().rename(str)
-        rows = np.bincount(survey.positions(column) + 1, minlength=survey.level_count(column) + 1)
-        tally = pd.Series(rows[1:]).groupby(survey.texts(column), sort=False).sum()
+        rows = pd.Series(survey.frequencies(column))
+        tally = rows.groupby(survey.texts(column), sort=False).sum()
         return tally.drop("", errors="ignore")
 
     def _as_counted(self) -> Question:
@@ -71,9 +70,7 @@ class Answers:
         with suppress(InputError):  # `show_outcome` reports it
             return settle(self.survey, question)
         named = (*question.yes, *question.no, *question.order, *question.leave_out)
-        blanks = besides(
-            (no_answers if self.is_amount else non_answers)(self.survey, self.column), named
-        )
+        blanks = besides(self.survey.non_answers(self.column), named)
         family = question.family or ("ordered" if question.order else None)
         family = family or ("continuous" if self.is_amount and not question.yes else None)
         return question.changed(family=family, leave_out=(*question.leave_out, *blanks))

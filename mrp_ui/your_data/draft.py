@@ -20,10 +20,10 @@ from mrp_analysis.preparation.time import Timeline, is_time, read_timeline
 from mrp_analysis.recipe import Files, Question, Recipe
 from mrp_core.errors import InputError, Remedy
 from mrp_core.model.formula import quote
-from mrp_data.files.table import Table, find_name
+from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
 from mrp_data.matching.counts import choice_for
-from mrp_data.matching.names import other_name
+from mrp_data.matching.names import find_variable
 from mrp_data.matching.population import Population
 
 Result = TypeVar("Result")
@@ -140,14 +140,9 @@ class Draft:
         variables = list(self.population().variables)
         if recipe.time.use and (survey := self.inputs.survey):
             variables += [c for c in survey.columns if c == recipe.time.column or is_time(c)]
-        return recipe.changed(
-            files=self.inputs.names().changed(survey=recipe.files.survey),
-            matches={
-                name: match
-                for name, match in recipe.matches.items()
-                if find_name(name, variables) or other_name(name, variables)
-            },
-        )
+        files = self.inputs.names().changed(survey=recipe.files.survey)
+        matches = {v: match for v, match in recipe.matches.items() if find_variable(v, variables)}
+        return recipe.changed(files=files, matches=matches)
 
     def first_recipe(self) -> Recipe:
         """The recipe in force for one question, which stands for any others."""

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from mrp_analysis.preparation.amounts import is_continuous
-from mrp_analysis.preparation.question import describe, non_answers, settle
+from mrp_analysis.preparation.question import describe, settle
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError
 from mrp_data.files.labels import label_key
@@ -88,7 +88,7 @@ def _copy_roles(draft: Draft, model: Question, place: str) -> None:
             return question
         if is_continuous(survey, column):
             return question
-        blanks = set(map(label_key, non_answers(survey, column)))
+        blanks = set(map(label_key, survey.non_answers(column)))
         is_alike = set(map(label_key, survey.labels(column).categories)) <= named | blanks
         return model.changed(column=question.column) if is_alike else question
 

@@ -18,6 +18,7 @@ def ask(
     value: Any,
     change: Callable[[Any], object],
     place: str = "",
+    /,
     **options: Any,
 ) -> None:
     """A widget that holds `value`. Being a callback, `change` runs even if the visitor moves on.
