@@ -12,7 +12,7 @@ from mrp_core.errors import InputError, listed
 
 RESULT_COLUMNS = ("estimate", "sd", "lower", "upper", "respondents", "population")
 _RUN_VALUES = 2**17
-_SHOWN: dict[str, Any] = {"index": False, "max_rows": 10, "float_format": "{:.3f}".format}
+_SHOWN: dict[str, Any] = {"index": False, "float_format": "{:.3f}".format}
 _SHOWN["formatters"] = dict.fromkeys(("respondents", "population"), "{:,.0f}".format)
 
 
@@ -73,13 +73,16 @@ def _summarise(draws: np.ndarray, level: float) -> np.ndarray:
 class Shown(ABC):
     """A result that prints, at a prompt or in a notebook, as a caption over a table."""
 
+    _most_rows = 10
+
     def __repr__(self) -> str:
         caption, table = self._summary()
-        return "\n".join([*caption, table.to_string(**_SHOWN)])
+        return "\n".join([*caption, table.to_string(max_rows=self._most_rows, **_SHOWN)])
 
     def _repr_html_(self) -> str:
         caption, table = self._summary()
-        return f"<p>{'<br>'.join(map(escape, caption))}</p>{table.to_html(**_SHOWN)}"
+        rows = table.to_html(max_rows=self._most_rows, **_SHOWN)
+        return f"<p>{'<br>'.join(map(escape, caption))}</p>{rows}"
 
     @abstractmethod
     def _summary(self) -> tuple[list[str], pd.DataFrame]: ...
