@@ -8,9 +8,12 @@ from functools import cache, partial
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
+import pandas as pd
+
 from mrp_data.files.content import open_zip
 from mrp_data.files.delimited import csv_bytes, read_separated
-from mrp_data.files.labels import as_number
+from mrp_data.files.labels import parse_numbers
 from mrp_data.files.limits import LIMITS, check_limit
 from mrp_data.files.table import Part, Table
 
@@ -77,24 +80,21 @@ def _fill_merged_labels(rows: list[list[Any]], merges: list[Merge]) -> None:
     """
     merges = [(c, top, end) for c, top, end in merges if top < len(rows) and c < len(rows[0])]
     merged_in = Counter(column for column, _, _ in merges)
-
-    @cache
-    def is_mostly_merged(column: int) -> bool:
-        return 2 * merged_in[column] >= sum(_is_number(row[column]) for row in rows)
-
+    are_numbers = {column: _are_numbers([row[column] for row in rows]) for column in merged_in}
+    mostly_merged = {c for c, count in merged_in.items() if 2 * count >= are_numbers[c].sum()}
     filled = []
     for column, top, bottom in merges:
-        value = rows[top][column]
+        is_text = not are_numbers[column][top]
         for row in rows[top + 1 : bottom + 1]:
-            is_label = not _is_number(value) or (is_mostly_merged(column) and _empty(row[:column]))
+            is_label = is_text or (column in mostly_merged and _empty(row[:column]))
             if is_label and not _empty(row):
-                filled.append((row, column, value))
+                filled.append((row, column, rows[top][column]))
     for row, column, value in filled:
         row[column] = value
 
 
-def _is_number(value: Any) -> bool:
-    return as_number(str(value).replace(",", "")) is not None
+def _are_numbers(cells: list[Any]) -> np.ndarray:
+    return ~np.isnan(np.fmax(*parse_numbers(pd.Index(map(str, cells)))))
 
 
 def _empty(cells: list[Any]) -> bool:

@@ -59,6 +59,12 @@ def test_a_merged_count_is_counted_once(read_sheet, step):
     assert np.nansum(read_sheet([row[::step] for row in rows])["n"]) == 1000
 
 
+@pytest.mark.parametrize(("text", "count"), [("1 900", 1900), ("1'900", 1900), ("50%", 0.5)])
+def test_a_merged_count_that_is_typed_as_text_is_counted_once(read_sheet, text, count):
+    rows = [["age", "n"], ["young", (text, 2)], ["middle", None], ["old", 60], ["older", 40]]
+    assert np.nansum(read_sheet(rows)["n"]) == count + 100
+
+
 def test_a_row_merged_from_end_to_end_is_one_row(read_sheet):
     rows = [["area", "n"], [("a", 2), (10, 2)], [None, None], ["b", 20]]
     assert read_sheet(rows) == {"area": ["a", "b"], "n": [10, 20]}
