@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from mrp_core.errors import InputError, listed
-from mrp_data.files.labels import label_key
 from mrp_data.files.limits import LIMITS, check_limit
+from mrp_data.files.table import find_name
 
 _WITH_PART = re.compile(r"(.*?\.(?:xls\w?|ods|zip|gpkg))#(.+)", re.IGNORECASE)
 
@@ -22,10 +22,9 @@ def split_part(name: str | Path) -> tuple[str, str | None]:
 
 
 def find_part(file: str, part: str, parts: Collection[str]) -> str:
-    same = [other for other in parts if label_key(other) == label_key(part)]
-    if not same:
+    if (found := find_name(part, parts)) is None:
         raise InputError(f"{file} has no {part!r}; it has {listed(parts, 12)}.")
-    return part if part in same else same[0]
+    return found
 
 
 def text_encoding(content: bytes, among: Collection[str] | None = None) -> str:

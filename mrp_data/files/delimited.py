@@ -57,14 +57,15 @@ def read_separated(name: str, content: bytes, separator: str) -> Table:
     header_text = b"".join(lines)[above:]
     # A long table may come in blocks, each under the same header.
     repeats = re.compile(re.escape(header_text)).finditer(content, above + len(header_text))
-    starts = [above, *(r.start() for r in repeats if width > 1 and content[r.start() - 1] < 14)]
+    places = (repeat.start() for repeat in repeats if width > 1)
+    starts = [above, *(at for at in places if content[at - 1] in b"\n\r\f")]
     blocks, loose = [], [head[: header.rows.start]]
     for start, end in zip(starts, [*starts[1:], len(content)], strict=True):
         block = memoryview(content)[start + len(header_text) : end]
         ending = dict(islice(_last_records(block, separator), _HEAD_ROWS))
         rows = list(ending.values())
         count = count_footer(rows, loose[0], head[header.rows.stop :], end < len(content))
-        blocks.append(block[: [len(block), *ending][count]])
+        blocks.append(block[: list(ending)[count - 1]] if count else block)
         loose.append(rows[:count][::-1])
 
     labels = block_labels(loose[:-1])

@@ -31,7 +31,7 @@ class Header:
     has_flags: bool  # whether an unnamed column only annotates the one before it
 
 
-def filled(row: Row) -> list[str]:
+def filled(row: Sequence[str]) -> list[str]:
     return [value for value in row if value]
 
 
@@ -198,12 +198,10 @@ def _describes(row: Row, data: list[Row]) -> bool:
     if any(_is_number(value) or is_declined(value) or value in column for value, column in own):
         return False
     words = [(value, column) for value, column in own if value == "-" or not is_blank(value)]
-    is_above_numbers = any(
-        2 * sum(map(_is_number, column)) > len(filled(list(column))) for _, column in words
-    )
+    over_numbers = any(2 * sum(map(_is_number, under)) > len(filled(under)) for _, under in words)
     asks = 2 * sum(value.endswith("?") for value, _ in words) > len(row)
     repeats = len(data) >= 10 and len({value for value, _ in words}) < len(words)
-    return is_above_numbers or asks or repeats
+    return over_numbers or asks or repeats
 
 
 def _divides(row: Row, upper: Row) -> bool:

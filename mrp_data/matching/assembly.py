@@ -39,7 +39,7 @@ def read_population(
     (table, blocks), *later = [_as_long(t, count) for t in filter(None, (cells, *margins))]
     tables = [each for each, _ in later]
     count = table.column(count) if count else None
-    area = area_column(table, [count] if count else _count_like(table), area, by)
+    area = area_column(table, [count] if count else counting.count_like(table), area, by)
     if count is None:
         count = COUNT if blocks else counting.count_column(table, table.labels(area))
     if cells is None or blocks > 1 or (table.find("variable") and table.find("level")):
@@ -63,13 +63,10 @@ def _as_long(table: Table, count: str | None) -> tuple[Table, int]:
     return (table, 0) if count and table.find(count) else unfold(table)
 
 
-def _count_like(table: Table) -> list[str]:
-    return [COUNT] if COUNT in table.columns else counting.count_like(table)
-
-
 def _whole_keys(table: Table, count: str, area: str) -> tuple[dict[str, str], pd.Categorical]:
     """The kinds of place whose names repeat in larger ones, and each row's area."""
-    names = [c for c in table.label_columns() if c != count and c not in _count_like(table)]
+    measures = {count, *counting.count_like(table)}
+    names = [name for name in table.label_columns() if name not in measures]
     columns = pd.DataFrame({name: table.labels(name) for name in dict.fromkeys([*names, area])})
     places = [
         name for name in columns if name == area or (is_place(name) and not table.is_numeric(name))
@@ -108,10 +105,9 @@ def _cells(table: Table, count: str, area: str, matches: Mapping[str, Match]) ->
     population = Population(
         table, rows, counts[rows], count, area, table.notes + notes, within, list(empty)
     )
-    population.has_sizes = len(set(codes)) == 1 or not counting.are_shares(
-        count, counts[rows], areas.codes[rows]
-    )
-    population.measures = [c for c in _count_like(table) if not population.follows(c, area)]
+    are_shares = counting.are_shares(count, counts[rows], areas.codes[rows])
+    population.has_sizes = not are_shares or len(set(codes)) == 1
+    population.measures = [c for c in counting.count_like(table) if not population.follows(c, area)]
     return population
 
 
@@ -143,7 +139,7 @@ def _scale_by_sizes(population: Population) -> None:
     sizes = [
         name
         for name in population.variables
-        if set() < counting.words_of(name) <= counting.PEOPLE_WORDS
+        if counting.has_only(name, counting.PEOPLE_WORDS)
         and population.is_numeric(name)
         and population.follows(name, population.area)
     ]
@@ -164,9 +160,9 @@ def _check_drops(population: Population, matches: Mapping[str, Match], tables: l
     """A mistyped level must not pass for one that was dropped."""
     for variable, choice in matches.items():
         name = find_variable(variable, population.variables)
-        absent = list(choice.drop) if name else []
-        if name in population.within:
+        if name is None or name in population.within:
             continue
+        absent = list(choice.drop)
         for table in tables:
             if absent and (column := find_column(table, variable) or table.find("level")):
                 levels = list(table.labels(column).categories)

@@ -12,7 +12,7 @@ from mrp_data.files.labels import Band, as_band, as_number
 from mrp_data.files.table import Table
 from mrp_data.matching.names import is_name_for, same_labels
 
-_OLDEST = 120
+OLDEST = 120
 _ADULT = 18
 _YEARS = range(1850, datetime.datetime.now(datetime.UTC).year + 1)
 
@@ -45,7 +45,7 @@ def into_bands(
         return {}
     highest = bands[-1][0].high
     if is_name_for(variable, "age"):
-        highest = min(highest, _OLDEST)  # 999 is a code for no answer, not a member of 65+
+        highest = min(highest, OLDEST)  # 999 is a code for no answer, not a member of 65+
     found: dict[str, str | None] = {}
     for band, label in _sorted_bands(labels):
         if band.high < bands[0][0].low or band.low >= highest + 1:
@@ -55,7 +55,8 @@ def into_bands(
     # 1, 2 and 3 against "Under 30", "30-59" and "60+" are codes for the bands, and not years.
     numbers = set(map(as_number, labels))
     are_codes = {1, 2} <= numbers and not {len(bands) + 1, len(bands) + 2} <= numbers
-    are_codes = are_codes and len(bands) < bands[1 % len(bands)][0].low
+    second, _ = bands[1] if len(bands) > 1 else bands[0]
+    are_codes = are_codes and len(bands) < second.low
     return {} if are_codes or not any(found.values()) else found
 
 
@@ -92,27 +93,20 @@ def ages_from_births(
 ) -> tuple[pd.Categorical, str] | None:
     """A column of years of birth as ages, with a note on how. None for any other column."""
     labels, bands = survey.labels(column), _sorted_bands(levels)
-    years = [n if (n := as_number(x) or 0) in _YEARS else np.nan for x in labels.categories]
+    years = [_as_year(label) or np.nan for label in labels.categories]
     births = np.append(years, np.nan)[labels.codes]
-    is_age = is_name_for(variable, "age") and bands and bands[-1][0].low <= _OLDEST
+    is_age = is_name_for(variable, "age") and bands and bands[-1][0].low <= OLDEST
     if not is_age or np.isfinite(births).sum() <= labels.notna().sum() / 2:
         return None
     latest, dated = int(np.nanmax(births)), survey.find("year")
+    # A survey of adults ends sharply at those who have just come of age.
+    ends_sharply = latest + _ADULT in _YEARS and {latest - 1, latest - 2} <= set(years)
     asked: float | np.ndarray
     if year:
         asked, source = year, f"in {year}"
-    elif (
-        dated
-        and dated != column
-        and all(as_number(y) in _YEARS for y in survey.labels(dated).categories)
-    ):
+    elif dated and dated != column and all(map(_as_year, survey.labels(dated).categories)):
         asked, source = survey.numbers(dated), f"in each row's {dated!r}"
-    elif (
-        bands[0][0].low == _ADULT
-        and latest + _ADULT in _YEARS
-        and {latest - 1, latest - 2} <= set(years)
-    ):
-        # A survey of adults ends sharply at those who have just come of age.
+    elif bands[0][0].low == _ADULT and ends_sharply:
         asked, source = latest + _ADULT, f"in {latest + _ADULT}, when the youngest were {_ADULT}"
     else:
         raise InputError(
@@ -125,3 +119,7 @@ def ages_from_births(
     ages = pd.Series(asked - births).astype("Int64").astype(str)
     ages = ages.where(np.isfinite(births), np.array([*others, None], object)[labels.codes])
     return pd.Categorical(ages), f"{column!r} holds years of birth, read as ages {source}."
+
+
+def _as_year(label: str) -> float | None:
+    return number if (number := as_number(label)) in _YEARS else None

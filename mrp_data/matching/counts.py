@@ -1,7 +1,7 @@
 """Tables of counts: which column counts, which ones name the cells, and which rows are cells."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 
 import numpy as np
@@ -15,23 +15,10 @@ from mrp_data.matching.choices import Match
 from mrp_data.matching.names import find_variable, same_labels
 from mrp_data.matching.subtotals import subtotal_rows
 
-PEOPLE_WORDS = frozenset(
-    [
-        "n",
-        "count",
-        "population",
-        "pop",
-        "freq",
-        "people",
-        "persons",
-        "adults",
-        "total",
-        "obs",
-        "value",
-    ]
-)
 ONE_EACH = "1"  # in place of a column of counts, for a list of a population's members
-SHARE_WORDS = frozenset(["share", "percent", "percentage", "pct", "proportion", "prop", "%"])
+PEOPLE_WORDS = {"population", "pop", "people", "persons", "adults"}
+PEOPLE_WORDS |= {"n", "count", "freq", "total", "obs", "value"}
+SHARE_WORDS = {"share", "percent", "percentage", "pct", "proportion", "prop", "%"}
 # Long tables give these measures rows of their own, beside the rows that count people.
 _NOT_COUNTS = re.compile(
     r"margins? of error|moe|standard error|(lower|upper) (bound|limit)|confidence.*"
@@ -43,9 +30,14 @@ def words_of(name: str) -> set[str]:
     return set(re.findall(r"[^\W_]+|%", label_key(name)))
 
 
+def has_only(name: str, words: Set[str]) -> bool:
+    """Whether a name is made of some of these words, and no others."""
+    return bool(own := words_of(name)) and own <= words
+
+
 def count_like(table: Table) -> list[str]:
     """The numeric columns that are named as counts or shares, or else the only numeric one."""
-    named = [c for c in table.columns if set() < words_of(c) <= PEOPLE_WORDS | SHARE_WORDS]
+    named = [c for c in table.columns if has_only(c, PEOPLE_WORDS | SHARE_WORDS)]
     if named := list(filter(table.is_numeric, named)):
         return named
     table.load(table.columns)
@@ -115,11 +107,9 @@ def counted_rows(
         kept[-1] &= not (columns.iloc[-1].isna() & columns.iloc[:-1].notna().all()).any()
     if notes:  # a total may include what is dropped
         with suppress(InputError):  # the drop may be what mends an overlap
-            kept &= ~subtotal_rows(where, columns, columns.columns[0], counts, wanted)[0]
+            kept &= ~subtotal_rows(where, columns, counts, wanted)[0]
     rows = np.flatnonzero(kept)
-    totals, found = subtotal_rows(
-        where, columns.iloc[rows], columns.columns[0], counts[rows], wanted
-    )
+    totals, found = subtotal_rows(where, columns.iloc[rows], counts[rows], wanted)
     if not len(rows := rows[~totals]):
         raise InputError(f"{where} has no rows for separate groups.")
     if len(wrong := rows[~(counts[rows] >= 0)]):
@@ -136,7 +126,10 @@ def choice_for(variable: str, matches: Mapping[str, Match]) -> Match:
 
 def are_shares(name: str, counts: np.ndarray, areas: np.ndarray) -> bool:
     """Whether counts are shares of each area. Whole numbers that add up to 100 may be people."""
-    return bool((counts % 1).any() or words_of(name) & SHARE_WORDS) and _sum_to_whole(counts, areas)
+    if not ((counts % 1).any() or words_of(name) & SHARE_WORDS):
+        return False
+    # The usual area decides, since a row may be missing from some.
+    return is_whole([pd.Series(counts).groupby(areas).sum().quantile(0.5, "higher")])
 
 
 def is_constant_within(values: np.ndarray, groups: np.ndarray) -> bool:
@@ -148,11 +141,6 @@ def is_constant_within(values: np.ndarray, groups: np.ndarray) -> bool:
 def is_whole(sums: Iterable[float]) -> bool:
     """Whether every sum is 1, or every one 100, but for rounding."""
     return any(np.allclose(list(sums), whole, rtol=0.03) for whole in (1, 100))
-
-
-def _sum_to_whole(counts: np.ndarray, areas: np.ndarray) -> bool:
-    """As `is_whole` for the usual area, since a row may be missing from some."""
-    return is_whole([pd.Series(counts).groupby(areas).sum().quantile(0.5, "higher")])
 
 
 def _splits_areas(table: Table, column: str, sizes: list[np.ndarray], areas: np.ndarray) -> bool:

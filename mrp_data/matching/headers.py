@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from mrp_data.files.labels import as_band, is_everyone
+from mrp_data.matching.bands import OLDEST
 from mrp_data.matching.counts import PEOPLE_WORDS, SHARE_WORDS, words_of
 from mrp_data.matching.wordings import meaning
 
 UNNAMED = ""  # the variable of a level that is neither a sex nor a band
-_OLDEST = 120
 _NOT_COUNTS = re.compile(
     r"margin of error|annotation|\bmoe\b|conf(idence)?\b|^flags?$", re.IGNORECASE
 )
@@ -78,7 +78,7 @@ def _variable(level: str) -> str:
         return UNNAMED
     if re.search("[$£€]", level):
         return "income"
-    return "age" if band.low <= _OLDEST else UNNAMED
+    return "age" if band.low <= OLDEST else UNNAMED
 
 
 def _is_filler(level: str) -> bool:

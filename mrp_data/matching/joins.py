@@ -91,11 +91,10 @@ def add_areas(population: Population, table: Table) -> None:
 
     if period and key == population.area and changes(period):
         areas = pd.Categorical.from_codes(places, population.levels(key))
-        dated = [
-            name for name in new if name != period and changes(name) and table.is_numeric(name)
-        ]
+        changing = list(filter(changes, new))
+        dated = [name for name in changing if name != period and table.is_numeric(name)]
         population.dated.update(dict.fromkeys(dated, (table, period, areas)))
-        new = [name for name in new if not changes(name)]
+        new = [name for name in new if name not in changing]
         places = np.where(pd.Series(places).duplicated(), -1, places)
     rows = _row_of_each(table, population.levels(key), places)
     population.joined.update(dict.fromkeys(new, (table, key, rows)))

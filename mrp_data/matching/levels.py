@@ -14,7 +14,7 @@ import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.labels import as_band, is_no_answer, label_key
-from mrp_data.files.table import Table
+from mrp_data.files.table import Table, find_name
 from mrp_data.geography.states import postal_code
 from mrp_data.matching.bands import ages_from_births, finer_bands, into_bands
 from mrp_data.matching.choices import Match
@@ -86,7 +86,8 @@ def match_levels(
     targets = same_labels([target for target in chosen.values() if target], known, variable)
     # Labels matched by hand still show how states are numbered. One left out may be a slip.
     left_out = [label for label, target in chosen.items() if target is None and as_band(label)]
-    evidence = [x for x in labels if [x] != left_out and label_key(x) not in missing]
+    slip = left_out[0] if len(left_out) == 1 else None
+    evidence = [x for x in labels if x != slip and label_key(x) not in missing]
     spelled = same_labels(evidence, known, variable)
     spelled = {x: spelled[x] for x in unchosen if x in spelled}
     spelled = spelled or _by_code(unchosen, codes, known, variable)
@@ -192,9 +193,11 @@ def _indicator(
     column: str, labels: Collection[str], levels: Sequence[str]
 ) -> dict[str, str | None]:
     """A yes/no column named after one of two levels: `male` for Male and Female."""
-    named = [label_key(level) == label_key(column) for level in levels]
-    halves = {"0.5": "1", "-0.5": "0"}
-    keys = {x: halves.get(x, x) for x in labels if not is_no_answer(x)}
-    if len(levels) != 2 or not any(named) or (yes := yes_answers(list(keys.values()))) is None:
+    if len(levels) != 2 or (named := find_name(column, levels)) is None:
         return {}
-    return {label: levels[named.index(key in yes)] for label, key in keys.items()}
+    centred = {"0.5": "1", "-0.5": "0"}
+    answers = {x: centred.get(x, x) for x in labels if not is_no_answer(x)}
+    if (yes := yes_answers(list(answers.values()))) is None:
+        return {}
+    (other,) = set(levels) - {named}
+    return {label: named if answer in yes else other for label, answer in answers.items()}

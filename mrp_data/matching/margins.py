@@ -101,14 +101,13 @@ def check_rows(margin: Margin, wholes: pd.Series | None, matches: Mapping[str, M
     if margin.is_in_people:
         is_tiny = sizes * absent <= DOZENS * (1 - absent)
         doubtful &= ~is_tiny | ((absent > 0.1) & (wholes is not None))
-    if not margin.is_in_people:
+    else:
         wholes = pd.Series(1, sizes.index)
     if wholes is not None:
         ratios = sizes / wholes.reindex(sizes.index)
         complete = ratios[absent <= 0.005]
-        doubtful &= ~(
-            1 - ratios / (complete.quantile(0.9) if len(complete) else ratios.max()) < absent / 4
-        )
+        shortfall = 1 - ratios / (complete.quantile(0.9) if len(complete) else ratios.max())
+        doubtful &= ~(shortfall < absent / 4)
     if doubtful.any():
         place = absent[doubtful].idxmax()
         kind = usual.drop(rows["kind"][rows["area"] == place]).idxmax()
@@ -123,16 +122,13 @@ def check_rows(margin: Margin, wholes: pd.Series | None, matches: Mapping[str, M
 
 def _drop_half(margin: Margin, others: list[Margin]) -> list[str]:
     """Take out a level that adds up the rest, if another table shows that it doubles the people."""
-    counts = margin.counts
-    if any(
-        np.isclose(margin.sizes().sum(), 2 * other.sizes().sum(), rtol=0.02) for other in others
-    ):
+    counts, people = margin.counts, margin.sizes().sum()
+    if any(np.isclose(people, 2 * other.sizes().sum(), rtol=0.02) for other in others):
         for name in margin.variables:
             by_area = counts.pivot_table(COUNT, counts.columns[0], name, "sum", 0, observed=True)
             if level := half_level(by_area):
-                margin.counts = counts.assign(
-                    **{name: counts[name].cat.remove_categories(level)}
-                ).dropna()
+                counts[name] = counts[name].cat.remove_categories(level)
+                margin.counts = counts.dropna()
                 return [f"{margin.file}: rows of totals are left out, where {name!r} is {level!r}."]
     return []
 

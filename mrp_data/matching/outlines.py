@@ -32,9 +32,8 @@ def match_outlines(
     """
     chosen = chosen or {}
     renamed = same_labels(list(chosen), areas, variable)
-    names = {area: area for area in areas} | {
-        area: chosen[typed] for typed, area in renamed.items()
-    }
+    names = {area: area for area in areas}
+    names |= {area: chosen[typed] for typed, area in renamed.items()}
     wanted = list(names.values())
     if shapes is not None:
         try:

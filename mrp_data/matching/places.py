@@ -14,7 +14,7 @@ from mrp_data.matching.names import find_column, is_demographic
 from mrp_data.matching.wordings import kind_of
 from mrp_data.meaning.words import is_place
 
-_MOST_KINDS = 200
+MOST_GROUPS = 200  # levels of a variable that describes people
 # Kinds of place, from the largest down.
 _PLACES = (
     r"country|region",
@@ -41,7 +41,9 @@ def area_column(
         is_bare = any(re.fullmatch(kind, column.lower()) for kind in _PLACES)  # as wards 1.1, 1.2
         is_label = len(labels) > 0 and (is_bare or not any(number % 1 for number in numbers))
         if is_place(column):
-            is_fine = is_bare and _fineness(column) > 2 and _is_within_another(table, column)
+            # With a larger kind of place beside it, few names may be many areas.
+            is_within = any(0 < _fineness(other) < _fineness(column) for other in table.columns)
+            is_fine = is_bare and _fineness(column) > 2 and is_within
             return is_label, 2, is_fine, len(labels), _fineness(column)
         is_other = describes_people(column, list(labels)) or column.lower() in ("variable", "level")
         return is_label, not is_other, find_name(column, by) is not None, not numbers, len(labels)
@@ -51,7 +53,7 @@ def area_column(
 
 def describes_people(name: str, labels: Sequence[str]) -> bool:
     """Whether a column's name or labels show that it holds no places."""
-    ranges = [band for band in map(as_band, labels[:_MOST_KINDS]) if band and band.low < band.high]
+    ranges = [band for band in map(as_band, labels[:MOST_GROUPS]) if band and band.low < band.high]
     is_banded = len(ranges) > len(labels) / 2 or any(band.high == math.inf for band in ranges)
     return not is_place(name) and (is_demographic(name) or is_banded or kind_of(labels) is not None)
 
@@ -90,8 +92,3 @@ def _fineness(name: str) -> int:
     """0 for a name that is no kind of place. A `state_fips` is a state, as is any unranked kind."""
     ranks = (rank for rank, kind in enumerate(_PLACES, 1) if re.search(kind, name.lower()))
     return next(ranks, 2) if is_place(name) else 0
-
-
-def _is_within_another(table: Table, column: str) -> bool:
-    """Whether a larger kind of place stands beside it, so that few names may be many areas."""
-    return any(0 < _fineness(other) < _fineness(column) for other in table.columns)

@@ -14,8 +14,8 @@ from mrp_data.matching.counts import is_constant_within
 from mrp_data.matching.levels import Matching, match_levels, relabelled
 from mrp_data.matching.margins import COUNT, Margin
 from mrp_data.matching.names import find_column, same_labels
-from mrp_data.matching.places import describes_people, qualified
-from mrp_data.matching.subtotals import MOST_GROUPS, half_level
+from mrp_data.matching.places import MOST_GROUPS, describes_people, qualified
+from mrp_data.matching.subtotals import half_level
 from mrp_data.matching.suggestions import holds_levels
 
 # The ready population whose levels are known to be defined as in the US census.
@@ -156,20 +156,16 @@ class Population:
         unseen = set(matching.levels) - {*matching.targets.values(), *choice.estimate}
         is_area = variable == self.area and not describes_people(variable, levels)
         # Being the sum of the rest may be a coincidence, but not in a level that nobody is in.
-        if (
-            unseen
-            and not (is_area or matching.unmatched)
-            and (level := half_level(self.by_area(variable))) in unseen
-        ):
+        may_be_total = unseen and not (is_area or matching.unmatched)
+        if may_be_total and (level := half_level(self.by_area(variable))) in unseen:
             matching.levels.remove(level)
             matching.notes.append(f"In {variable!r}, {level!r} is left out as a total.")
         return matching
 
     def _through(self, labels: pd.Categorical, column: str, variable: str) -> pd.Categorical:
         """Labels of one of the table's columns as the levels that they single out, if they do."""
-        own = pd.Series(
-            self.labels(variable), self.table.labels(column)[self.rows]
-        ).drop_duplicates()
+        names = self.table.labels(column)[self.rows]
+        own = pd.Series(self.labels(variable), names).drop_duplicates()
         own = own[~own.index.duplicated(keep=False) & own.index.notna()]
         same = same_labels(list(labels.categories), list(own.index), column)
         levels = own.to_dict()

@@ -21,11 +21,11 @@ _LARGEST_MISS = 0.01
 # split's uncertainty only roughly, but a population that large has most of it elsewhere.
 _MOST_COUNTS, _FEWEST_TABLES, _MOST_TABLES = 2_000_000, 8, 64
 
-Margin = tuple[np.ndarray, np.ndarray]
+Target = tuple[np.ndarray, np.ndarray]
 """Every cell's group, and the groups' totals `[group, table]`. A total of NaN is left free."""
 
 
-def rake(start: np.ndarray, margins: Sequence[Margin]) -> np.ndarray:
+def rake(start: np.ndarray, margins: Sequence[Target]) -> np.ndarray:
     """Iterative proportional fitting (Deming and Stephan, 1940), of `start[cell, table]`.
 
     Scales each table until it meets every margin, the last one exactly. Odds ratios are kept.
@@ -80,25 +80,22 @@ def split_cells(
         rows, levels = np.divmod(np.arange(len(cells) * len(kind.categories)), len(kind.categories))
         start = start[rows]
         if name in survey:
-            demographics = cells[
-                [column for column in cells if column != area and column in survey]
-            ]
+            shared = [column for column in cells if column != area and column in survey]
             answers = pd.Categorical(survey[name], dtype=kind)
-            start = start * _chances(demographics, survey, answers, respondents, plausible, random)
+            start = start * _chances(cells[shared], survey, answers, respondents, plausible, random)
         cells, parent = cells.take(rows).reset_index(drop=True), parent[rows]
         cells[name] = pd.Categorical.from_codes(levels, dtype=kind)
     people = counts[parent] * len(counts) / len(cells)
-    margins = [_margin(table, cells, people, own) for table in tables]
+    margins = [_target(table, cells, people, own) for table in tables]
     return cells, rake(start, [*margins, (parent, counts[:, None])])
 
 
-def _margin(table: pd.DataFrame, cells: pd.DataFrame, people: np.ndarray, own: list[str]) -> Margin:
+def _target(table: pd.DataFrame, cells: pd.DataFrame, people: np.ndarray, own: list[str]) -> Target:
     """A table's counts, scaled to the cells' own people in each combination that the two share."""
     names, amounts = list(table.columns[:-1]), table.iloc[:, -1].to_numpy(float)
     (group_of_cell, group_of_row), groups = _number(cells, table, names)
-    (stratum_of_cell, stratum_of_row), strata = _number(
-        cells, table, [n for n in names if n in own]
-    )
+    shared = [name for name in names if name in own]
+    (stratum_of_cell, stratum_of_row), strata = _number(cells, table, shared)
     stratum = np.zeros(groups, int)
     stratum[group_of_cell], stratum[group_of_row] = stratum_of_cell, stratum_of_row
     given = np.bincount(stratum_of_row, amounts, strata)

@@ -15,30 +15,27 @@ from mrp_data.files.labels import (
     is_total,
     label_key,
 )
-from mrp_data.matching.places import describes_people
+from mrp_data.matching.places import MOST_GROUPS, describes_people
 from mrp_data.matching.wordings import kind_of
 
 # Agencies round and perturb each count separately, so a total may miss its parts by this share.
 ROUNDING = 0.002
-MOST_GROUPS = 200
 
 
 def subtotal_rows(
-    where: str, columns: pd.DataFrame, area: str, counts: np.ndarray, keep: Collection[str]
+    where: str, columns: pd.DataFrame, counts: np.ndarray, keep: Collection[str]
 ) -> tuple[np.ndarray, list[str]]:
-    """Which rows are subtotals in any of the categorical `columns`, and notes that name them."""
-    totals, notes = np.zeros(len(counts), dtype=bool), []
+    """Which rows are subtotals, and notes that name them. The first of `columns` is the area."""
+    area, totals, notes = columns.columns[0], np.zeros(len(counts), dtype=bool), []
     others = [c for c in columns if c != area and len(columns[c].cat.categories) <= MOST_GROUPS]
     for _, labels in columns.items():  # first, so that they upset no other column's sums
-        totals |= labels.isin(list(filter(_says_total, labels.cat.categories))).to_numpy() & (
-            labels.nunique() > 1
-        )
+        if labels.nunique() > 1:
+            totals |= labels.isin(list(filter(_says_total, labels.cat.categories))).to_numpy()
     if totals.any():
         notes.append(f"{where}: rows of totals left out: {totals.sum():,}.")
+    areas = columns[area].cat.codes.to_numpy(int) + 1
     for name in (*others, area):
-        groups = (
-            columns[area].cat.codes.to_numpy(int) + 1 if name != area else _kinds(columns[others])
-        )
+        groups = _kinds(columns[others]) if name == area else areas
         labels = columns[name].array
         names = ["", *labels.categories]  # a blank is a label too
         codes = labels.codes.astype(int) + 1
@@ -46,7 +43,7 @@ def subtotal_rows(
         levels = {names[code]: sums[code] for code in pd.unique(codes[~totals])}
         is_area = name == area and not describes_people(area, names[1:])
         found = [] if is_area else _overlapping(where, name, levels)
-        while more := _adding_up(_without(levels, found), is_area):
+        while more := _adding_up({x: levels[x] for x in levels if x not in found}, is_area):
             found += more
         if found := [level for level in found if level not in keep]:
             totals |= np.isin(codes, [names.index(level) for level in found])
@@ -86,10 +83,6 @@ def _cross(codes: np.ndarray, size: int, groups: np.ndarray, counts: np.ndarray)
     width = groups.max(initial=0) + 1
     sums = np.bincount(codes * width + groups, counts, size * width).reshape(size, width)
     return sums[:, sums.any(axis=0)]
-
-
-def _without(levels: dict[str, np.ndarray], gone: Collection[str]) -> dict[str, np.ndarray]:
-    return {level: counts for level, counts in levels.items() if level not in gone}
 
 
 def _adding_up(levels: dict[str, np.ndarray], is_area: bool) -> list[str]:

@@ -44,16 +44,16 @@ def unfold(table: Table) -> tuple[Table, int]:
     whole = table.numbers(people[0], are_counts=True) if people else None
     counts, blocks = _blocks(table, headers, whole)
     # A table by fewer variables adds nothing to one by more.
-    variables = [set(next(iter(block.values()))) for block in blocks]
-    blocks = [
-        b for b, own in zip(blocks, variables, strict=True) if not any(own < v for v in variables)
-    ]
+    blocks = [b for b in blocks if not any(_variables(b) < _variables(other) for other in blocks)]
     if not blocks:
         return table, 0
     others = [c for c in table.label_columns() if c not in {*aside, *totals, *counts}]
-    return _long(
-        table, others, {c: levels for b in blocks for c, levels in b.items()}, counts
-    ), len(blocks)
+    headers = {column: levels for block in blocks for column, levels in block.items()}
+    return _long(table, others, headers, counts), len(blocks)
+
+
+def _variables(block: Block) -> set[str]:
+    return set().union(*block.values())
 
 
 def _blocks(
@@ -79,22 +79,16 @@ def _blocks(
             return  # a long table, with facts about its areas
         if not is_share and np.nanmax(values) <= 100 and (values % 1 > 0).any():
             return  # some shares, but not all
-        counts.update(
-            zip(
-                block,
-                values / sums * whole if is_share and whole is not None else values,
-                strict=True,
-            )
-        )
+        if is_share and whole is not None:
+            values = values / sums * whole
+        counts.update(zip(block, values, strict=True))
         blocks.append(_named(block, len(blocks) + 1))
 
     for block in by_variables.values():
         ages = [levels["age"] for levels in block.values() if "age" in levels]
         if not 0 < len(ages) < 10 or None in map(as_number, ages):  # 1, 2 and 3 are no ages
             accept(block)
-    size = (
-        whole if whole is not None or not blocks else np.sum([counts[c] for c in blocks[0]], axis=0)
-    )
+    size = np.sum([counts[c] for c in blocks[0]], axis=0) if whole is None and blocks else whole
     for block in _runs(table, bare, size):
         accept(block)
     return counts, blocks
@@ -102,10 +96,10 @@ def _blocks(
 
 def _runs(table: Table, bare: Block, whole: np.ndarray | None) -> Iterator[Block]:
     """Among columns named only by a level, each run that is known or adds up to everyone."""
-    rest = {column: table.numbers(column, are_counts=True) for column in bare}
-    if all("!!" in table.codebook(column).question for column in bare) and bare:
+    if bare and all("!!" in table.codebook(column).question for column in bare):
         yield bare
         return
+    rest = {column: table.numbers(column, are_counts=True) for column in bare}
     columns, start = list(rest), 0
     sizes = [np.nansum(values) for values in rest.values()]
     while whole is not None and start < len(columns):
