@@ -136,7 +136,8 @@ def _long(
     table: Table, others: list[str], headers: Block, counts: Mapping[str, np.ndarray]
 ) -> Table:
     check_limit(table.name, table.rows * len(headers), "cells")
-    areas, notes = _census_areas(pd.DataFrame({c: table.labels(c) for c in others}), table.name)
+    areas = pd.DataFrame({c: table.labels(c) for c in others}, index=range(table.rows))
+    areas, notes = _census_areas(areas, table.name)
     levels = pd.DataFrame(list(headers.values())).astype("category")
     rows, columns = np.divmod(np.arange(len(areas) * len(headers)), len(headers))
     frame = areas.drop(columns=levels.columns, errors="ignore").iloc[rows].reset_index(drop=True)

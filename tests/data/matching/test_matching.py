@@ -223,3 +223,9 @@ def test_the_ces_and_common_wordings_match_the_ready_population(downloads):
     assert targets(words) == expected
     assert targets(codes | {"inputstate": [6] * 5}) == expected | {"state": ["CA"] * 5}
     assert pd.DataFrame(targets(codes)).isna().all(axis=None)  # anybody's codes
+
+
+def test_a_wide_table_of_one_place_needs_no_column_of_areas():
+    population = read_population(Table.from_frame(pd.DataFrame({"18-44": [900], "45+": 100}), "t"))
+    assert list(population.labels("age")) == ["18-44", "45+"]
+    assert population.counts.tolist() == [900, 100]
