@@ -12,6 +12,7 @@ from mrp_ui.export import ENDINGS, check_destination, table_bytes, workbook_byte
 from mrp_ui.report import summary
 
 RESULT_ENDINGS = (".html", ".zip", *ENDINGS)
+_BALANCE = "Sample and population"
 
 
 def write_report(analysis: Analysis | Poll, path: str | Path, answers: Sequence[str] = ()) -> None:
@@ -30,7 +31,8 @@ def write_report(analysis: Analysis | Poll, path: str | Path, answers: Sequence[
 
 def result_bytes(result: Analysis | Poll, ending: str, answers: Sequence[str] = ()) -> bytes:
     """A report, its figures or a workbook also give the total of several `answers`."""
-    answers = answers if len(answers) > 1 else ()
+    if isinstance(answers, str) or len(answers) < 2:  # each answer is shown by itself anyway
+        answers = ()
     match ending.lower():  # Plotly and Matplotlib are slow to import
         case ".html":
             from mrp_ui.report.document import report_html
@@ -41,23 +43,20 @@ def result_bytes(result: Analysis | Poll, ending: str, answers: Sequence[str] = 
 
             return images_zip(result, answers)
         case ".xlsx":
-            sheets = _poll_sheets(result) if isinstance(result, Poll) else _sheets(result, answers)
-            return workbook_bytes(sheets)
+            if isinstance(result, Poll):
+                return workbook_bytes(_poll_sheets(result, answers))
+            sheets = {"Estimates": result.table()} | _details(result, answers)
+            return workbook_bytes(sheets | {_BALANCE: result.prepared.balance()})
     return table_bytes(result.table(), ending)
 
 
-def _sheets(analysis: Analysis, answers: Sequence[str]) -> dict[str, pd.DataFrame]:
-    sheets = {"Estimates": analysis.table()}
+def _details(analysis: Analysis, answers: Sequence[str]) -> dict[str, pd.DataFrame]:
+    sheets, prepared = {}, analysis.prepared
     if answers:
         added_up = analysis.table(answers=answers)
         sheets["Answers added up"] = added_up.assign(answers=" + ".join(answers))
-    return sheets | _details(analysis) | {"Sample and population": analysis.prepared.balance()}
-
-
-def _details(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    sheets, prepared = {}, analysis.prepared
     if analysis.recipe.election:
-        sheets = {"Seats": analysis.seats(), "Chances": analysis.win_probabilities()}
+        sheets |= {"Seats": analysis.seats(), "Chances": analysis.win_probabilities()}
     if analysis.period and prepared.has_sizes:
         sheets["Trend"] = analysis.table([analysis.period])
     if analysis.period:
@@ -68,15 +67,15 @@ def _details(analysis: Analysis) -> dict[str, pd.DataFrame]:
     return sheets | {"Rows left out": prepared.left_out_table(), "Methods": notes}
 
 
-def _poll_sheets(poll: Poll) -> dict[str, pd.DataFrame]:
+def _poll_sheets(poll: Poll, answers: Sequence[str]) -> dict[str, pd.DataFrame]:
     """Long sheets with a `question` column. The sample is that of the question most answered."""
     fullest = max(poll.analyses, key=lambda name: len(poll[name].prepared.survey))
     sheets = {"Overview": summary.dated_overview(poll)} if poll[fullest].prepared.has_sizes else {}
     sheets["Estimates"] = poll.table()
     if failures := [(name, str(error)) for name, error in poll.failures.items()]:
         sheets["Not fitted"] = pd.DataFrame(failures, columns=["question", "reason"])
-    parts = {name: _details(analysis) for name, analysis in poll.analyses.items()}
-    parts[fullest]["Sample and population"] = poll[fullest].prepared.balance()
+    parts = {name: _details(analysis, answers) for name, analysis in poll.analyses.items()}
+    parts[fullest][_BALANCE] = poll[fullest].prepared.balance()
     for title in dict.fromkeys(title for part in parts.values() for title in part):
         tables = {name: part[title] for name, part in parts.items() if title in part}
         sheets[title] = pd.concat(tables, names=["question"]).reset_index(level=0)

@@ -8,7 +8,8 @@ import io
 import re
 import textwrap
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -34,20 +35,22 @@ Settings = Mapping[str, Any]
 
 def images_zip(result: Analysis | Poll, answers: Sequence[str] = ()) -> bytes:
     """An image of each figure in the report, numbered in its order."""
-    parts: list[tuple[Analysis | Poll, Iterable[Exhibit]]]
-    if isinstance(result, Poll):
-        parts = [(result, overview_exhibits(result))]
-        parts += [(analysis, exhibits_of(analysis)) for analysis in result.analyses.values()]
-    else:
-        parts = [(result, exhibits_of(result, answers))]
-    figures = ((exhibit, subject_of(about)) for about, exhibits in parts for exhibit in exhibits)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for number, (exhibit, subject) in enumerate(figures, start=1):
+        for number, (exhibit, subject) in enumerate(_exhibits(result, answers), start=1):
             name = Subject(exhibit.title).file_name(f"{number:03} {subject.question}")
             with archive.open(f"{name}.png", "w") as file:
                 draw(exhibit, subject).savefig(file, format="png", dpi=_DOTS)
     return buffer.getvalue()
+
+
+def _exhibits(result: Analysis | Poll, answers: Sequence[str]) -> Iterator[tuple[Exhibit, Subject]]:
+    if isinstance(result, Poll):
+        yield from zip(overview_exhibits(result), repeat(subject_of(result)))
+        for analysis in result.analyses.values():
+            yield from _exhibits(analysis, answers)
+    else:
+        yield from zip(exhibits_of(result, answers), repeat(subject_of(result)))
 
 
 def draw(exhibit: Exhibit, subject: Subject) -> Figure:

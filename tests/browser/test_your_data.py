@@ -65,7 +65,7 @@ def test_from_an_spss_file_to_a_report_whose_recipe_gives_the_same_numbers(visit
     assert report.areas_drawn() == [50, 50]
     words = report.page.inner_text("body")
     assert f"{on_page['estimate'][0]:.1%}" in words
-    assert all(part in words for part in ("Methods", "Effective draws", "(1|sex:race)"))
+    assert all(part in words for part in ("Methods", "effective draws", "(1|sex:race)"))
 
     # Another visitor starts with nothing, and the recipe takes them straight to the same result.
     other = visit("/your_data")

@@ -80,6 +80,23 @@ def test_each_figure_is_saved_at_the_size_of_a_slide(poll, tmp_path):
     assert (np.asarray(image) == (0x41, 0xB6, 0xC4)).all(axis=2).mean() > 0.005
 
 
+def test_answers_are_added_up_for_every_question_of_a_poll_in_every_file(tmp_path):
+    survey = example("poll.csv").assign(again=lambda rows: rows["vote"][::-1].to_numpy())
+    poll, answers = run(survey, questions=["vote", "again"]), ["Clinton", "Trump"]
+    for ending in ("xlsx", "zip"):
+        write_report(poll, tmp_path / f"poll.{ending}", answers)
+    sheet = pd.read_excel(tmp_path / "poll.xlsx", "Answers added up", engine="calamine")
+    for name, rows in sheet.groupby("question"):
+        np.testing.assert_allclose(rows["estimate"], poll[name].table(answers=answers)["estimate"])
+    names = zipfile.ZipFile(tmp_path / "poll.zip").namelist()
+    assert sum("clinton-trump" in name for name in names) >= 2
+
+
+def test_one_answer_given_as_text_is_not_read_letter_by_letter(poll, tmp_path):
+    write_report(poll["vote"], tmp_path / "vote.html", "Trump")
+    assert "T + r" not in (tmp_path / "vote.html").read_text("utf-8")
+
+
 def test_an_unknown_ending_is_refused(poll, tmp_path):
     with pytest.raises(mrp.InputError, match=r"end its name with \.html"):
         write_report(poll, tmp_path / "report.pdf")
