@@ -15,6 +15,7 @@ from mrp_analysis.preparation.inputs import (
     READY_AREAS,
     READY_POPULATIONS,
     Inputs,
+    each_of,
     ready_areas,
     ready_population,
 )
@@ -56,6 +57,7 @@ def show(draft: Draft) -> None:
             st.download_button(
                 "Download example files", _example_zip, "mrp-example.zip", on_click="ignore"
             )
+        st.markdown("**Repeating an analysis?**")
         upload(
             draft,
             "Saved recipe",
@@ -107,7 +109,9 @@ def _open_recipe(draft: Draft, name: str, content: bytes) -> None:
         load(READY_RESULTS)  # with progress, if it must be downloaded
         ready["past_results"] = ready_results()
     uploaded = [table for table in draft.inputs.areas if table.name not in READY_AREAS]
-    names = [name for name in files.areas if name in READY_AREAS]
+    # As on the command line, a ready population brings its own predictors if no others are given.
+    wanted = files.areas or (() if uploaded else each_of(files.population))
+    names = [name for name in wanted if name in READY_AREAS]
     ready["areas"] = (*uploaded, *(ready_areas(load(name)) for name in names))
 
     def use() -> None:

@@ -1,12 +1,14 @@
 """The Your data page, without a browser."""
 
 import io
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import mrp_core as mrp
 from mrp_analysis.example import example_files
+from mrp_analysis.preparation.inputs import open_inputs
 from mrp_ui.cli import main
 from mrp_ui.your_data.widgets import key_of
 from tests.ui.preparing import Page, example, start
@@ -178,3 +180,10 @@ def test_every_question_leaves_out_the_populations_variables_and_keeps_chosen_ro
     assert poll["vote"].recipe.question.yes == ("Trump",)
     page.go("Question").set("selectbox", "Question", "voted")
     assert page.analysis()["vote"].recipe.question.yes == ("Trump",)
+
+
+def test_a_recipes_ready_population_brings_its_predictors_as_in_the_library(downloads):
+    recipe = mrp.Recipe(files={"population": "acs-2018"})
+    page = Page().upload("Saved recipe", "recipe.json", recipe.to_json().encode())
+    opened = open_inputs(recipe.files, Path(), survey=example("poll.csv"))
+    assert page.draft.inputs.names().areas == opened.names().areas == ("acs-2018",)
