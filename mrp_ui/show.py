@@ -1,11 +1,12 @@
 """Put a figure or a table on the page, with a way to save it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mrp_ui import text
 from mrp_ui.export import table_bytes
@@ -76,14 +77,14 @@ def download_table(label: str, table: pd.DataFrame, file_name: str, *, key: str)
     )
 
 
-def show_numbers(
-    numbers: Mapping[str, tuple[str, str]], notes: Mapping[str, str] | None = None
-) -> None:
-    """A row of headline numbers that wraps on a phone: label -> (value, hint), in Markdown."""
-    with st.container(horizontal=True, gap="medium"):
-        for label, (value, hint) in numbers.items():
-            note = (notes or {}).get(label) or None
-            st.metric(label, value, help=hint, width="content", delta_description=note)
+def number_row() -> DeltaGenerator:
+    """A place for headline numbers, which wraps on a phone."""
+    return st.container(horizontal=True, gap="medium")
+
+
+def show_number(label: str, value: str, hint: str, note: str = "") -> None:
+    """A headline number, with any `note` under it. All are in Markdown."""
+    st.metric(label, value, help=hint, width="content", delta_description=note or None)
 
 
 def show_table(

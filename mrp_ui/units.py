@@ -48,6 +48,7 @@ class Units:
 SHARE = Units("share", 100, "%", 1)
 POINTS = Units("difference", 100, " points", 1)
 NUMBER = Units("number")
+RATIO = Units("ratio", digits=2)
 
 
 def units_of(estimates: Estimates) -> Units:

@@ -23,5 +23,5 @@ with page("Explore", heading=False):
         show_downloads(analysis, answers)
     with reproduced(chosen.code()):
         if isinstance(analysis, Trial):
-            truth.show_metrics(analysis, answers)
+            truth.show_score(analysis, answers)
         show_view(analysis, url.view(views_of(analysis)), answers)

@@ -17,7 +17,7 @@ from mrp_analysis.study.claims_study import SAMPLES
 from mrp_ui import text
 from mrp_ui.compare.shown import ShownStudy
 from mrp_ui.compare.variants import metric_title, metric_units, title_of
-from mrp_ui.show import download_table, show_numbers
+from mrp_ui.show import download_table, number_row, show_number
 
 _COLOURS = {REPRODUCED: "blue", CONTRADICTED: "orange"}
 _VERDICTS = {
@@ -31,9 +31,9 @@ _VERDICTS = {
 def show_claims(study: ShownStudy) -> None:
     claims, provisional = judge_claims(study.runs, title=title_of), _why_provisional(study)
     counts = claims["verdict"].value_counts()
-    show_numbers(
-        {name.capitalize(): (str(counts.get(name, 0)), hint) for name, hint in _VERDICTS.items()}
-    )
+    with number_row():
+        for verdict, hint in _VERDICTS.items():
+            show_number(verdict.capitalize(), str(counts.get(verdict, 0)), hint)
     lacking = "this data set" if study.is_full and not study.unfinished else "this study"
     caveat = f":yellow-badge[provisional: {provisional}]" if provisional else ""
     lines = ["| Lax and Phillips' claim | Their figure | Here |", "|-|-|-|"]

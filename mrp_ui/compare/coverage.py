@@ -6,15 +6,26 @@ import streamlit as st
 from mrp_analysis.study import comparison
 from mrp_analysis.study.fit_measures import rank_fit_measures
 from mrp_analysis.study.results import succeeded
-from mrp_ui import text, url
+from mrp_ui import url
 from mrp_ui.compare.shown import ShownStudy
 from mrp_ui.compare.variants import at_one_size, title_of, titled
 from mrp_ui.figures.comparison import expected_against_realised
 from mrp_ui.figures.intervals import dot_plot
-from mrp_ui.show import set_subject, show_figure, show_numbers
-from mrp_ui.units import NUMBER
+from mrp_ui.show import number_row, set_subject, show_figure, show_number
+from mrp_ui.units import NUMBER, POINTS, SHARE
 
 _NEEDS_INTERVALS = "This study has no intervals. Tick Intervals and run it again."
+_HEADLINES = {
+    "coverage": ("Coverage", SHARE, "90% intervals that hold the truth."),
+    "expected_error": ("Expected error", POINTS, "Worked out without the truth."),
+    "mean_error": ("Realised error", POINTS, "Measured against the truth."),
+    "truth_noise": (
+        "Noise in the truth",
+        POINTS,
+        "The truth is itself the mean of a few hundred people in most states. A model that knew "
+        "each state's expected share exactly would still have this error.",
+    ),
+}
 
 
 def _with_intervals(runs: pd.DataFrame) -> pd.DataFrame:
@@ -32,22 +43,9 @@ def show_coverage(study: ShownStudy) -> None:
         variant = url.choose(st.selectbox, "Variant", "of", variants, "recommended", width=380)
         runs = at_one_size(study, runs)
     chosen = runs[runs["variant"] == variant]
-    mean = chosen[["coverage", "expected_error", "mean_error", "truth_noise"]].mean()
-    show_numbers(
-        {
-            "Coverage": (text.percent(mean["coverage"]), "90% intervals that hold the truth."),
-            "Expected error": (
-                text.points(mean["expected_error"]),
-                "Worked out without the truth.",
-            ),
-            "Realised error": (text.points(mean["mean_error"]), "Measured against the truth."),
-            "Noise in the truth": (
-                text.points(mean["truth_noise"]),
-                "The truth is itself the mean of a few hundred people in most states. A model that "
-                "knew each state's expected share exactly would still have this error.",
-            ),
-        }
-    )
+    with number_row():
+        for column, (label, units, hint) in _HEADLINES.items():
+            show_number(label, units.write(chosen[column].mean()), hint)
     coverage = comparison.summarise(runs, "coverage")
     by_question = chosen.groupby(["question", "size"], as_index=False)
     errors = by_question[["expected_error", "mean_error"]].mean()

@@ -20,12 +20,13 @@ from mrp_ui.figures import teaching, theme
 from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.scatters import against_truth
 from mrp_ui.lesson.polls import QUESTION, VARIANT, SkewedPoll, cells_of_state, weighted_means
-from mrp_ui.show import set_subject, show_figure, show_numbers
+from mrp_ui.show import number_row, set_subject, show_figure, show_number
 from mrp_ui.snippets import add_code
-from mrp_ui.views.truth import metric_numbers
+from mrp_ui.views.truth import show_metrics
 
 _SKEWED, _AVERAGES = SharedCache(24), SharedCache(64)
 POLLS_AVERAGED = 20
+_ON_AVERAGE = f"{{}} over {POLLS_AVERAGED} polls"
 # A variable, who answers more readily, and their levels.
 SKEWS = {
     "education": ("Graduates", ("College degree",)),
@@ -83,8 +84,8 @@ def _run_skewed(poll: SkewedPoll) -> Trial:
         return _SKEWED.get(poll, lambda: poll.run(progress), progress)
 
 
-def _averages(key: object, run: Callable[[int], Trial], *names: str) -> dict[str, str]:
-    """A note for each metric on its average over polls, which one poll's luck does not sway."""
+def _averages(key: object, run: Callable[[int], Trial]) -> pd.Series:
+    """Each metric's average over polls, which one poll's luck does not sway."""
 
     def average() -> pd.Series:
         scores = []
@@ -97,8 +98,7 @@ def _averages(key: object, run: Callable[[int], Trial], *names: str) -> dict[str
         f"average = pd.DataFrame(run(n).metrics for n in range(1, {POLLS_AVERAGED + 1})).mean()"
     )
     with controls.fitting(key, "fast") as progress:
-        numbers = metric_numbers(_AVERAGES.get(key, average, progress), *names)
-    return {name: f"{value} over {POLLS_AVERAGED} polls" for name, (value, _) in numbers.items()}
+        return _AVERAGES.get(key, average, progress)
 
 
 def _steady_span(table: pd.DataFrame) -> list[float]:
@@ -120,13 +120,11 @@ def raw_means(data: Dataset, figure_column: DeltaGenerator) -> None:
     table = trial.table()
     add_code('unpolled, wyoming = table["raw"].isna().sum(), table[table["state"] == "WY"]')
     wyoming = table.set_index("state").loc["WY"]
-    show_numbers(
-        {
-            "Polled in Wyoming": (f"{wyoming['respondents']:,.0f}", f"In poll {chosen.sample}."),
-            "States with nobody": (f"{table['raw'].isna().sum()}", "They have no raw mean."),
-        }
-        | metric_numbers(trial.metrics, "raw_error")
-    )
+    with number_row():
+        polled = f"{wyoming['respondents']:,.0f}"
+        show_number("Polled in Wyoming", polled, f"In poll {chosen.sample}.")
+        show_number("States with nobody", f"{table['raw'].isna().sum()}", "They have no raw mean.")
+        show_metrics(trial.metrics, "raw_error")
     figure = against_truth(
         table,
         "raw",
@@ -169,7 +167,9 @@ def skewed_sample(data: Dataset, figure_column: DeltaGenerator) -> None:
         "Weighted": (weighted[0], f"The same, weighted to the population's mix by {column}."),
         "MRP": (nation["estimate"], "The model's predictions, added up over the population."),
     }
-    show_numbers({name: (text.percent(share), hint) for name, (share, hint) in national.items()})
+    with number_row():
+        for name, (share, hint) in national.items():
+            show_number(name, text.percent(share), hint)
     methods = {"Raw mean": table["raw"], "Weighted": weighted_by_state, "MRP": table["estimate"]}
     errors = pd.DataFrame(methods).sub(table["truth"], axis=0)
     colours = dict(zip(methods, (theme.RAW, theme.WEIGHTED, theme.MRP), strict=True))
@@ -188,10 +188,9 @@ def partial_pooling(data: Dataset, figure_column: DeltaGenerator) -> None:
     table = trial.table()
     moved = (table["estimate"] - table["raw"]).abs().mean()
     add_code('moved = (table["estimate"] - table["raw"]).abs().mean()')
-    show_numbers(
-        {"Average arrow": (text.points(moved), "How far the model moves a raw mean.")}
-        | metric_numbers(trial.metrics, "raw_error", "mean_error")
-    )
+    with number_row():
+        show_number("Average arrow", text.points(moved), "How far the model moves a raw mean.")
+        show_metrics(trial.metrics, "raw_error", "mean_error")
     with figure_column:
         show_figure(
             teaching.pooling_arrows(table, trial.sample[QUESTION].mean()),
@@ -211,13 +210,11 @@ def by_hand(data: Dataset, figure_column: DeltaGenerator) -> None:
     cells = cells.assign(label=row_labels(cells, variables))
     people, yes = cells["population"].sum(), cells["yes"].sum()
     truth = find_target(data, QUESTION, None).truth[state]
-    show_numbers(
-        {
-            "Predicted for Trump": (f"{yes:,.1f}", "The sum of the last column."),
-            "÷ people": (f"{people:,.0f}", "Here the full survey stands in for a census."),
-            "= MRP estimate": (text.percent(yes / people), f"The truth is {text.percent(truth)}."),
-        }
-    )
+    with number_row():
+        show_number("Predicted for Trump", f"{yes:,.1f}", "The sum of the last column.")
+        show_number("÷ people", f"{people:,.0f}", "Here the full survey stands in for a census.")
+        hint = f"The truth is {text.percent(truth)}."
+        show_number("= MRP estimate", text.percent(yes / people), hint)
     with figure_column:
         show_figure(
             teaching.cell_blocks(cells, yes / people),
@@ -277,8 +274,9 @@ def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> None:
         f'run = lambda n: mrp.run_trial(analysis.target.data, "{QUESTION}", "{variant}", sample=n)',
     )
     names = ("shrinkage", "correlation", "mean_error")
-    notes = _averages(variant, lambda n: mrp.run_trial(data, QUESTION, variant, sample=n), *names)
-    show_numbers(metric_numbers(trial.metrics, *names), notes)
+    averages = _averages(variant, lambda n: mrp.run_trial(data, QUESTION, variant, sample=n))
+    with number_row():
+        show_metrics(trial.metrics, *names, beside=averages, note=_ON_AVERAGE)
     st.caption("One poll can go either way by luck, so judge a predictor by the averages.")
 
 
@@ -302,14 +300,12 @@ def hidden_bias(data: Dataset, figure_column: DeltaGenerator) -> None:
         )
     nation = trial.table([]).iloc[0]
     interval = f"{text.percent(nation['lower'])} to {text.percent(nation['upper'])}"
-    show_numbers(
-        {
-            "Truth": (text.percent(nation["truth"]), "Trump's national share among everyone."),
-            "MRP's 90% interval": (interval, "For the same national share."),
-        }
-        | metric_numbers(trial.metrics, "coverage"),
-        _averages(replace(poll, sample=0), lambda n: replace(poll, sample=n).run(), "coverage"),
-    )
+    averages = _averages(replace(poll, sample=0), lambda n: replace(poll, sample=n).run())
+    with number_row():
+        hint = "Trump's national share among everyone."
+        show_number("Truth", text.percent(nation["truth"]), hint)
+        show_number("MRP's 90% interval", interval, "For the same national share.")
+        show_metrics(trial.metrics, "coverage", beside=averages, note=_ON_AVERAGE)
 
 
 STEPS = (

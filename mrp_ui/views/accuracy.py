@@ -12,9 +12,9 @@ from mrp_ui.cache import SharedCache
 from mrp_ui.controls import UPLOAD, fitting, variant_title
 from mrp_ui.figures import theme
 from mrp_ui.figures.scatters import smoothed_scatter
-from mrp_ui.show import set_subject, show_figure, show_numbers, show_table
+from mrp_ui.show import number_row, set_subject, show_figure, show_table
 from mrp_ui.snippets import add_code, recipe_code
-from mrp_ui.views.truth import metric_numbers
+from mrp_ui.views.truth import show_metrics
 
 _RUNS = SharedCache(64)
 _SPREAD = "SD of true state opinion, points"
@@ -88,10 +88,9 @@ def show_accuracy(runs: pd.DataFrame, data: Dataset, variant: str) -> None:
     table["question"] = [data.questions[name].title for name in table["question"]]
     table["variant"] = [variant_title(name, data) for name in table["variant"]]
 
-    baseline = metric_numbers(means.loc["baseline"].mean(), *_SUMMARY)
-    beside = {name: f"Baseline {value}" for name, (value, _) in baseline.items()}
-    numbers = metric_numbers(means.loc[variant].mean(), *_SUMMARY)
-    show_numbers(numbers, None if variant == "baseline" else beside)
+    baseline = None if variant == "baseline" else means.loc["baseline"].mean()
+    with number_row():
+        show_metrics(means.loc[variant].mean(), *_SUMMARY, beside=baseline, note="Baseline {}")
     ranked = table.head(len(kept))
     best, worst = (
         f"“{row['question']}” ({text.points(row['mean_error'])})"

@@ -19,7 +19,7 @@ from mrp_ui.controls import ENGINES, fitting, variant_title
 from mrp_ui.figures import theme
 from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.intervals import dot_plot
-from mrp_ui.show import set_subject, show_figure, show_numbers
+from mrp_ui.show import number_row, set_subject, show_figure, show_number
 from mrp_ui.snippets import add_code
 from mrp_ui.units import NUMBER, Units, units_of
 from mrp_ui.views.model import in_words
@@ -110,14 +110,13 @@ def compare_engines(chosen: Choices) -> None:
     tables = [fast.table(), pymc.table()]
     gap = ((tables[0]["estimate"] - tables[1]["estimate"]).abs() / tables[1]["sd"]).max()
     widths = [(table["upper"] - table["lower"]).mean() for table in tables]
-    show_numbers(
-        {
-            "Largest gap": (f"{gap:.2f} SDs", "Between the engines' estimates, in posterior SDs."),
-            "Interval width": (f"{widths[0] / widths[1]:.2f}×", "Fast's over PyMC's, on average."),
-            "Fast took": (f"{fast.seconds:.2f} s", "To fit, with any compiling."),
-            "PyMC took": (f"{pymc.seconds:.1f} s", "The same, with loading PyMC."),
-        }
-    )
+    with number_row():
+        hint = "Between the engines' estimates, in posterior SDs."
+        show_number("Largest gap", f"{gap:.2f} SDs", hint)
+        hint = "Fast's over PyMC's, on average."
+        show_number("Interval width", f"{widths[0] / widths[1]:.2f}×", hint)
+        show_number("Fast took", f"{fast.seconds:.2f} s", "To fit, with any compiling.")
+        show_number("PyMC took", f"{pymc.seconds:.1f} s", "The same, with loading PyMC.")
     st.markdown(f"PyMC: {text.markdown(pymc.fit.diagnostic.verdict)}")
 
     def overlay(tables: list[pd.DataFrame], label: str, title: str, units: Units) -> None:

@@ -20,7 +20,7 @@ from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import estimate_scale, vote_scale
 from mrp_ui.figures.scatters import against_truth
-from mrp_ui.show import set_subject, show_figure, show_numbers, show_table
+from mrp_ui.show import number_row, set_subject, show_figure, show_number, show_table
 from mrp_ui.snippets import add_code
 from mrp_ui.units import units_of
 
@@ -48,18 +48,18 @@ def compare_pooling(chosen: Choices, suffix: str = "") -> tuple[pd.DataFrame, pd
 
 
 def show_errors(errors: pd.DataFrame) -> None:
-    numbers, notes = {}, {}
-    for estimator, areas, error, _, rest in errors.itertuples(index=False):
-        name, _, meaning = POOLING[estimator]
-        hint = f"{meaning}: the mean distance from the result over {areas} areas."
-        numbers[label := f"{name}: mean error"] = (text.points(error), hint)
-        notes[label] = f"{text.number(100 * rest, 1)} without the national miss"
-    numbers["National miss"] = (
-        text.points(errors["national_miss"].iloc[-1], signed=True),
-        "MRP's estimate for Bush less the result, over the whole country. MRP cannot remove an "
-        "error that the whole poll shares.",
-    )
-    show_numbers(numbers, notes)
+    with number_row():
+        for estimator, areas, error, _, rest in errors.itertuples(index=False):
+            name, _, meaning = POOLING[estimator]
+            hint = f"{meaning}: the mean distance from the result over {areas} areas."
+            note = f"{text.number(100 * rest, 1)} without the national miss"
+            show_number(f"{name}: mean error", text.points(error), hint, note)
+        show_number(
+            "National miss",
+            text.points(errors["national_miss"].iloc[-1], signed=True),
+            "MRP's estimate for Bush less the result, over the whole country. MRP cannot remove an "
+            "error that the whole poll shares.",
+        )
 
 
 def show_years(choices: Mapping[str, Choices]) -> None:

@@ -22,7 +22,7 @@ from mrp_ui.figures.estimates import group_size, interval_notes, row_labels
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import estimate_scale
-from mrp_ui.show import set_subject, show_figure, show_numbers, show_table
+from mrp_ui.show import number_row, set_subject, show_figure, show_number, show_table
 from mrp_ui.snippets import add_code, combined, recipe_code
 from mrp_ui.units import Units, units_of
 from mrp_ui.views.estimates import choose_answers, say_when, share_of
@@ -219,19 +219,16 @@ def _show_difference(crossings: _Crossings, area: str, by: list[str]) -> None:
         "equal = (gaps == 0).mean()",
     )
     units = crossings.units.gap
-    interval = units.span(gap["lower"], gap["upper"], signed=True)
-    numbers = {
-        "Difference": (units.write(gap["estimate"], signed=True), "The first less the second."),
-        "90% interval": (interval, "From the difference in each draw."),
-        "Chance that the first is higher": (
-            text.chance(gap["probability"]),
-            "The share of draws in which it is.",
-        ),
-    }
-    if (equal := np.mean(gaps == 0)) >= 0.01:
-        hint = "Groups of a few people can have exactly the same share."
-        numbers["Chance that they are equal"] = text.chance(equal), hint
-    show_numbers(numbers)
+    with number_row():
+        hint = "The first less the second."
+        show_number("Difference", units.write(gap["estimate"], signed=True), hint)
+        interval = units.span(gap["lower"], gap["upper"], signed=True)
+        show_number("90% interval", interval, "From the difference in each draw.")
+        hint = "The share of draws in which it is."
+        show_number("Chance that the first is higher", text.chance(gap["probability"]), hint)
+        if (equal := np.mean(gaps == 0)) >= 0.01:
+            hint = "Groups of a few people can have exactly the same share."
+            show_number("Chance that they are equal", text.chance(equal), hint)
     sizes = table[["respondents", "population"]]
     each = (f"{name}: {group_size(*sizes.loc[rows[name]])}." for name in (first, second))
     st.caption(text.markdown(" ".join(each)))

@@ -17,7 +17,7 @@ from mrp_ui.figures.effects import effects_plot
 from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.report.summary import links
-from mrp_ui.show import set_subject, show_figure, show_numbers
+from mrp_ui.show import number_row, set_subject, show_figure, show_number
 from mrp_ui.snippets import add_code
 from mrp_ui.units import NUMBER, Units, units_of
 
@@ -114,23 +114,15 @@ def show_priors(fit: Fit, analysis: Analysis, offer: Offer | None) -> None:
 def show_diagnostics(fit: Fit) -> None:
     diagnostic = fit.diagnostic
     add_code("diagnostic = fit.diagnostic")
-    numbers = {
-        "Effective draws": (
-            f"{diagnostic.effective_draws:,.0f}",
-            "How many independent draws the simulation is worth. A few hundred are enough.",
-        )
-    }
-    if diagnostic.rhat is not None:
-        numbers["R-hat"] = (
-            f"{diagnostic.rhat:.3f}",
-            "Whether separate chains agree: near 1 is good, and above 1.02 fails.",
-        )
-    if diagnostic.divergences is not None:
-        numbers["Divergences"] = (
-            f"{diagnostic.divergences:,}",
-            "Steps at which PyMC's sampler lost its way. There should be none or very few.",
-        )
-    show_numbers(numbers)
+    with number_row():
+        hint = "How many independent draws the simulation is worth. A few hundred are enough."
+        show_number("Effective draws", f"{diagnostic.effective_draws:,.0f}", hint)
+        if diagnostic.rhat is not None:
+            hint = "Whether separate chains agree: near 1 is good, and above 1.02 fails."
+            show_number("R-hat", f"{diagnostic.rhat:.3f}", hint)
+        if diagnostic.divergences is not None:
+            hint = "Steps at which PyMC's sampler lost its way. There should be none or very few."
+            show_number("Divergences", f"{diagnostic.divergences:,}", hint)
     st.markdown(text.markdown(diagnostic.verdict))
 
 

@@ -12,7 +12,7 @@ from mrp_data.files.table import Table
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
 from mrp_ui.figures.policy import defiance_map, rival_slopes, votes_against_opinion
-from mrp_ui.show import show_figure, show_numbers, show_table
+from mrp_ui.show import number_row, show_figure, show_number, show_table
 from mrp_ui.snippets import add_code, combined
 from mrp_ui.units import MEASURED, NUMBER, SHARE, Units, units_of
 from mrp_ui.views.estimates import outlines_of, share_of
@@ -50,7 +50,8 @@ def show_policy(
         f"slopes = result.compare(analysis.table(answers={list(answers)!r}))",
     )
     terms = result.table()
-    _show_headlines(terms.set_index("term"), slopes.set_index("method"), result.slope_units)
+    with number_row():
+        _show_headlines(terms.set_index("term"), slopes.set_index("method"), result.slope_units)
     st.markdown(text.markdown(result.verdict))
 
     senators = None
@@ -80,20 +81,18 @@ def show_policy(
 
 
 def _show_headlines(terms: pd.DataFrame, slopes: pd.DataFrame, slope_units: str) -> None:
-    shown = [("Slope", slopes.loc["joint"], NUMBER, f"The {slope_units}, by the joint model.")]
+    def show(label: str, row: pd.Series, units: Units, hint: str) -> None:
+        hint += " Below it is its 90% interval."
+        interval = units.span(row["lower"], row["upper"])
+        show_number(label, units.write(row["estimate"]), hint, interval)
+
+    show("Slope", slopes.loc["joint"], NUMBER, f"The {slope_units}, by the joint model.")
     if "truth" in slopes.index:
         hint = "The ordinary regression on the whole survey's state means, which a sample lacks."
-        shown.append(("Slope from true opinion", slopes.loc["truth"], NUMBER, hint))
+        show("Slope from true opinion", slopes.loc["truth"], NUMBER, hint)
     if "congruence" in terms.index:
         hint = "The share of votes that are on the side of their area's majority."
-        shown.append(("Congruence", terms.loc["congruence"], SHARE, hint))
-    show_numbers(
-        {
-            name: (units.write(row["estimate"]), f"{hint} Below it is its 90% interval.")
-            for name, row, units, hint in shown
-        },
-        {name: units.span(row["lower"], row["upper"]) for name, row, units, _ in shown},
-    )
+        show("Congruence", terms.loc["congruence"], SHARE, hint)
 
 
 def _said(senators: pd.DataFrame) -> pd.Series:

@@ -12,7 +12,7 @@ from mrp_ui.controls import Prior, write_priors
 from mrp_ui.figures import theme
 from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.intervals import dot_plot
-from mrp_ui.show import show_figure, show_numbers
+from mrp_ui.show import number_row, show_figure, show_number
 from mrp_ui.snippets import add_code
 from mrp_ui.units import units_of
 
@@ -74,10 +74,10 @@ def show_sensitivity(chosen: Choices) -> None:
         )
     st.markdown("How far does an estimate move, on average, if every prior is made…")
     hint = "Against the priors as set. A little of the move is simulation noise."
-    show_numbers(
-        {title: (units.gap.write(moved.mean()), hint) for title, moved in moves.items()},
-        {title: f"at most {units.gap.write(moved.max())}" for title, moved in moves.items()},
-    )
+    write = units.gap.write
+    with number_row():
+        for title, moved in moves.items():
+            show_number(title, write(moved.mean()), hint, f"at most {write(moved.max())}")
     most = pd.DataFrame(moves).max(axis=1).nlargest(_MOST_ROWS).index
     labels = row_labels(table, [*analysis.estimates.by, *table.filter(["category"])])
     drawn = pd.concat(

@@ -13,7 +13,7 @@ from mrp_ui import text, url
 from mrp_ui.figures import scales
 from mrp_ui.figures.estimates import DIRECT, ranking, row_labels
 from mrp_ui.figures.trends import MOST_BANDS, change_map, trend
-from mrp_ui.show import set_subject, show_figure, show_numbers, show_table
+from mrp_ui.show import number_row, set_subject, show_figure, show_number, show_table
 from mrp_ui.snippets import add_code, answers_code
 from mrp_ui.units import MEASURED, units_of
 from mrp_ui.views.truth import show_maps
@@ -95,16 +95,15 @@ def _show_change(analysis: Analysis, answers: Sequence[str], by: list[str]) -> N
 
     if not by or analysis.prepared.has_sizes:
         overall = change("overall", []).iloc[0]
-        interval = gap.span(overall["lower"], overall["upper"], signed=True)
-        numbers = {
-            "Change": (gap.write(overall["estimate"], signed=True), "For everyone."),
-            "90% interval": (interval, "From the change in each draw."),
-            "Chance of a rise": (text.chance(overall["probability"]), "The share of such draws."),
-        }
-        if "truth" in overall:
-            hint = "In the whole survey."
-            numbers["True change"] = gap.write(overall["truth"], signed=True), hint
-        show_numbers(numbers)
+        with number_row():
+            show_number("Change", gap.write(overall["estimate"], signed=True), "For everyone.")
+            interval = gap.span(overall["lower"], overall["upper"], signed=True)
+            show_number("90% interval", interval, "From the change in each draw.")
+            chance = text.chance(overall["probability"])
+            show_number("Chance of a rise", chance, "The share of such draws.")
+            if "truth" in overall:
+                truth = gap.write(overall["truth"], signed=True)
+                show_number("True change", truth, "In the whole survey.")
     st.caption("A change in the question's wording, or in who was recruited, also shows here.")
     if not by:
         return

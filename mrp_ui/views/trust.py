@@ -11,7 +11,7 @@ from mrp_ui import text, url
 from mrp_ui.figures.estimates import row_labels, width_map
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import chance_scale
-from mrp_ui.show import show_figure, show_numbers, show_table
+from mrp_ui.show import number_row, show_figure, show_number, show_table
 from mrp_ui.snippets import add_code
 from mrp_ui.units import units_of
 
@@ -23,33 +23,40 @@ def show_trust(estimates: Estimates, outlines: Outlines | None) -> None:
     """The expected error and, for a share, each area's chance of being on the right side of 50%."""
     trust, units = assess(estimates), units_of(estimates)
     add_code("from mrp_core.study.trust import assess", "trust = assess(estimates)")
-    hint = "How far a typical area's estimate is likely to lie from its truth."
-    numbers = {"Expected error": (units.gap.write(trust.expected_error), hint)}
+    chances = trust.right_side.to_numpy()
     words, picture = st.columns([2, 3])
-    with picture:
-        if units.are_shares:
-            numbers |= _show_calls(estimates, trust.right_side.to_numpy(), outlines)
-        elif outlines:
-            add_code('widths = estimates.table().eval("upper - lower")')
-            show_figure(*width_map(estimates.table(), estimates.by[0], outlines, units))
     with words:
-        show_numbers(numbers)
+        with number_row():
+            hint = "How far a typical area's estimate is likely to lie from its truth."
+            show_number("Expected error", units.gap.write(trust.expected_error), hint)
+            if units.are_shares:
+                _count_calls(chances)
         st.markdown(
             "This uses only what a researcher can see: the sample and the fitted model, not the "
             "truth. It assumes that people who answer are like those of the same demographics "
             "and place who do not."
         )
+    with picture:
+        if units.are_shares:
+            _show_calls(estimates, chances, outlines)
+        elif outlines:
+            add_code('widths = estimates.table().eval("upper - lower")')
+            show_figure(*width_map(estimates.table(), estimates.by[0], outlines, units))
 
 
-def _show_calls(
-    estimates: Estimates, chances: np.ndarray, outlines: Outlines | None
-) -> dict[str, tuple[str, str]]:
-    """Gives the headline numbers."""
-    table = estimates.table()[[*estimates.by, "estimate", "respondents"]].assign(right_side=chances)
+def _count_calls(chances: np.ndarray) -> None:
     add_code(
         f"safe_calls, areas = (trust.right_side >= {SAFE}).sum(), len(trust.right_side)",
         "wrong_calls = (1 - trust.right_side).sum()",
     )
+    hint = f"Areas with at least a {SAFE:.0%} chance of being on the right side of 50%."
+    show_number("Safe calls", f"{(chances >= SAFE).sum():,} of {len(chances):,}", hint)
+    hint = "How many areas are likely to be on the wrong side of 50%."
+    show_number("Expected wrong calls", text.number((1 - chances).sum(), 1), hint)
+
+
+def _show_calls(estimates: Estimates, chances: np.ndarray, outlines: Outlines | None) -> None:
+    table = estimates.table()[[*estimates.by, "estimate", "respondents"]].assign(right_side=chances)
     if outlines is None:
         show_table(table.sort_values("right_side"), "trust", ("estimate", "right_side"))
     else:
@@ -61,16 +68,6 @@ def _show_calls(
             "In dark areas the estimate could easily name the wrong majority.",
             table,
         )
-    return {
-        "Safe calls": (
-            f"{(chances >= SAFE).sum():,} of {len(table):,}",
-            f"Areas with at least a {SAFE:.0%} chance of being on the right side of 50%.",
-        ),
-        "Expected wrong calls": (
-            text.number((1 - chances).sum(), 1),
-            "How many areas are likely to be on the wrong side of 50%.",
-        ),
-    }
 
 
 def show_overturn(estimates: Estimates, name: str) -> None:

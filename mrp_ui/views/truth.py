@@ -1,6 +1,7 @@
 """A trial beside its truth: metrics, maps on one scale, and errors."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
@@ -13,52 +14,62 @@ from mrp_ui.figures.estimates import estimate_map, width_map
 from mrp_ui.figures.maps import Panel, area_map, stacked_maps
 from mrp_ui.figures.scales import Scale
 from mrp_ui.figures.scatters import against_truth
-from mrp_ui.show import show_figure, show_numbers
+from mrp_ui.show import number_row, show_figure, show_number
 from mrp_ui.snippets import add_code
-from mrp_ui.units import Units
+from mrp_ui.units import POINTS, RATIO, SHARE, Units
 
+_WHOLE_PERCENT = replace(SHARE, digits=0)
 METRICS = {
-    "mean_error": ("Mean error", text.points, "The average distance of a state from its truth."),
-    "median_error": ("Median error", text.points, "Half the states are closer than this."),
+    "mean_error": ("Mean error", POINTS, "The average distance of a state from its truth."),
+    "median_error": ("Median error", POINTS, "Half the states are closer than this."),
     "raw_error": (
         "Error of raw means",
-        text.points,
+        POINTS,
         "The mean error with no model: each state's own respondents, where it has any.",
     ),
     "correlation": (
         "Correlation",
-        text.number,
+        RATIO,
         "Between the estimates and the truth: 1 means that they rise and fall in step.",
     ),
     "shrinkage": (
         "Shrinkage",
-        text.number,
+        RATIO,
         "The SD of the estimates over the SD of the truth. Below 1, states look too much alike.",
     ),
     "congruence": (
         "Right side of 50%",
-        lambda share: text.percent(share, 0),
+        _WHOLE_PERCENT,
         "The share of states whose majority is called correctly, also known as congruence.",
     ),
     "coverage": (
         "Coverage",
-        lambda share: text.percent(share, 0),
+        _WHOLE_PERCENT,
         "The share of 90% intervals that hold the truth. It should be near 90% on average.",
     ),
 }
 
 
-def metric_numbers(metrics: Mapping[str, float], *names: str) -> dict[str, tuple[str, str]]:
-    """Metrics under the names, formats and hints that they have on every page."""
-    return {METRICS[name][0]: (METRICS[name][1](metrics[name]), METRICS[name][2]) for name in names}
+def show_metrics(
+    metrics: Mapping[str, float], *names: str, beside: pd.Series | None = None, note: str = "{}"
+) -> None:
+    """Metrics under the names, formats and hints that they have on every page.
+
+    Under each goes its value in `beside`, written into the `note`.
+    """
+    for name in names:
+        title, units, hint = METRICS[name]
+        under = "" if beside is None else note.format(units.write(beside[name]))
+        show_number(title, units.write(metrics[name]), hint, under)
 
 
-def show_metrics(trial: Trial, answers: Sequence[str]) -> None:
+def show_score(trial: Trial, answers: Sequence[str]) -> None:
     """For a yes/no question, or for the total of the chosen answers."""
     add_code(
         f"metrics = analysis.score({list(answers)!r})" if answers else "metrics = analysis.metrics"
     )
-    show_numbers(metric_numbers(trial.score(answers) if answers else trial.metrics, *METRICS))
+    with number_row():
+        show_metrics(trial.score(answers) if answers else trial.metrics, *METRICS)
     if trial.period:
         st.caption(f"These are over every state and {trial.period}.")
 

@@ -14,7 +14,7 @@ from mrp_ui import controls, text, url
 from mrp_ui.figures.estimates import DIRECT
 from mrp_ui.report import summary
 from mrp_ui.report.exhibits import overview_exhibits
-from mrp_ui.show import set_subject, show_figure, show_numbers
+from mrp_ui.show import number_row, set_subject, show_figure, show_number
 from mrp_ui.snippets import add_code, recipe_code, reproduced
 from mrp_ui.units import MEASURED, units_of
 from mrp_ui.views.estimates import choose_answers, show_downloads, show_view
@@ -164,7 +164,8 @@ def _show_view(draft: Draft, analysis: Analysis, view: str) -> list[str]:
         choose_outlines(draft, analysis)
         return []
     if view == "map":
-        _show_numbers(analysis)
+        with number_row():
+            _show_numbers(analysis)
         choose_outlines(draft, analysis)
         views = {"map": "Share of an answer", "answers": "All answers and the leader"}
         view = url.view(views, "answers_view") if categories else view
@@ -183,19 +184,19 @@ def _show_view(draft: Draft, analysis: Analysis, view: str) -> list[str]:
 
 
 def _show_numbers(analysis: Analysis) -> None:
-    prepared, numbers, notes = analysis.prepared, {}, {}
+    prepared = analysis.prepared
     if prepared.has_sizes:
         overall, units = analysis.table([]), units_of(analysis.estimates)
         add_code("overall = analysis.table([])")
         for _, row in overall.nlargest(_MOST_HEADLINES, "estimate").sort_index().iterrows():
             words = row.get("category", "MRP estimate"), "overall", summary.when(analysis)
             label = text.markdown(", ".join(filter(None, words)))
-            numbers[label] = units.write(row["estimate"]), "For everyone, with its 90% interval."
-            notes[label] = units.span(row["lower"], row["upper"])
+            hint = "For everyone, with its 90% interval."
+            interval = units.span(row["lower"], row["upper"])
+            show_number(label, units.write(row["estimate"]), hint, interval)
         for column in () if analysis.fit.categories else filter(overall.__contains__, DIRECT):
             hint = "From the survey alone, with no model."
-            numbers[DIRECT[column][0]] = units.write(overall[column].item()), hint
+            show_number(DIRECT[column][0], units.write(overall[column].item()), hint)
     add_code("rows_used, rows = len(analysis.prepared.survey), analysis.prepared.rows")
     left_out = "  \n".join(map(text.markdown, summary.rows(prepared)))
-    numbers["Rows used"] = f"{len(prepared.survey):,} of {prepared.rows:,}", left_out
-    show_numbers(numbers, notes)
+    show_number("Rows used", f"{len(prepared.survey):,} of {prepared.rows:,}", left_out)
