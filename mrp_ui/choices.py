@@ -18,6 +18,7 @@ from mrp_ui.cache import SharedCache
 from mrp_ui.report import summary
 from mrp_ui.show import set_subject
 from mrp_ui.snippets import recipe_code
+from mrp_ui.titles import priors_in_words, variant_title
 
 # A fit to a large sample can hold a hundred times the draws of a small one, so fewer are kept.
 _SMALL_FITS, _LARGE_FITS = SharedCache(64), SharedCache(6)
@@ -86,13 +87,13 @@ class Choices:
     def name_subject(self) -> None:
         """Have whatever is saved from the page say what these choices are."""
         analysis, source = self.run(), self.data.title
-        model = [controls.variant_title(self.variant, self.data)]
+        model = [variant_title(self.variant, self.data)]
         if self.variant == AS_PREPARED:
             model = [str(analysis.recipe.formula)]
         model += [FAMILIES[self.family].title] if self.family else []
         model += [controls.ENGINES[self.engine]] if self.engine != "fast" else []
         if priors := analysis.recipe.priors:
-            model.append(f"priors {controls.priors_in_words(priors.items())}")
+            model.append(f"priors {priors_in_words(priors.items())}")
         source += f", poll {self.poll}" if self.poll else ""
         each = f" a {analysis.period}" if analysis.period else ""
         source += f", {self.size:,} respondents{each}, sample {self.sample}" if self.size else ""

@@ -1,7 +1,7 @@
 """The sidebar that pages share: data set, question, variant, predictors, sample and engine."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -14,23 +14,18 @@ from mrp_analysis.upload import AS_PREPARED, Upload
 from mrp_core.families import FAMILIES, FamilyName
 from mrp_core.fitting import Engine
 from mrp_core.model.description import Progress
-from mrp_core.model.variants import PARTS, STATE_PREDICTORS, split_variant
+from mrp_core.model.variants import PARTS
 from mrp_data.dataset import Dataset, SurveyQuestion
 from mrp_ui import downloads, text, url
 from mrp_ui.cache import PRIVATE
 from mrp_ui.page import input_errors
 from mrp_ui.progress import progress_bar
+from mrp_ui.titles import Prior, predictor_title, priors_in_words, variant_title
 
-Prior = float | tuple[float, float]  # an SD's scale, or a coefficient's mean and SD
 Priors = tuple[tuple[str, Prior], ...]
 EMBEDDED, OVER_TIME, UPLOAD = "cces-2016", "cces-2006-2010", "upload"
 ENGINES: dict[Engine, str] = {"fast": "Fast", "pymc": "PyMC"}
 SIZES = (100, 250, 500, 1000, 2000, 5000, 10_000)
-_OTHER_VARIANTS = {
-    AS_PREPARED: "Your model",
-    "paper": "Park, Gelman and Bafumi",
-    "complete_pooling": "Complete pooling",
-}
 _STARTING_POINTS = ("recommended", "baseline", "race_only", "no_demographics")
 
 
@@ -199,15 +194,6 @@ def write_priors(priors: Mapping[str, Prior]) -> None:
     url.write("priors", json.dumps(priors, separators=(",", ":")) if priors else None)
 
 
-def priors_in_words(priors: Iterable[tuple[str, Prior]]) -> str:
-    return "; ".join(
-        f"{term} mean {prior[0]:g}, SD {prior[1]:g}"
-        if isinstance(prior, tuple)
-        else f"{term} scale {prior:g}"
-        for term, prior in priors
-    )
-
-
 def fitting(
     job: object, engine: Engine, on_cancel: Callable[[], Any] | None = None
 ) -> AbstractContextManager[Progress]:
@@ -216,20 +202,6 @@ def fitting(
         on_cancel = on_cancel or (lambda: url.write("engine", None))
         return progress_bar(job, on_cancel=on_cancel, at_once=True)
     return progress_bar(job, at_once=not mrp.is_compiled())
-
-
-def predictor_title(name: str, data: Dataset | Upload | None = None) -> str:
-    """A data set's description of a vote says whose it is. An upload's own names are kept."""
-    described = data.predictors.get(name, name) if data else ""
-    if described == name or (described and name == "pres_vote"):
-        return described.partition(" (higher")[0].replace(" share of the", "")
-    return STATE_PREDICTORS.get(name, name)
-
-
-def variant_title(variant: str, data: Dataset | Upload | None = None) -> str:
-    """`baseline+dpsp` is Baseline + DPSP."""
-    titles = {name: part.title for name, part in PARTS.items()} | _OTHER_VARIANTS
-    return " + ".join(titles.get(n) or predictor_title(n, data) for n in split_variant(variant))
 
 
 def _unpack_variant_name(data: Dataset | Upload) -> None:

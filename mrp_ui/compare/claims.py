@@ -16,8 +16,9 @@ from mrp_analysis.study.claims import (
 from mrp_analysis.study.claims_study import SAMPLES
 from mrp_ui import text
 from mrp_ui.compare.shown import ShownStudy
-from mrp_ui.compare.variants import metric_title, metric_units, title_of
+from mrp_ui.compare.variants import metric_title, metric_units
 from mrp_ui.show import download_table, number_row, show_number
+from mrp_ui.titles import short_title
 
 _COLOURS = {REPRODUCED: "blue", CONTRADICTED: "orange"}
 _VERDICTS = {
@@ -29,7 +30,7 @@ _VERDICTS = {
 
 
 def show_claims(study: ShownStudy) -> None:
-    claims, provisional = judge_claims(study.runs, title=title_of), _why_provisional(study)
+    claims, provisional = judge_claims(study.runs, title=short_title), _why_provisional(study)
     counts = claims["verdict"].value_counts()
     with number_row():
         for verdict, hint in _VERDICTS.items():

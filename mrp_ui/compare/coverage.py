@@ -8,10 +8,11 @@ from mrp_analysis.study.fit_measures import rank_fit_measures
 from mrp_analysis.study.results import succeeded
 from mrp_ui import url
 from mrp_ui.compare.shown import ShownStudy
-from mrp_ui.compare.variants import at_one_size, title_of, titled
+from mrp_ui.compare.variants import at_one_size, titled
 from mrp_ui.figures.comparison import expected_against_realised
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.show import number_row, set_subject, show_figure, show_number
+from mrp_ui.titles import short_title
 from mrp_ui.units import NUMBER, POINTS, SHARE
 
 _NEEDS_INTERVALS = "This study has no intervals. Tick Intervals and run it again."
@@ -39,7 +40,7 @@ def show_coverage(study: ShownStudy) -> None:
         st.info(_NEEDS_INTERVALS)
         return
     with st.container(horizontal=True):
-        variants = {name: title_of(name) for name in runs["variant"].unique()}
+        variants = {name: short_title(name) for name in runs["variant"].unique()}
         variant = url.choose(st.selectbox, "Variant", "of", variants, "recommended", width=380)
         runs = at_one_size(study, runs)
     chosen = runs[runs["variant"] == variant]

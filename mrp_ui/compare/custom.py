@@ -18,10 +18,10 @@ from mrp_ui import text, url
 from mrp_ui.compare.running import carry_out
 from mrp_ui.compare.shown import NOT_RUN, ShownStudy
 from mrp_ui.compare.standard import sizes_for
-from mrp_ui.compare.variants import title_of
 from mrp_ui.controls import UPLOAD
 from mrp_ui.export import ENDINGS
 from mrp_ui.page import input_errors, uploads_allowed, warn_before_leaving
+from mrp_ui.titles import short_title
 
 MOST_RUNS = 200_000
 
@@ -129,7 +129,7 @@ def _study_form(data: Dataset) -> None:
         variants = st.multiselect(
             "Variants",
             standard,
-            format_func=title_of,
+            format_func=short_title,
             placeholder=f"All {len(standard)}",
             accept_new_options=True,
             filter_mode="prefix",

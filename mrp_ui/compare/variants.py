@@ -11,10 +11,10 @@ from mrp_analysis.study.scoring import SMALLEST_GROUP
 from mrp_core.model.variants import split_variant
 from mrp_ui import url
 from mrp_ui.compare.shown import ShownStudy
-from mrp_ui.controls import variant_title
 from mrp_ui.figures.comparison import by_size, gain_grid, helps_and_hurts, variant_colours
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.show import set_subject, show_figure
+from mrp_ui.titles import short_title
 from mrp_ui.units import POINTS, SHARE, Units
 
 # A metric's name, and which way is better.
@@ -30,9 +30,6 @@ _UNITLESS = ("correlation", "shrinkage", "state_sd")
 _RATIO = Units("ratio", digits=2)
 _MEASURED = {"state_sd": "State SD", "width": "Interval width"}
 _MOST_LINES = 6
-_YARDSTICK_TITLES = {"disaggregation": "Raw mean", "national_mean": "National mean"}
-_SHORT_TITLES = {"quad": "Four-way", "paired": "Paired", "linear": "Linear", "pres_vote": "Vote"}
-_SHORT_TITLES |= {"religious_conservative": "Religious share"}
 _RANKINGS = {
     "difference": "Difference from the baseline",
     "often": "How often it helps",
@@ -41,18 +38,8 @@ _RANKINGS = {
 }
 
 
-def title_of(variant: str) -> str:
-    """A variant's title, short enough for an axis."""
-    parts = split_variant(variant)
-    if set(parts) == {"baseline", "pres_vote", "ideology", "religious_conservative", "dpsp"}:
-        return "All four state predictors"
-    added = [part for part in parts if part != "baseline"] or parts
-    short = _YARDSTICK_TITLES if len(added) == 1 else _SHORT_TITLES
-    return " + ".join(short.get(part) or variant_title(part) for part in added)
-
-
 def titled(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(title=table["variant"].map(title_of))
+    return table.assign(title=table["variant"].map(short_title))
 
 
 def at_one_size(study: ShownStudy, runs: pd.DataFrame) -> pd.DataFrame:
@@ -85,7 +72,7 @@ def show_ranking(study: ShownStudy) -> None:
     # Raw means are so much worse that they would squash every other difference.
     shown = ranked[~ranked["variant"].isin([reference, "disaggregation"])]
     shown = titled(shown.dropna(subset="difference"))
-    other, units = title_of(reference), metric_units(metric)
+    other, units = short_title(reference), metric_units(metric)
     measure = units.titled(f"{metric_title(metric)} minus that of {other}")
     yardsticks = _yardsticks(ranked, metric, reference)
     by = f"by {metric_title(metric).lower()}"
@@ -121,7 +108,7 @@ def show_ranking(study: ShownStudy) -> None:
 def _yardsticks(ranked: pd.DataFrame, metric: str, reference: str) -> str:
     means = ranked.set_index("variant")["mean"].reindex([reference, *YARDSTICKS]).dropna()
     describe = (SHARE if metric == "congruence" else metric_units(metric)).write
-    return "; ".join(f"{title_of(name)}: {describe(mean)}" for name, mean in means.items()) + "."
+    return "; ".join(f"{short_title(name)}: {describe(mean)}" for name, mean in means.items()) + "."
 
 
 def show_sizes(study: ShownStudy) -> None:
@@ -135,14 +122,14 @@ def show_sizes(study: ShownStudy) -> None:
         st.multiselect,
         "Variants",
         "lines",
-        {name: title_of(name) for name in variants},
+        {name: short_title(name) for name in variants},
         usual or variants[:1],
     )
     runs = runs[runs["variant"].isin(chosen[:_MOST_LINES])]
     if len(chosen) > _MOST_LINES or not chosen:
         st.info(f"Choose from one to {_MOST_LINES} variants.")
         return
-    set_subject(model=", ".join(map(title_of, chosen)))
+    set_subject(model=", ".join(map(short_title, chosen)))
     how_to_read = {
         "mean_error": "Distance from the truth. Lower is better.",
         "correlation": "Agreement with the truth. 1 is perfect.",
@@ -166,14 +153,14 @@ def show_groups(study: ShownStudy) -> None:
         st.info("This study has no groups. Choose Groups within states and run it again.")
         return
     errors = comparison.group_errors(at_one_size(study, study.runs))
-    variants = {name: title_of(name) for name in errors["variant"].unique()}
+    variants = {name: short_title(name) for name in errors["variant"].unique()}
     usual = ["baseline", "recommended", "state_race+pres_vote", YARDSTICKS[0]]
     chosen = url.choose_many(st.multiselect, "Variants", "grouped", variants, usual)
     shown = titled(errors[errors["variant"].isin(chosen)])
     if shown.empty:
         st.info(f"Choose a variant. Groups need {SMALLEST_GROUP} people in a state to be scored.")
         return
-    set_subject(model=", ".join(map(title_of, chosen)))
+    set_subject(model=", ".join(map(short_title, chosen)))
     show_figure(
         dot_plot(
             shown,

@@ -22,6 +22,7 @@ from mrp_ui.figures.scatters import against_truth
 from mrp_ui.lesson.polls import QUESTION, VARIANT, SkewedPoll, cells_of_state, weighted_means
 from mrp_ui.show import number_row, set_subject, show_figure, show_number
 from mrp_ui.snippets import add_code
+from mrp_ui.titles import predictor_title, variant_title
 from mrp_ui.views.truth import show_metrics
 
 _SKEWED, _AVERAGES = SharedCache(24), SharedCache(64)
@@ -75,7 +76,7 @@ def _run_skewed(poll: SkewedPoll) -> Trial:
     set_subject(
         question=poll.data.questions[QUESTION].title,
         answers="Yes",
-        model=controls.variant_title(VARIANT, poll.data),
+        model=variant_title(VARIANT, poll.data),
         data=f"{poll.data.title}, {poll.size:,} respondents, poll {poll.sample}, "
         f"{skew} at {poll.odds}×",
     )
@@ -247,9 +248,7 @@ def by_hand(data: Dataset, figure_column: DeltaGenerator) -> None:
 
 
 def state_predictor(data: Dataset, figure_column: DeltaGenerator) -> None:
-    titles = {"none": "None"} | {
-        name: controls.predictor_title(name, data) for name in data.predictors
-    }
+    titles = {"none": "None"} | {name: predictor_title(name, data) for name in data.predictors}
     predictor = url.choose(
         st.pills,
         "State predictor",

@@ -9,11 +9,12 @@ from mrp_core.model.variants import variant_terms
 from mrp_data.dataset import Dataset
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
-from mrp_ui.controls import UPLOAD, fitting, variant_title
+from mrp_ui.controls import UPLOAD, fitting
 from mrp_ui.figures import theme
 from mrp_ui.figures.scatters import smoothed_scatter
 from mrp_ui.show import number_row, set_subject, show_figure, show_table
 from mrp_ui.snippets import add_code, recipe_code
+from mrp_ui.titles import variant_title
 from mrp_ui.views.truth import show_metrics
 
 _RUNS = SharedCache(64)

@@ -15,14 +15,14 @@ from mrp_core.model.variants import PARTS, variant_formula
 from mrp_ui import text, url
 from mrp_ui.cache import SharedCache
 from mrp_ui.choices import Choices
-from mrp_ui.controls import ENGINES, fitting, variant_title
+from mrp_ui.controls import ENGINES, fitting
 from mrp_ui.figures import theme
 from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.show import number_row, set_subject, show_figure, show_number
 from mrp_ui.snippets import add_code
+from mrp_ui.titles import in_words, variant_title
 from mrp_ui.units import NUMBER, Units, units_of
-from mrp_ui.views.model import in_words
 
 _COMPARISONS = SharedCache(32)
 _ENGINE_COLOURS = {ENGINES["fast"]: theme.MRP, ENGINES["pymc"]: theme.SECOND}

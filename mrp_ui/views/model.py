@@ -1,6 +1,6 @@
 """Inside a fit: its formula, diagnostics, coefficients, area effects and predictive check."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 import streamlit as st
@@ -8,10 +8,9 @@ import streamlit as st
 import mrp_core as mrp
 from mrp_analysis.analysis import Analysis
 from mrp_analysis.modelling.fit import Fit
-from mrp_analysis.trial import Trial
 from mrp_core.errors import InputError
 from mrp_ui import text, url
-from mrp_ui.controls import predictor_title
+from mrp_ui.choices import Choices
 from mrp_ui.figures import theme
 from mrp_ui.figures.effects import effects_plot
 from mrp_ui.figures.estimates import row_labels
@@ -19,9 +18,11 @@ from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.report.summary import links
 from mrp_ui.show import number_row, set_subject, show_figure, show_number
 from mrp_ui.snippets import add_code
+from mrp_ui.titles import in_words, predictor_titles
 from mrp_ui.units import NUMBER, Units, units_of
+from mrp_ui.views.comparisons import compare_engines, compare_variants
+from mrp_ui.views.priors import describe_priors, show_priors, show_sensitivity
 
-Offer = Callable[[pd.DataFrame], None]  # draws a way to set the priors of a table
 _TERMS = {
     "(1|": "`(1|g)` gives each level of `g` its own effect, pulled towards the others'",
     "walk(": "`walk(t)` is a smooth path over `t`, and `walk(t, g)` one for each level of `g`",
@@ -39,12 +40,8 @@ def area_of(analysis: Analysis) -> str:
     return area
 
 
-def show_model(
-    analysis: Analysis,
-    more: Mapping[str, tuple[str, Callable[[], None]]] | None = None,
-    offer: Offer | None = None,
-) -> None:
-    """Every view of a fit. `more` adds tabs: name -> (label, function that draws it)."""
+def show_model(analysis: Analysis, chosen: Choices | None = None) -> None:
+    """Every view of a fit. Given what was `chosen`, there are also those that refit it."""
     fit, area = analysis.fit, area_of(analysis)
     if analysis.recipe.chain:
         steps = dict(enumerate(links(analysis)))
@@ -65,10 +62,13 @@ def show_model(
             lambda: show_effects(fit, analysis),
         ),
         "check": ("Predictive check", lambda: show_predictive_check(fit, groups or [area], units)),
-        "priors": ("Priors", lambda: show_priors(fit, analysis, offer)),
-        **(more or {}),
-        "formula": ("Formula", lambda: show_formula(fit)),
+        "priors": ("Priors", lambda: show_priors(fit, analysis, chosen)),
     }
+    if chosen:
+        views["sensitivity"] = "Wider and narrower priors", lambda: show_sensitivity(chosen)
+        views["variants"] = "Compare variants", lambda: compare_variants(chosen)
+        views["engines"] = "Compare engines", lambda: compare_engines(chosen)
+    views["formula"] = "Formula", lambda: show_formula(fit)
     if area not in fit.formula.columns:
         del views["effects"]
     views[url.view({name: label for name, (label, _) in views.items()}, "model_view")][1]()
@@ -80,35 +80,7 @@ def show_formula(fit: Fit) -> None:
     st.code(formula, language=None, wrap_lines=True)
     hints = [hint for term, hint in _TERMS.items() if term in formula.replace(" ", "")]
     st.caption("; ".join(["`~` reads “is predicted by”", *hints]) + ".")
-    _describe_priors(fit)
-
-
-def _describe_priors(fit: Fit) -> None:
-    with st.expander("The priors in full"):
-        st.markdown("\n".join(f"- {text.markdown(prior)}" for prior in fit.describe_priors()))
-
-
-def show_priors(fit: Fit, analysis: Analysis, offer: Offer | None) -> None:
-    """Each prior beside its posterior."""
-    add_code("priors = fit.priors()")
-    table = fit.priors()
-    after = in_words(table, analysis).assign(is_sd=table["term"].str.startswith("sd("))
-    if offer:
-        offer(table.assign(title=after["term"]))
-    before = after.assign(**{end: table[f"prior_{end}"] for end in ("estimate", "lower", "upper")})
-    both = pd.concat([before.assign(source="Prior"), after.assign(source="Posterior")])
-    style: dict = {"colours": {"Prior": theme.COMPARISON, "Posterior": theme.MRP}, "units": NUMBER}
-    style["title"] = f"Effect on the {fit.model.family.units}"
-    columns = st.columns(2, gap="medium")
-    for column, (is_sd, rows) in zip(columns, both.groupby("is_sd"), strict=False):
-        with column:
-            show_figure(
-                dot_plot(rows, "term", series="source", **style),
-                f"{'Group SDs' if is_sd else 'Coefficients'}: prior and posterior",
-                "Where the blue 90% interval is much like the grey, the data said little.",
-                table[after["is_sd"] == is_sd],
-            )
-    _describe_priors(fit)
+    describe_priors(fit)
 
 
 def show_diagnostics(fit: Fit) -> None:
@@ -124,36 +96,6 @@ def show_diagnostics(fit: Fit) -> None:
             hint = "Steps at which PyMC's sampler lost its way. There should be none or very few."
             show_number("Divergences", f"{diagnostic.divergences:,}", hint)
     st.markdown(text.markdown(diagnostic.verdict))
-
-
-def predictor_titles(analysis: Analysis) -> dict[str, str]:
-    """The numbers that describe its areas. A built-in data set's other columns are results."""
-    if isinstance(analysis, Trial):
-        data = analysis.target.data
-        return {name: predictor_title(name, data) for name in data.predictors}
-    areas = analysis.prepared.areas
-    return {} if areas is None else {name: name for name in areas.select_dtypes("number")}
-
-
-def in_words(terms: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:
-    """A table of terms, with each named for a reader."""
-    titles = predictor_titles(analysis)
-
-    def title(term: str) -> str:
-        function, _, inside = term.removesuffix(")").partition("(")
-        if function == "sd":
-            return f"SD: {title(inside)}"
-        if function == "walk":
-            return f"Path over {inside.replace(', ', ' by ')}"
-        if function == "spatial":
-            return f"Neighbours, by {inside}"
-        if function in ("pooled", "index"):
-            return f"{function.capitalize()}: {text.count(len(inside.split(', ')), 'predictor')}"
-        name = text.heading if isinstance(analysis, Trial) else str
-        return " × ".join(titles.get(part) or name(part) for part in term.split(":"))
-
-    named = terms["term"].map(title)
-    return terms.assign(term=named) if named.nunique() == terms["term"].nunique() else terms
 
 
 def show_coefficients(fit: Fit, analysis: Analysis) -> None:

@@ -1,4 +1,4 @@
-"""A fit's priors: set by the visitor, and how much the estimates depend on them."""
+"""A fit's priors: beside their posteriors, set by the visitor, and how much the estimates depend on them."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,15 +6,18 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from mrp_analysis.analysis import Analysis
+from mrp_analysis.modelling.fit import Fit
 from mrp_ui import text, url
 from mrp_ui.choices import Choices
-from mrp_ui.controls import Prior, write_priors
+from mrp_ui.controls import write_priors
 from mrp_ui.figures import theme
 from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.show import number_row, show_figure, show_number
 from mrp_ui.snippets import add_code
-from mrp_ui.units import units_of
+from mrp_ui.titles import Prior, in_words
+from mrp_ui.units import NUMBER, units_of
 
 # A name in the page's Python, then its title, its multiple of each prior's width, and its colour.
 _WIDTHS = {
@@ -52,10 +55,34 @@ def set_prior(priors: pd.DataFrame, save: Callable[[str, Prior], None]) -> None:
         st.error(f"Fill in each box. The {[*hints][-1]} must be above zero.")
 
 
-def offer_priors(chosen: Choices, priors: pd.DataFrame) -> None:
-    """What is set here follows the visitor to other pages."""
-    with st.expander("Set a prior"):
-        set_prior(priors, lambda term, to: write_priors(dict(chosen.priors) | {term: to}))
+def describe_priors(fit: Fit) -> None:
+    with st.expander("The priors in full"):
+        st.markdown("\n".join(f"- {text.markdown(prior)}" for prior in fit.describe_priors()))
+
+
+def show_priors(fit: Fit, analysis: Analysis, chosen: Choices | None) -> None:
+    """Each prior beside its posterior. One that is set here follows the visitor to other pages."""
+    add_code("priors = fit.priors()")
+    table = fit.priors()
+    after = in_words(table, analysis).assign(is_sd=table["term"].str.startswith("sd("))
+    if chosen:
+        with st.expander("Set a prior"):
+            titled = table.assign(title=after["term"])
+            set_prior(titled, lambda term, to: write_priors(dict(chosen.priors) | {term: to}))
+    before = after.assign(**{end: table[f"prior_{end}"] for end in ("estimate", "lower", "upper")})
+    both = pd.concat([before.assign(source="Prior"), after.assign(source="Posterior")])
+    style: dict = {"colours": {"Prior": theme.COMPARISON, "Posterior": theme.MRP}, "units": NUMBER}
+    style["title"] = f"Effect on the {fit.model.family.units}"
+    columns = st.columns(2, gap="medium")
+    for column, (is_sd, rows) in zip(columns, both.groupby("is_sd"), strict=False):
+        with column:
+            show_figure(
+                dot_plot(rows, "term", series="source", **style),
+                f"{'Group SDs' if is_sd else 'Coefficients'}: prior and posterior",
+                "Where the blue 90% interval is much like the grey, the data said little.",
+                table[after["is_sd"] == is_sd],
+            )
+    describe_priors(fit)
 
 
 def show_sensitivity(chosen: Choices) -> None:

@@ -8,8 +8,9 @@ import streamlit as st
 
 from mrp_core.errors import InputError
 from mrp_data.matching.outlines import match_outlines
-from mrp_ui import controls, text
+from mrp_ui import text
 from mrp_ui.page import input_errors
+from mrp_ui.titles import priors_in_words
 from mrp_ui.views.priors import set_prior
 from mrp_ui.your_data.draft import Draft
 from mrp_ui.your_data.fitted import first_analysis, fit_draft
@@ -49,7 +50,7 @@ def choose_priors(draft: Draft) -> None:
     with st.expander("Your own priors", bool(priors) or width != 1), input_errors():
         for term, prior in priors.items():
             undo = partial(draft.choose, priors={t: p for t, p in priors.items() if t != term})
-            words = f"{controls.priors_in_words([(term, prior)])}."
+            words = f"{priors_in_words([(term, prior)])}."
             show_choice(words, undo, draft.key("undo prior", term))
         if width != 1:
             undo = partial(draft.choose, prior_width=1)
