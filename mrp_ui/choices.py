@@ -8,6 +8,7 @@ import streamlit as st
 
 import mrp_core as mrp
 from mrp_analysis.analysis import Analysis
+from mrp_analysis.recipe import Recipe
 from mrp_analysis.target import find_target
 from mrp_analysis.upload import AS_PREPARED, Upload
 from mrp_core.families import FAMILIES, FamilyName
@@ -22,6 +23,7 @@ from mrp_ui.titles import priors_in_words, variant_title
 
 # A fit to a large sample can hold a hundred times the draws of a small one, so fewer are kept.
 _SMALL_FITS, _LARGE_FITS = SharedCache(64), SharedCache(6)
+_PLAIN = Recipe()
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,13 @@ class Choices:
     @property
     def options(self) -> dict:
         """The keywords that are not at their defaults."""
-        priors, width = dict(self.priors), self.prior_width
         options: dict = {"poll": self.poll, "family": self.family, "engine": self.engine}
-        if isinstance(self.data, Upload) and (priors or width != 1):  # on top of the recipe's own
-            priors, width = self.data.recipe.priors | priors, self.data.recipe.prior_width * width
-        options |= {"priors": priors} if priors else {}
-        options |= {"prior_width": width} if self.prior_width != 1 else {}
+        # An upload's are on top of those in its recipe.
+        recipe = self.data.recipe if isinstance(self.data, Upload) else _PLAIN
+        if self.priors:
+            options["priors"] = recipe.priors | dict(self.priors)
+        if self.prior_width != 1:
+            options["prior_width"] = recipe.prior_width * self.prior_width
         return {name: value for name, value in options.items() if value not in (None, "fast")}
 
     def run(self, on_cancel: Callable[[], Any] | None = None) -> Analysis:
@@ -84,9 +87,9 @@ class Choices:
             f'"{self.variant}", size={self.size}, sample={self.sample}{options})'
         )
 
-    def name_subject(self) -> None:
-        """Have whatever is saved from the page say what these choices are."""
-        analysis, source = self.run(), self.data.title
+    def run_as_subject(self) -> Analysis:
+        """The analysis. Whatever is saved from the rest of the page says what these choices are."""
+        analysis = self.run()
         model = [variant_title(self.variant, self.data)]
         if self.variant == AS_PREPARED:
             model = [str(analysis.recipe.formula)]
@@ -94,11 +97,12 @@ class Choices:
         model += [controls.ENGINES[self.engine]] if self.engine != "fast" else []
         if priors := analysis.recipe.priors:
             model.append(f"priors {priors_in_words(priors.items())}")
-        source += f", poll {self.poll}" if self.poll else ""
+        source = self.data.title + (f", poll {self.poll}" if self.poll else "")
         each = f" a {analysis.period}" if analysis.period else ""
         source += f", {self.size:,} respondents{each}, sample {self.sample}" if self.size else ""
         set_subject(question=summary.title(analysis), model=", ".join(model), data=source)
         set_subject(answers=summary.yes_answers(analysis))
+        return analysis
 
 
 def choose(*, over_time: bool = False) -> Choices:

@@ -1,7 +1,9 @@
 """Put a figure or a table on the page, with a way to save it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -19,14 +21,14 @@ def set_subject(**parts: str) -> None:
 
     The parts are those of `Subject`, in plain text. Any that is not given stays as it was.
     """
-    st.session_state["subject"] = replace(_subject(), **parts)
+    st.session_state["subject"] = replace(page_subject(), **parts)
 
 
 def clear_subject() -> None:
     st.session_state["subject"] = Subject()
 
 
-def _subject() -> Subject:
+def page_subject() -> Subject:
     return st.session_state.get("subject", Subject())
 
 
@@ -37,19 +39,13 @@ def show_figure(
 
     Give a `key` if two figures on a page could share a title.
     """
-    subject, key = _subject(), key or text.slug(title)
+    subject, key = page_subject(), key or text.slug(title)
     with st.container(gap=None):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"**{text.markdown(title)}**", width="stretch")
             with st.popover("Save", type="tertiary", key=f"save-{key}"):
-                st.download_button(
-                    "Figure (HTML)",
-                    lambda: figure_page(figure, title, how_to_read, subject),
-                    f"{subject.file_name(title)}.html",
-                    "text/html",
-                    key=f"figure-{key}",
-                    on_click="ignore",
-                )
+                html = partial(figure_page, figure, title, how_to_read, subject)
+                download("Figure (HTML)", html, f"{title}.html", subject, key=f"figure-{key}")
                 download_table("Data (CSV)", data, f"{title}.csv", key=f"data-{key}")
                 st.caption("For a PNG, point at the figure and click the camera.")
         st.caption(text.markdown(how_to_read))
@@ -61,20 +57,19 @@ def show_figure(
         )
 
 
-def download_table(label: str, table: pd.DataFrame, file_name: str, *, key: str) -> None:
-    """A button that builds the file only when clicked. The name's ending picks the format.
-
-    The page's subject is added to the name and to the columns.
-    """
-    subject = _subject()
+def download(
+    label: str, build: Callable[[], str | bytes], file_name: str, subject: Subject, **style: Any
+) -> None:
+    """A button that builds its file only when clicked. The `subject` is added to the name."""
     title, _, ending = file_name.rpartition(".")
-    st.download_button(
-        label,
-        lambda: table_bytes(subject.label(table), f".{ending}"),
-        f"{subject.file_name(title)}.{ending}",
-        key=key,
-        on_click="ignore",
-    )
+    name = f"{subject.file_name(title)}.{ending}"
+    st.download_button(label, build, name, on_click="ignore", **style)
+
+
+def download_table(label: str, table: pd.DataFrame, file_name: str, *, key: str) -> None:
+    """The name's ending picks the format. The page's subject is also added to the columns."""
+    subject, ending = page_subject(), "." + file_name.rpartition(".")[2]
+    download(label, lambda: table_bytes(subject.label(table), ending), file_name, subject, key=key)
 
 
 def number_row() -> DeltaGenerator:
@@ -102,12 +97,12 @@ def show_table(
     for column in table:
         heading = text.heading(column)
         if column in measured or column in gaps:
-            own, digits = units if column in measured else units.gap, units.digits or 0
+            scale = units if column in measured else units.gap
+            values, digits = scale.factor * table[column], units.digits or 0
             # What rounds to zero would otherwise keep its minus sign.
-            values = own.factor * table[column]
             shown[column] = values.mask(values.between(-0.5 / 10**digits, 0), 0.0)
-            form = f"%,.{digits}f" + ("%%" if own.are_shares else "")
-            columns[column] = st.column_config.NumberColumn(own.titled(heading), format=form)
+            form = f"%,.{digits}f" + ("%%" if scale.are_shares else "")
+            columns[column] = st.column_config.NumberColumn(scale.titled(heading), format=form)
         else:
             columns[column] = st.column_config.Column(heading)
     st.dataframe(shown, hide_index=True, column_config=columns, placeholder=text.MISSING)

@@ -55,8 +55,7 @@ with page("Elections", heading=False):
             )
         engine = controls.choose_engine()
     chosen = of_year(year, poll=poll, engine=engine)
-    paper = chosen.run()
-    chosen.name_subject()
+    paper = chosen.run_as_subject()
     with reproduced():
         table, errors = election.compare_pooling(chosen)
         add_code("fit = analysis.fit")

@@ -15,8 +15,7 @@ with page("Explore", heading=False):
     heading = st.container(horizontal=True, vertical_alignment="center")
     with heading.container(width="stretch"):
         headline(chosen.title)
-    analysis = chosen.run()
-    chosen.name_subject()
+    analysis = chosen.run_as_subject()
     st.markdown(summary.source(analysis))
     answers = choose_answers(analysis)
     with heading.container(horizontal=True, wrap=False, width="content"):

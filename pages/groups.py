@@ -13,7 +13,6 @@ with page("Groups", heading=False):
     )
     same_as = chosen.data.question(chosen.question).same_as
     variables = [name for name in chosen.data.cell_variables if name != same_as]
-    analysis = chosen.run()
-    chosen.name_subject()
+    analysis = chosen.run_as_subject()
     with reproduced(chosen.code()):
         show_groups(analysis, *choose_groups(variables, analysis))

@@ -8,6 +8,5 @@ from mrp_ui.views.model import show_model
 with page("Model", heading=False):
     chosen = choices.choose()
     headline(f"{chosen.title} · the model")
-    chosen.name_subject()
     with reproduced(chosen.code()):
-        show_model(chosen.run(), chosen)
+        show_model(chosen.run_as_subject(), chosen)

@@ -38,8 +38,7 @@ with page("Policy", heading=False):
             "and the whole survey stands in for the truth.",
         )
         chosen = Choices(data, bill, variant, size, sample)
-        analysis = chosen.run()
-        chosen.name_subject()
+        analysis = chosen.run_as_subject()
         with reproduced(chosen.code(), 'votes = mrp.load_dataset("senate-109").survey'):
             policies = Policies(bill, None, (control,) if control else ())
             show_policy(analysis, (), policies, senate.survey)
@@ -48,8 +47,7 @@ with page("Policy", heading=False):
         question = controls.choose_question(upload)
         chosen = Choices(upload, question, controls.choose_variant(upload), size=None)
         headline(chosen.title, "Does policy follow what your poll says of each area?")
-        analysis = chosen.run()
-        chosen.name_subject()
+        analysis = chosen.run_as_subject()
         answers = choose_answers(analysis)
         if (own := choose_own(analysis)) and own.table:
             with reproduced(chosen.code(), f"votes = mrp.read_table({own.table.name!r})"):

@@ -12,8 +12,7 @@ from mrp_ui.views.trends import show_trends
 with page("Trends", heading=False):
     chosen = choices.choose(over_time=True)
     headline(f"{chosen.title}, over time")
-    analysis = chosen.run()
-    chosen.name_subject()
+    analysis = chosen.run_as_subject()
     st.markdown(summary.source(analysis))
     answers = choose_answers(analysis)
     with reproduced(chosen.code()):

@@ -12,7 +12,7 @@ from mrp_data.dataset import Dataset
 from mrp_ui import text
 from mrp_ui.export import table_bytes
 from mrp_ui.saved import Subject
-from mrp_ui.show import set_subject
+from mrp_ui.show import download, set_subject
 
 # An optional column of a saved study: how many of its planned runs were never made.
 NOT_RUN = "runs_not_made"
@@ -104,7 +104,5 @@ class ShownStudy:
     def offer_runs(self) -> None:
         """A file that this page can open again, so it gains none of the subject's columns."""
         runs = self.runs.assign(**{NOT_RUN: self.not_run}) if self.not_run else self.runs
-        name = Subject(self.questions, data=self.source).file_name("study")
-        st.download_button(
-            "Save these runs", lambda: table_bytes(runs, ".csv"), f"{name}.csv", on_click="ignore"
-        )
+        subject = Subject(self.questions, data=self.source)
+        download("Save these runs", lambda: table_bytes(runs, ".csv"), "study.csv", subject)

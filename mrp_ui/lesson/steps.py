@@ -66,9 +66,8 @@ def show_poll_number() -> None:
 
 
 def _run(chosen: Choices) -> Trial:
-    chosen.name_subject()
     add_code(chosen.code(), "table, metrics = analysis.table(), analysis.metrics")
-    return cast(Trial, chosen.run())
+    return cast(Trial, chosen.run_as_subject())
 
 
 def _run_skewed(poll: SkewedPoll) -> Trial:

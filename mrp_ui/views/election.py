@@ -86,7 +86,7 @@ def show_ratings(chosen: Choices, questions: Sequence[str]) -> None:
     )
     for place, each, table in zip(st.columns(len(rated), gap="medium"), rated, tables, strict=True):
         add_code(each.code(each.question), f"{each.question}s = {each.question}.table()")
-        each.name_subject()
+        each.run_as_subject()
         exhibit = estimate_map(table, "state", us_states(), units, scale)
         with place:
             show_figure(*exhibit._replace(title=each.title))

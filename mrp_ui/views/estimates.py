@@ -1,7 +1,9 @@
 """The views of an analysis's estimates, whether or not it knows the truth."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -17,7 +19,8 @@ from mrp_ui.figures.estimates import every_answer, ranking
 from mrp_ui.figures.seats import winner_maps
 from mrp_ui.report import summary
 from mrp_ui.report.deliver import result_bytes
-from mrp_ui.show import set_subject, show_figure, show_table
+from mrp_ui.saved import Subject
+from mrp_ui.show import download, page_subject, set_subject, show_figure, show_table
 from mrp_ui.snippets import add_code, answers_code, combined
 from mrp_ui.units import units_of
 from mrp_ui.views import truth
@@ -123,30 +126,22 @@ def show_view(analysis: Analysis, view: str, answers: Sequence[str]) -> None:
 
 
 def show_downloads(analysis: Analysis | Poll, answers: Sequence[str]) -> None:
-    """Each file is built only when its button is clicked."""
-    subject = replace(
-        st.session_state["subject"],
-        period="",
-        answers=" + ".join(answers) or summary.yes_answers(analysis),
-    )
+    whole = replace(page_subject(), period="", answers=summary.yes_answers(analysis))
+    added_up = replace(whole, answers=" + ".join(answers)) if answers else whole
 
-    def button(label: str, build: Callable[[], Any], name: str, ending: str, **style: Any) -> None:
-        st.download_button(
-            label, build, subject.file_name(name) + ending, on_click="ignore", **style
-        )
+    def result(label: str, name: str, subject: Subject, **style: Any) -> None:
+        build = partial(result_bytes, analysis, Path(name).suffix, answers)
+        download(label, build, name, subject, **style)
 
-    def result(ending: str) -> Callable[[], bytes]:
-        return lambda: result_bytes(analysis, ending, answers)
-
-    button("Download the report", result(".html"), "report", ".html", type="primary")
+    result("Download the report", "report.html", added_up, type="primary")
     with st.popover("Other files"):
-        button("Estimates (Excel)", result(".xlsx"), "estimates", ".xlsx")
-        button("Figures for slides (PNG)", result(".zip"), "figures", ".zip")
-        # The rest hold every answer.
-        subject = replace(subject, answers=summary.yes_answers(analysis))
-        button("Estimates (CSV)", result(".csv"), "estimates", ".csv")
+        result("Estimates (Excel)", "estimates.xlsx", added_up)
+        result("Figures for slides (PNG)", "figures.zip", added_up)
+        result("Estimates (CSV)", "estimates.csv", whole)
         if isinstance(analysis, Analysis):
-            button("Draws (CSV)", lambda: table_bytes(analysis.draws(), ".csv"), "draws", ".csv")
+            download(
+                "Draws (CSV)", lambda: table_bytes(analysis.draws(), ".csv"), "draws.csv", whole
+            )
         if not isinstance(analysis, Trial):
             st.download_button("Recipe", analysis.recipe.to_json, "recipe.json", on_click="ignore")
             st.caption("The recipe holds your choices, to repeat them on the next wave.")

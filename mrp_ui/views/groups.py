@@ -22,7 +22,7 @@ from mrp_ui.figures.estimates import group_size, interval_notes, row_labels
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import estimate_scale
-from mrp_ui.show import number_row, set_subject, show_figure, show_number, show_table
+from mrp_ui.show import number_row, page_subject, set_subject, show_figure, show_number, show_table
 from mrp_ui.snippets import add_code, combined, recipe_code
 from mrp_ui.units import Units, units_of
 from mrp_ui.views.estimates import choose_answers, say_when, share_of
@@ -117,7 +117,7 @@ def _fitted_for(analysis: Analysis, by: list[str]) -> Analysis:
     before = analysis.fit.formula.varying
     if added := [" × ".join(t.groups) for t in fitted.fit.formula.varying if t not in before]:
         st.caption(text.markdown(f"The model is refitted with a term for {' and '.join(added)}."))
-        set_subject(model=" + ".join([st.session_state["subject"].model, *added]))
+        set_subject(model=" + ".join([page_subject().model, *added]))
     return fitted
 
 
