@@ -1,9 +1,9 @@
 """Put a figure or a table on the page, with a way to save it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,6 +14,8 @@ from mrp_ui import text
 from mrp_ui.export import table_bytes
 from mrp_ui.saved import Subject, figure_config, figure_page
 from mrp_ui.units import MEASURED, SHARE, Units
+
+Item = TypeVar("Item")
 
 
 def set_subject(**parts: str) -> None:
@@ -70,6 +72,16 @@ def download_table(label: str, table: pd.DataFrame, file_name: str, *, key: str)
     """The name's ending picks the format. The page's subject is also added to the columns."""
     subject, ending = page_subject(), "." + file_name.rpartition(".")[2]
     download(label, lambda: table_bytes(subject.label(table), ending), file_name, subject, key=key)
+
+
+def in_columns(
+    items: Iterable[Item], across: int = 2, gap: Literal["small", "medium"] = "medium"
+) -> Iterator[tuple[DeltaGenerator, Item]]:
+    """Each item with its place, in rows of equal columns."""
+    for position, item in enumerate(items):
+        if position % across == 0:
+            columns = st.columns(across, gap=gap)
+        yield columns[position % across], item
 
 
 def number_row() -> DeltaGenerator:

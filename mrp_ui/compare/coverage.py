@@ -11,7 +11,7 @@ from mrp_ui.compare.shown import ShownStudy
 from mrp_ui.compare.variants import at_one_size, titled
 from mrp_ui.figures.comparison import expected_against_realised
 from mrp_ui.figures.intervals import dot_plot
-from mrp_ui.show import number_row, set_subject, show_figure, show_number
+from mrp_ui.show import in_columns, number_row, set_subject, show_figure, show_number
 from mrp_ui.titles import short_title
 from mrp_ui.units import NUMBER, POINTS, SHARE
 
@@ -78,9 +78,7 @@ def show_fit_measures(study: ShownStudy) -> None:
         "across": ("Which measures foretell the error?", "over all runs"),
         "within": ("Which pick the better model?", "among variants on one sample"),
     }
-    for column, (kind, (title, where)) in zip(
-        st.columns(2, gap="medium"), questions.items(), strict=True
-    ):
+    for column, (kind, (title, where)) in in_columns(questions.items()):
         names = {kind: "estimate", f"{kind}_lower": "lower", f"{kind}_upper": "upper"}
         table = ranked.rename(columns=names).sort_values("estimate", key=abs, ascending=False)
         with column:

@@ -13,7 +13,7 @@ from mrp_ui import url
 from mrp_ui.compare.shown import ShownStudy
 from mrp_ui.figures.comparison import by_size, gain_grid, helps_and_hurts, variant_colours
 from mrp_ui.figures.intervals import dot_plot
-from mrp_ui.show import set_subject, show_figure
+from mrp_ui.show import in_columns, set_subject, show_figure
 from mrp_ui.titles import short_title
 from mrp_ui.units import POINTS, SHARE, Units
 
@@ -135,9 +135,7 @@ def show_sizes(study: ShownStudy) -> None:
         "correlation": "Agreement with the truth. 1 is perfect.",
         "shrinkage": "Spread over true spread. 1 is ideal.",
     }
-    for column, (metric, sentence) in zip(
-        st.columns(3, gap="medium"), how_to_read.items(), strict=True
-    ):
+    for column, (metric, sentence) in in_columns(how_to_read.items(), 3):
         summary = comparison.summarise(runs, metric)
         scaled = summary.assign(
             **metric_units(metric).factor * summary[["estimate", "lower", "upper"]]

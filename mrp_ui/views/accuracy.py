@@ -12,7 +12,7 @@ from mrp_ui.cache import SharedCache
 from mrp_ui.controls import UPLOAD, fitting
 from mrp_ui.figures import theme
 from mrp_ui.figures.scatters import smoothed_scatter
-from mrp_ui.show import number_row, set_subject, show_figure, show_table
+from mrp_ui.show import in_columns, number_row, set_subject, show_figure, show_table
 from mrp_ui.snippets import add_code, recipe_code
 from mrp_ui.titles import variant_title
 from mrp_ui.views.truth import show_metrics
@@ -109,7 +109,7 @@ def show_accuracy(runs: pd.DataFrame, data: Dataset, variant: str) -> None:
         return
     drawn = table.assign(**{name: 100 * table[name] for name in _POINTS})
     colours = {variant_title("baseline"): theme.COMPARISON, variant_title(variant, data): theme.MRP}
-    for place, (column, axis, title, how) in zip(st.columns(3), _FIGURES, strict=True):
+    for place, (column, axis, title, how) in in_columns(_FIGURES, 3, "small"):
         figure = smoothed_scatter(
             drawn,
             "true_sd",

@@ -20,7 +20,7 @@ from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import estimate_scale, vote_scale
 from mrp_ui.figures.scatters import against_truth
-from mrp_ui.show import number_row, set_subject, show_figure, show_number, show_table
+from mrp_ui.show import in_columns, number_row, set_subject, show_figure, show_number, show_table
 from mrp_ui.snippets import add_code
 from mrp_ui.units import units_of
 
@@ -84,7 +84,7 @@ def show_ratings(chosen: Choices, questions: Sequence[str]) -> None:
         "Respondents also rated each candidate from 0 (cold) to 97 (warm). The same model, for a "
         "continuous answer, gives each state's mean rating. No result exists to check it against."
     )
-    for place, each, table in zip(st.columns(len(rated), gap="medium"), rated, tables, strict=True):
+    for place, (each, table) in in_columns(zip(rated, tables, strict=True)):
         add_code(each.code(each.question), f"{each.question}s = {each.question}.table()")
         each.run_as_subject()
         exhibit = estimate_map(table, "state", us_states(), units, scale)
@@ -95,8 +95,7 @@ def show_ratings(chosen: Choices, questions: Sequence[str]) -> None:
 def show_maps(table: pd.DataFrame) -> None:
     maps = {column: (name, meaning) for column, (name, _, meaning) in POOLING.items()}
     maps["truth"] = ("Result", "The election itself")
-    places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium")]
-    for place, (column, (name, meaning)) in zip(places, maps.items(), strict=True):
+    for place, (column, (name, meaning)) in in_columns(maps.items()):
         values = table.set_index("state")[column]
         with place:
             show_figure(
@@ -109,20 +108,14 @@ def show_maps(table: pd.DataFrame) -> None:
 
 def show_scatters(table: pd.DataFrame) -> None:
     span = theme.padded_range(table[[*POOLING, "truth"]])
-    for place, (column, (name, colour, _)) in zip(
-        st.columns(3, gap="medium"), POOLING.items(), strict=True
-    ):
+    for place, (column, (name, colour, _)) in in_columns(POOLING.items(), 3):
         figure = against_truth(
             table, column, name=name, truth="Result", colour=colour, span=span, height=330
         )
+        how = "A state on the dashed line is exactly right."
+        shown = table[["state", column, "truth", "respondents"]]
         with place:
-            how = "A state on the dashed line is exactly right."
-            show_figure(
-                figure,
-                f"{name} against the result",
-                how,
-                table[["state", column, "truth", "respondents"]],
-            )
+            show_figure(figure, f"{name} against the result", how, shown)
 
 
 def show_unpolled(table: pd.DataFrame) -> None:

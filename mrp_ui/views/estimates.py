@@ -20,7 +20,7 @@ from mrp_ui.figures.seats import winner_maps
 from mrp_ui.report import summary
 from mrp_ui.report.deliver import result_bytes
 from mrp_ui.saved import Subject
-from mrp_ui.show import download, page_subject, set_subject, show_figure, show_table
+from mrp_ui.show import download, in_columns, page_subject, set_subject, show_figure, show_table
 from mrp_ui.snippets import add_code, answers_code, combined
 from mrp_ui.units import units_of
 from mrp_ui.views import truth
@@ -104,7 +104,7 @@ def show_view(analysis: Analysis, view: str, answers: Sequence[str]) -> None:
             if outlines:
                 names = list(whole.categories)
                 maps = winner_maps(whole.leaders(), names, outlines, ordered=family.is_ordered)
-                for column, exhibit in zip(st.columns(2, gap="medium"), maps, strict=True):
+                for column, exhibit in in_columns(maps):
                     with column:
                         show_figure(*exhibit)
             show_figure(*every_answer(analysis.table(by), by, ordered=family.is_ordered))

@@ -22,7 +22,15 @@ from mrp_ui.figures.estimates import group_size, interval_notes, row_labels
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.figures.maps import area_map
 from mrp_ui.figures.scales import estimate_scale
-from mrp_ui.show import number_row, page_subject, set_subject, show_figure, show_number, show_table
+from mrp_ui.show import (
+    in_columns,
+    number_row,
+    page_subject,
+    set_subject,
+    show_figure,
+    show_number,
+    show_table,
+)
 from mrp_ui.snippets import add_code, combined, recipe_code
 from mrp_ui.units import Units, units_of
 from mrp_ui.views.estimates import choose_answers, say_when, share_of
@@ -134,9 +142,7 @@ def _show_maps(crossings: _Crossings, area: str, by: list[str], outlines: Outlin
     # One scale for every map, so that a colour can be compared across them.
     scale, areas = estimate_scale(table["estimate"], units=crossings.units), pd.unique(table[area])
     across = 2 if len(groups) in (1, 2, 4) else 3
-    for position, group in enumerate(groups):
-        if position % across == 0:
-            columns = st.columns(across, gap="medium")
+    for place, (position, group) in in_columns(enumerate(groups), across):
         shown = table[labels == group]
         figure = area_map(
             outlines,
@@ -147,7 +153,7 @@ def _show_maps(crossings: _Crossings, area: str, by: list[str], outlines: Outlin
             height=300 if across == 2 else 230,
         )
         size = group_size(*shown[["respondents", "population"]].sum(min_count=1))
-        with columns[position % across]:
+        with place:
             how = f"Darker is a larger {crossings.units.noun}; {size}."
             show_figure(figure, group, how, shown, key=f"group-{position}")
 

@@ -1,6 +1,7 @@
 """Inside a fit: its formula, diagnostics, coefficients, area effects and predictive check."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -100,38 +101,28 @@ def show_diagnostics(fit: Fit) -> None:
 
 def show_coefficients(fit: Fit, analysis: Analysis) -> None:
     add_code("table, group_sds = fit.coefficients(), fit.group_sds()")
-    scale = f"Effect on the {fit.model.family.units}"
+
+    def show(terms: pd.DataFrame, title: str, axis: str, how_to_read: str) -> None:
+        table = in_words(terms, analysis)
+        series = "category" if "category" in table and table["category"].notna().all() else None
+        figure = dot_plot(table, "term", series=series, title=axis, units=NUMBER, reference=0)
+        show_figure(figure, title, how_to_read, table)
+
     left, right = st.columns(2, gap="medium")
     with left:
-        table = in_words(fit.coefficients(), analysis)
-        show_figure(
-            dot_plot(table, "term", series=_series(table), title=scale, units=NUMBER, reference=0),
-            "Coefficients",
-            "The effect of one unit of each predictor, with its 90% interval; zero is no effect.",
-            table,
-        )
-    table = in_words(fit.group_sds(), analysis)
-    if len(table):
+        how = "The effect of one unit of each predictor, with its 90% interval; zero is no effect."
+        show(fit.coefficients(), "Coefficients", f"Effect on the {fit.model.family.units}", how)
+    if len(group_sds := fit.group_sds()):
         with right:
-            show_figure(
-                dot_plot(
-                    table, "term", series=_series(table), title="SD", units=NUMBER, reference=0
-                ),
-                "Group SDs",
-                "How much the levels of each variable differ, other things being equal.",
-                table,
-            )
+            how = "How much the levels of each variable differ, other things being equal."
+            show(group_sds, "Group SDs", "SD", how)
 
 
 def show_effects(fit: Fit, analysis: Analysis) -> None:
     area, areas, titles = area_of(analysis), analysis.prepared.areas, predictor_titles(analysis)
     add_code(f"table = fit.effects({area!r}, total=True)")
-    table = fit.effects(area, total=True)
+    table = _one_answer(fit.effects(area, total=True), fit, st.selectbox, width=300)
     title = f"{area.capitalize()} effects"
-    if "category" in table:
-        answer = url.choose(st.selectbox, "Answer", "answer", list(fit.categories), width=300)
-        table = table[table["category"] == answer]
-        set_subject(answers=answer)
     predictors = sorted(titles, key=lambda name: name not in fit.formula.columns)
     if areas is None or area not in areas or not predictors:
         ranked = table.sort_values("estimate", ascending=False)
@@ -157,12 +148,8 @@ def show_effects(fit: Fit, analysis: Analysis) -> None:
 def show_predictive_check(fit: Fit, variables: Sequence[str], units: Units) -> None:
     left, right = st.columns(2, gap="medium")
     by = url.choose(left.selectbox, "Check by", "check_by", list(variables))
-    table = mrp.predictive_check(fit, by=by)
     add_code(f"table = mrp.predictive_check(fit, by={by!r})")
-    if "category" in table:
-        answer = url.choose(right.selectbox, "Answer", "answer", list(fit.categories))
-        table = table[table["category"] == answer]
-        set_subject(answers=answer)
+    table = _one_answer(mrp.predictive_check(fit, by=by), fit, right.selectbox)
     table = table[table["respondents"] > 0]
     if len(table) > 12:
         table = table.sort_values("respondents", ascending=False)
@@ -187,5 +174,12 @@ def show_predictive_check(fit: Fit, variables: Sequence[str], units: Units) -> N
     )
 
 
-def _series(table: pd.DataFrame) -> str | None:
-    return "category" if "category" in table and table["category"].notna().all() else None
+def _one_answer(
+    table: pd.DataFrame, fit: Fit, widget: Callable[..., Any], **style: Any
+) -> pd.DataFrame:
+    """The rows for an answer that the visitor picks, if each answer has its own."""
+    if "category" not in table:
+        return table
+    answer = url.choose(widget, "Answer", "answer", list(fit.categories), **style)
+    set_subject(answers=answer)
+    return table[table["category"] == answer]

@@ -14,7 +14,7 @@ from mrp_ui.controls import write_priors
 from mrp_ui.figures import theme
 from mrp_ui.figures.estimates import row_labels
 from mrp_ui.figures.intervals import dot_plot
-from mrp_ui.show import number_row, show_figure, show_number
+from mrp_ui.show import in_columns, number_row, show_figure, show_number
 from mrp_ui.snippets import add_code
 from mrp_ui.titles import Prior, in_words
 from mrp_ui.units import NUMBER, units_of
@@ -73,8 +73,7 @@ def show_priors(fit: Fit, analysis: Analysis, chosen: Choices | None) -> None:
     both = pd.concat([before.assign(source="Prior"), after.assign(source="Posterior")])
     style: dict = {"colours": {"Prior": theme.COMPARISON, "Posterior": theme.MRP}, "units": NUMBER}
     style["title"] = f"Effect on the {fit.model.family.units}"
-    columns = st.columns(2, gap="medium")
-    for column, (is_sd, rows) in zip(columns, both.groupby("is_sd"), strict=False):
+    for column, (is_sd, rows) in in_columns(both.groupby("is_sd")):
         with column:
             show_figure(
                 dot_plot(rows, "term", series="source", **style),

@@ -6,7 +6,7 @@ from mrp_analysis.analysis import Analysis
 from mrp_ui import text
 from mrp_ui.figures.seats import SEATS, chances_by_area, seat_totals, winner_maps
 from mrp_ui.report.summary import election_notes
-from mrp_ui.show import number_row, show_figure, show_number, show_table
+from mrp_ui.show import in_columns, number_row, show_figure, show_number, show_table
 from mrp_ui.snippets import add_code
 
 _MOST_HEADLINES = 4
@@ -25,7 +25,7 @@ def show_seats(analysis: Analysis) -> None:
     show_figure(*seat_totals(seats))
     if outlines := analysis.outlines.outlines:
         maps = winner_maps(leaders, list(seats["category"]), outlines)
-        for place, exhibit in zip(st.columns(2, gap="medium"), maps, strict=True):
+        for place, exhibit in in_columns(maps):
             with place:
                 show_figure(*exhibit)
     st.markdown("**Each party's chance in each area, closest first**")
