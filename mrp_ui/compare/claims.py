@@ -16,7 +16,7 @@ from mrp_analysis.study.claims import (
 from mrp_analysis.study.claims_study import SAMPLES
 from mrp_ui import text
 from mrp_ui.compare.shown import ShownStudy
-from mrp_ui.compare.variants import metric_title, metric_units
+from mrp_ui.compare.variants import METRICS
 from mrp_ui.show import download_table, number_row, show_number
 from mrp_ui.titles import short_title
 
@@ -67,13 +67,13 @@ def _why_provisional(study: ShownStudy) -> str:
 
 
 def _finding(claim: Any) -> str:
-    unit = metric_units(claim.metric).factor
+    title, units = METRICS[claim.metric]
     estimate, lower, upper = (
-        text.number(unit * value, signed=True)
+        text.number(units.factor * value, signed=True)
         for value in (claim.difference, claim.lower, claim.upper)
     )
     interval = "no interval" if pd.isna(claim.lower) else f"{lower} to {upper}"
-    finding = f"{metric_title(claim.metric)} {estimate}{' points' if unit > 1 else ''} ({interval})"
+    finding = f"{title} {estimate}{units.suffix} ({interval})"
     if claim.metric != "median_error":
         return finding
     return f"{finding}; lower in {text.percent(claim.share_lower, 0)} of runs"

@@ -15,20 +15,28 @@ from mrp_ui.figures.comparison import by_size, gain_grid, helps_and_hurts, varia
 from mrp_ui.figures.intervals import dot_plot
 from mrp_ui.show import in_columns, set_subject, show_figure
 from mrp_ui.titles import short_title
-from mrp_ui.units import POINTS, SHARE, Units
+from mrp_ui.units import POINTS, RATIO, SHARE
 
-# A metric's name, and which way is better.
+# Each metric that a view or a claim compares, with its title and the units of a difference.
 METRICS = {
-    "mean_error": ("Mean error", "Left is better"),
-    "median_error": ("Median error", "Left is better"),
-    "correlation": ("Correlation", "Right is better"),
-    "congruence": ("Congruence (states on the right side of 50%)", "Right is better"),
-    "incongruence": ("Incongruence (how far on the wrong side)", "Left is better"),
-    "shrinkage": ("Shrinkage (spread of estimates over true spread)", "Right is less shrunk"),
+    "mean_error": ("Mean error", POINTS),
+    "median_error": ("Median error", POINTS),
+    "correlation": ("Correlation", RATIO),
+    "congruence": ("Congruence", POINTS),
+    "incongruence": ("Incongruence", POINTS),
+    "shrinkage": ("Shrinkage", RATIO),
+    "state_sd": ("State SD", RATIO),
+    "width": ("Interval width", POINTS),
 }
-_UNITLESS = ("correlation", "shrinkage", "state_sd")
-_RATIO = Units("ratio", digits=2)
-_MEASURED = {"state_sd": "State SD", "width": "Interval width"}
+# Those that rank variants: what the menu adds to the title, and which way is better.
+_RANKED_BY = {
+    "mean_error": ("", "Left is better"),
+    "median_error": ("", "Left is better"),
+    "correlation": ("", "Right is better"),
+    "congruence": (" (states on the right side of 50%)", "Right is better"),
+    "incongruence": (" (how far on the wrong side)", "Left is better"),
+    "shrinkage": (" (spread of estimates over true spread)", "Right is less shrunk"),
+}
 _MOST_LINES = 6
 _RANKINGS = {
     "difference": "Difference from the baseline",
@@ -52,17 +60,9 @@ def at_one_size(study: ShownStudy, runs: pd.DataFrame) -> pd.DataFrame:
     return runs[runs["size"] == size]
 
 
-def metric_title(metric: str) -> str:
-    return _MEASURED.get(metric) or METRICS[metric][0].partition(" (")[0]
-
-
-def metric_units(metric: str) -> Units:
-    return _RATIO if metric in _UNITLESS else POINTS
-
-
 def show_ranking(study: ShownStudy) -> None:
     with st.container(horizontal=True):
-        names = {metric: title for metric, (title, _) in METRICS.items()}
+        names = {name: METRICS[name][0] + aside for name, (aside, _) in _RANKED_BY.items()}
         metric = url.choose(st.selectbox, "Metric", "metric", names, width=400)
         kind = url.choose(st.selectbox, "Show", "show", _RANKINGS, width=260)
         runs = at_one_size(study, study.runs)
@@ -72,42 +72,35 @@ def show_ranking(study: ShownStudy) -> None:
     # Raw means are so much worse that they would squash every other difference.
     shown = ranked[~ranked["variant"].isin([reference, "disaggregation"])]
     shown = titled(shown.dropna(subset="difference"))
-    other, units = short_title(reference), metric_units(metric)
-    measure = units.titled(f"{metric_title(metric)} minus that of {other}")
-    yardsticks = _yardsticks(ranked, metric, reference)
-    by = f"by {metric_title(metric).lower()}"
+    other, (title, units) = short_title(reference), METRICS[metric]
+    measure = units.titled(f"{title} minus that of {other}")
     if shown.empty:
         st.info("There is no second variant to compare on this metric.")
     elif kind == "difference":
         table = shown.rename(columns={"difference": "estimate"})
         figure = dot_plot(table, "title", title=measure, units=units, reference=0)
         bars = "; bars are 90% intervals" if table["lower"].notna().any() else ""
-        how_to_read = f"{METRICS[metric][1]}{bars}. {yardsticks}"
-        show_figure(figure, f"Variants ranked {by}", how_to_read, ranked)
+        how_to_read = f"{_RANKED_BY[metric][1]}{bars}. {_yardsticks(ranked, metric, reference)}"
+        show_figure(figure, f"Variants ranked by {title.lower()}", how_to_read, ranked)
     elif kind == "often":
         how_to_read = f"The share of samples on which each does better or worse than {other}."
-        show_figure(helps_and_hurts(shown), f"How often each helps, {by}", how_to_read, ranked)
+        figure = helps_and_hurts(shown)
+        show_figure(figure, f"How often each helps, by {title.lower()}", how_to_read, ranked)
     else:
         table = titled(comparison.compare_within(runs, kind, metric, reference))
-        scaled = table.assign(
-            **metric_units(metric).factor * table[["difference", "lower", "upper"]]
-        )
+        scaled = table.assign(**units.factor * table[["difference", "lower", "upper"]])
         kinds = comparison.SPREADS if kind == "spread" else sorted(table[kind].unique())
         figure = gain_grid(scaled, shown["title"].unique().tolist(), kind, kinds)
         how_to_read = f"{measure}. Blue is better and orange is worse; hover for the interval."
-        show_figure(
-            figure,
-            f"Does the gain in {metric_title(metric).lower()} depend on the {kind}?",
-            how_to_read,
-            table,
-        )
+        question = f"Does the gain in {title.lower()} depend on the {kind}?"
+        show_figure(figure, question, how_to_read, table)
     if any("party" in split_variant(variant) for variant in shown["variant"]):
         st.caption("Party's gain needs the population's party table, which a census does not have.")
 
 
 def _yardsticks(ranked: pd.DataFrame, metric: str, reference: str) -> str:
     means = ranked.set_index("variant")["mean"].reindex([reference, *YARDSTICKS]).dropna()
-    describe = (SHARE if metric == "congruence" else metric_units(metric)).write
+    describe = (SHARE if metric == "congruence" else METRICS[metric][1]).write
     return "; ".join(f"{short_title(name)}: {describe(mean)}" for name, mean in means.items()) + "."
 
 
@@ -136,14 +129,11 @@ def show_sizes(study: ShownStudy) -> None:
         "shrinkage": "Spread over true spread. 1 is ideal.",
     }
     for column, (metric, sentence) in in_columns(how_to_read.items(), 3):
-        summary = comparison.summarise(runs, metric)
-        scaled = summary.assign(
-            **metric_units(metric).factor * summary[["estimate", "lower", "upper"]]
-        )
-        title = metric_units(metric).titled(metric_title(metric))
+        summary, (title, units) = comparison.summarise(runs, metric), METRICS[metric]
+        scaled = summary.assign(**units.factor * summary[["estimate", "lower", "upper"]])
         with column:
-            figure = by_size(titled(scaled), title)
-            show_figure(figure, f"{metric_title(metric)} by sample size", sentence, summary)
+            figure = by_size(titled(scaled), units.titled(title))
+            show_figure(figure, f"{title} by sample size", sentence, summary)
 
 
 def show_groups(study: ShownStudy) -> None:
