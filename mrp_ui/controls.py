@@ -61,7 +61,7 @@ def choose_data(*, over_time: bool = False) -> Dataset | Upload:
         | ({UPLOAD: f"Your data: {upload.name}"} if upload else {}),
         default=UPLOAD if over_time else None,
         explicit=over_time,
-        absent="has no trend" if over_time else "is not available here",
+        absent="has no trend" if over_time else url.ABSENT,
         help="\n\n".join(f"**{entry.title}.** {entry.description}" for entry in entries.values()),
     )
     if upload and name == UPLOAD:
@@ -159,7 +159,9 @@ def choose_size(
 
 def choose_sample(*, disabled: bool = False) -> int:
     hint = "Each number is a different random sample. The same number gives the same people."
-    return url.number("Sample number", "sample", 1, 1, 9999, help=hint, disabled=disabled)
+    return url.number(
+        "Sample number", "sample", 1, min_value=1, max_value=9999, help=hint, disabled=disabled
+    )
 
 
 def choose_engine() -> Engine:

@@ -1,5 +1,6 @@
 """A progress bar with a Cancel button, which appears only once a step proves slow."""
 
+import itertools
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from mrp_ui import text
 
 QUIET_SECONDS = 0.6
 REFRESH_SECONDS = 0.15
+_SERIALS = itertools.count()  # a page can have several bars, and each needs its own key
 
 
 @contextmanager
@@ -43,10 +45,7 @@ def progress_bar(
             return
         due = time.monotonic() + REFRESH_SECONDS
         if bar is None:
-            serial = st.session_state["progress.serial"] = (
-                st.session_state.get("progress.serial", 0) + 1
-            )
-            place = st.bottom.empty()
+            place, serial = st.bottom.empty(), next(_SERIALS)
             box = place.container(
                 key=f"progress-{serial}", horizontal=True, vertical_alignment="center", wrap=False
             )

@@ -15,6 +15,7 @@ from mrp_ui.address import address
 
 Option = TypeVar("Option")
 Number = TypeVar("Number", int, float)
+ABSENT = "is not available here"
 _NOTHING = "none"
 _LARGEST = 1e15
 
@@ -29,7 +30,7 @@ def read(name: str) -> str | None:
     return address().read(name)
 
 
-def read_number(name: str, default: Number, low: Any = -_LARGEST, high: Any = _LARGEST) -> Number:
+def read_number(name: str, default: Number, low: float, high: float) -> Number:
     """A number of the default's type."""
     with suppress(ValueError):
         if low <= (value := type(default)(read(name) or "")) <= high:
@@ -52,7 +53,7 @@ def choose(
     *,
     hold: bool = False,
     explicit: bool = False,
-    absent: str = "is not available here",
+    absent: str = ABSENT,
     **arguments: Any,
 ) -> Option:
     """Pick one option with `st.selectbox`, `st.radio`, `st.select_slider` or the like.
@@ -65,22 +66,15 @@ def choose(
     labels = _labels(options)
     by_name = {str(option): option for option in labels}
     fallback = default if default is not None and default in labels else next(iter(labels))
-    written = read(name) or (_on_screen(name) if hold else None)
+    written = _asked_for(name, hold)
     value = by_name.get(written or "", fallback)
     if written and written not in by_name:
-        _say_absent(widget, label, name, [written], absent, [labels[value]])
-    _show(
-        widget,
-        label,
-        name,
-        value,
-        lambda option: (
-            None if option is None or (option == fallback and not explicit) else str(option)
-        ),
-        options=list(labels),
-        format_func=lambda option: labels.get(option, str(option)),
-        **arguments,
-    )
+        _say_absent(widget, label, name, [written], [labels[value]], absent)
+
+    def encode(option: Option | None) -> str | None:
+        return None if option is None or (option == fallback and not explicit) else str(option)
+
+    _show(widget, label, name, value, encode, **_offering(labels), **arguments)
     address().on_screen[name] = {str(value): labels[value]}
     return value
 
@@ -93,47 +87,37 @@ def choose_many(
     default: Sequence[str] = (),
     *,
     hold: bool = False,
-    absent: str = "is not available here",
     **arguments: Any,
 ) -> list[str]:
     """Pick any number of options, with `st.multiselect` or multiple `st.pills`. See `choose`."""
     labels = _labels(options)
     fallback = [option for option in labels if option in default]
-    written = read(name) or (_on_screen(name) if hold else None)
+    written = _asked_for(name, hold)
     value = [option for option in labels if f"|{option}|" in f"|{written}|"] if written else []
-    if not value and written != _NOTHING:
-        value = fallback
+    if written != _NOTHING:
+        value = value or fallback
     if written and written != _NOTHING:
         offered = {part for option in value for part in str(option).split("|")}
         if lost := [part for part in written.split("|") if part not in offered]:
-            _say_absent(widget, label, name, lost, absent, [labels[option] for option in value])
-    _show(
-        widget,
-        label,
-        name,
-        value,
-        lambda chosen: None if set(chosen) == set(fallback) else "|".join(chosen) or _NOTHING,
-        options=list(labels),
-        format_func=lambda option: labels.get(option, str(option)),
-        **arguments,
-    )
+            _say_absent(widget, label, name, lost, [labels[option] for option in value])
+
+    def encode(chosen: list[str]) -> str | None:
+        return None if set(chosen) == set(fallback) else "|".join(chosen) or _NOTHING
+
+    _show(widget, label, name, value, encode, **_offering(labels), **arguments)
     address().on_screen[name] = {str(option): labels[option] for option in value}
     return value
 
 
-def number(label: str, name: str, default: Number, *bounds: Number, **arguments: Any) -> Number:
-    """Type or step a number of the default's type, within any (low, high) `bounds`."""
-    value = read_number(name, default, *bounds)
-    arguments |= dict(zip(("min_value", "max_value"), bounds, strict=False))
-    arguments |= {"format": "%g"} if isinstance(default, float) else {}
-    _show(
-        st.number_input,
-        label,
-        name,
-        value,
-        lambda typed: None if typed in (default, None) else str(typed),
-        **arguments,
-    )
+def number(label: str, name: str, default: Number, **arguments: Any) -> Number:
+    """Type or step a number of the default's type, with `st.number_input`."""
+    low, high = arguments.get("min_value", -_LARGEST), arguments.get("max_value", _LARGEST)
+    value = read_number(name, default, low, high)
+
+    def encode(typed: Number | None) -> str | None:
+        return None if typed in (default, None) else str(typed)
+
+    _show(st.number_input, label, name, value, encode, **arguments)
     return value
 
 
@@ -154,9 +138,16 @@ def _labels(options: Mapping[Option, str] | Sequence[Option]) -> Mapping[Option,
     return options if isinstance(options, Mapping) else {option: str(option) for option in options}
 
 
-def _on_screen(name: str) -> str | None:
-    shown = address().on_screen.get(name)
-    return None if shown is None else "|".join(shown) or _NOTHING
+def _offering(labels: Mapping[Option, str]) -> dict[str, Any]:
+    return {"options": list(labels), "format_func": lambda option: labels.get(option, str(option))}
+
+
+def _asked_for(name: str, hold: bool) -> str | None:
+    """What the URL says of a control or, failing that and with `hold`, what it has on screen."""
+    written, shown = read(name), address().on_screen.get(name)
+    if written or not hold or shown is None:
+        return written
+    return "|".join(shown) or _NOTHING
 
 
 def _say_absent(
@@ -164,8 +155,8 @@ def _say_absent(
     label: str,
     name: str,
     lost: Sequence[str],
-    absent: str,
     instead: Sequence[str],
+    absent: str = ABSENT,
 ) -> None:
     """Warn where the visitor will see it. A name that was never on screen has no label to give."""
     known = address().on_screen.get(name, {})

@@ -82,7 +82,9 @@ def show_overturn(estimates: Estimates, name: str) -> None:
         threshold = None
         if not units.are_shares:
             typical = round(float(estimates.means.mean()), units.digits)
-            threshold = url.number("Call as above or below", "threshold", typical, width=200)
+            threshold = url.number(
+                "Call as above or below", "threshold", typical, format="%g", width=200
+            )
     add_code(
         "from mrp_analysis.nonresponse import overturn",
         f"calls = overturn({name}, response_rate={rate}, threshold={threshold})",
