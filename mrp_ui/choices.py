@@ -8,7 +8,6 @@ import streamlit as st
 
 import mrp_core as mrp
 from mrp_analysis.analysis import Analysis
-from mrp_analysis.recipe import Recipe
 from mrp_analysis.target import find_target
 from mrp_analysis.upload import AS_PREPARED, Upload
 from mrp_core.families import FAMILIES, FamilyName
@@ -23,7 +22,6 @@ from mrp_ui.titles import priors_in_words, variant_title
 
 # A fit to a large sample can hold a hundred times the draws of a small one, so fewer are kept.
 _SMALL_FITS, _LARGE_FITS = SharedCache(64), SharedCache(6)
-_PLAIN = Recipe()
 
 
 @dataclass(frozen=True)
@@ -54,12 +52,11 @@ class Choices:
     def options(self) -> dict:
         """The keywords that are not at their defaults."""
         options: dict = {"poll": self.poll, "family": self.family, "engine": self.engine}
-        # An upload's are on top of those in its recipe.
-        recipe = self.data.recipe if isinstance(self.data, Upload) else _PLAIN
-        if self.priors:
-            options["priors"] = recipe.priors | dict(self.priors)
-        if self.prior_width != 1:
-            options["prior_width"] = recipe.prior_width * self.prior_width
+        priors, width = dict(self.priors), self.prior_width
+        if isinstance(self.data, Upload):  # on top of the recipe's own
+            priors, width = self.data.recipe.priors | priors, self.data.recipe.prior_width * width
+        options |= {"priors": priors} if self.priors else {}
+        options |= {"prior_width": width} if self.prior_width != 1 else {}
         return {name: value for name, value in options.items() if value not in (None, "fast")}
 
     def run(self, on_cancel: Callable[[], Any] | None = None) -> Analysis:

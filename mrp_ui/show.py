@@ -47,7 +47,8 @@ def show_figure(
             st.markdown(f"**{text.markdown(title)}**", width="stretch")
             with st.popover("Save", type="tertiary", key=f"save-{key}"):
                 html = partial(figure_page, figure, title, how_to_read, subject)
-                download("Figure (HTML)", html, f"{title}.html", subject, key=f"figure-{key}")
+                style = {"mime": "text/html", "key": f"figure-{key}"}
+                download("Figure (HTML)", html, f"{title}.html", subject, **style)
                 download_table("Data (CSV)", data, f"{title}.csv", key=f"data-{key}")
                 st.caption("For a PNG, point at the figure and click the camera.")
         st.caption(text.markdown(how_to_read))

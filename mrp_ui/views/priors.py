@@ -1,4 +1,4 @@
-"""A fit's priors: beside their posteriors, set by the visitor, and how much the estimates depend on them."""
+"""A fit's priors: shown, set by the visitor, and how much the estimates depend on them."""
 
 from collections.abc import Callable
 from dataclasses import replace
