@@ -51,7 +51,7 @@ def compare_variants(chosen: Choices) -> None:
         terms = dict.fromkeys(t for formula in formulas.values() for t in split_terms(formula))
         chosen = replace(chosen, variant=join_terms(chosen.question, terms))
         add_code(chosen.code())
-    analysis = chosen.run()
+    analysis, job = chosen.run(), (chosen, *formulas)
 
     def compare() -> pd.DataFrame:
         with fitting(job, chosen.engine) as progress:
@@ -59,7 +59,7 @@ def compare_variants(chosen: Choices) -> None:
             progress(0.9, "Leaving out each respondent in turn")
             return mrp.compare_loo(fits)
 
-    table = _COMPARISONS.get(job := (chosen, *formulas), compare)
+    table = _COMPARISONS.get(job, compare)
     set_subject(model=" against ".join(formulas))
     add_code(
         f"formulas = {pformat(formulas, width=200, sort_dicts=False)}",
@@ -96,17 +96,16 @@ def compare_engines(chosen: Choices) -> None:
         )
         return
     on_cancel = (lambda: state.pop("refit", None)) if chosen.engine == "fast" else None
-    both = {engine: replace(chosen, engine=engine) for engine in ENGINES}
-    results = {ENGINES[engine]: each.run(on_cancel) for engine, each in both.items()}
+    choices = {engine: replace(chosen, engine=engine) for engine in ENGINES}
+    fast, pymc = (each.run(on_cancel) for each in choices.values())
     add_code(
-        *(each.code(engine) for engine, each in both.items()),
+        *(each.code(engine) for engine, each in choices.items()),
         "first, second = fast.table(), pymc.table()",
         'gap = ((first["estimate"] - second["estimate"]).abs() / second["sd"]).max()',
         'widths = [(table["upper"] - table["lower"]).mean() for table in (first, second)]',
         "width = widths[0] / widths[1]",
         "terms = [(each.fit.coefficients(), each.fit.group_sds()) for each in (fast, pymc)]",
     )
-    fast, pymc = results.values()
     tables = [fast.table(), pymc.table()]
     gap = ((tables[0]["estimate"] - tables[1]["estimate"]).abs() / tables[1]["sd"]).max()
     widths = [(table["upper"] - table["lower"]).mean() for table in tables]
@@ -120,7 +119,7 @@ def compare_engines(chosen: Choices) -> None:
     st.markdown(f"PyMC: {text.markdown(pymc.fit.diagnostic.verdict)}")
 
     def overlay(tables: list[pd.DataFrame], label: str, title: str, units: Units) -> None:
-        both = pd.concat(dict(zip(results, tables, strict=True)), names=["engine"]).reset_index(0)
+        both = pd.concat(tables, keys=list(ENGINES.values()), names=["engine"]).reset_index(0)
         show_figure(
             dot_plot(both, label, series="engine", colours=_ENGINE_COLOURS, units=units),
             title,
