@@ -47,9 +47,7 @@ def _show_lines(
     if len(by) == 1 or analysis.prepared.has_sizes:
         overall = analysis.table([period], answers=answers)
         add_code(f"overall = analysis.table({[period]!r}{answers_code(answers)})")
-        show_figure(
-            *trend(overall, [period], period, units)._replace(title=f"Everyone, by {period}")
-        )
+        show_figure(*trend(overall, [period], period, units))
     if len(by) > 1:
         names = row_labels(table, by[1:])
         chosen = url.choose_many(
@@ -62,8 +60,8 @@ def _show_lines(
             select_all=False,
             help=f"Up to {MOST_BANDS} have colours and bands. At first these are the largest.",
         )
-        lines = trend(table[names.isin(chosen)] if chosen else table, by, period, units, overall)
-        show_figure(*lines._replace(title=f"By {by[1]} and {period}"))
+        followed = table[names.isin(chosen)] if chosen else table
+        show_figure(*trend(followed, by, period, units, overall))
 
 
 def _show_map(analysis: Analysis, table: pd.DataFrame, by: list[str], outlines: Outlines) -> None:
