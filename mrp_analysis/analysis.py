@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from html import escape
 from typing import Any, Self, cast
 
 import numpy as np
@@ -25,6 +24,7 @@ from mrp_analysis.preparation.sample import LINKS, TRIALS, WEIGHT, respondents
 from mrp_analysis.preparation.terms import join_terms, split_terms
 from mrp_analysis.preparation.time import find_period
 from mrp_analysis.recipe import Recipe
+from mrp_analysis.summary import Shown
 from mrp_core.errors import InputError
 from mrp_core.estimates.population import By, by_columns
 from mrp_core.model.description import Progress
@@ -33,18 +33,12 @@ from mrp_data.files.labels import as_number
 from mrp_data.files.shapes import Shapes
 from mrp_data.files.table import Table
 from mrp_data.matching.outlines import MatchedOutlines, match_outlines
-from mrp_data.matching.population import Population
 
 _TABLES_KEPT = 4
-SHOWN: dict[str, Any] = {
-    "index": False,
-    "float_format": "{:.3f}".format,
-    "formatters": {"population": "{:,.0f}".format},
-}
 
 
 @dataclass(eq=False, repr=False)
-class Analysis:
+class Analysis(Shown):
     """A fitted recipe. `recipe` has every default filled in, and is the one to save.
 
     With a trend, estimates that are not by `period` are for one period, `at`.
@@ -65,29 +59,19 @@ class Analysis:
     shapes: Shapes | None = None
     _tables: dict[tuple, pd.DataFrame] = field(default_factory=dict, init=False)
 
-    def __repr__(self) -> str:
-        shown = self.table().to_string(max_rows=6, **SHOWN)
-        return "\n".join([*self._caption(), shown])
-
-    def _repr_html_(self) -> str:
-        shown = self.table().to_html(max_rows=6, **SHOWN)
-        return f"<p>{'<br>'.join(map(escape, self._caption()))}</p>{shown}"
-
-    def _caption(self) -> list[str]:
+    def _summary(self) -> tuple[list[str], pd.DataFrame]:
         question, prepared = self.recipe.question, self.prepared
         measure = "" if question.has_categories else f" ({question.measure})"
         groups = f"by {' and '.join(self.recipe.by)}" if self.recipe.by else "for everyone"
-        when = (
-            f" in {label_of(self.at)}"
-            if self.period and self.period not in self.estimates.by
-            else ""
-        )
-        return [
-            f"{self.wording}{measure}: estimates and 90% intervals {groups}{when}, from "
+        if self.period and self.period not in self.estimates.by:
+            groups += f" in {label_of(self.at)}"
+        caption = [
+            f"{self.wording}{measure}: estimates and 90% intervals {groups}, from "
             f"{len(prepared.survey):,} of {prepared.rows:,} rows.",
             f"Model: {self.fit.formula}",
             self.fit.diagnostic.verdict,
         ]
+        return caption, self.table()
 
     @property
     def recipe(self) -> Recipe:
@@ -180,18 +164,20 @@ class Analysis:
 
     def win_probabilities(self) -> pd.DataFrame:
         """Each answer's chance of coming first in each area, allowing for polling error."""
-        chances = self.poststratify(self.prepared.area).win_probabilities()
-        return chances.replace({"category": self._sides})
+        return self._of_areas.win_probabilities().replace({"category": self._sides})
 
     def seats(self, level: float = 0.9) -> pd.DataFrame:
         """Each answer's total of seats, with its interval and its chance of a majority."""
-        seats = self.poststratify(self.prepared.area).seats(self.prepared.seat_weights, level)
+        seats = self._of_areas.seats(self.prepared.seat_weights, level)
         return seats.replace({"category": self._sides})
 
     def seat_draws(self) -> pd.DataFrame:
         """A row a draw, and a column of seats for each answer."""
-        draws = self.poststratify(self.prepared.area).seat_draws(self.prepared.seat_weights)
-        return draws.rename(columns=self._sides)
+        return self._of_areas.seat_draws(self.prepared.seat_weights).rename(columns=self._sides)
+
+    @cached_property
+    def _of_areas(self) -> Estimates:
+        return self.poststratify(self.prepared.area)
 
     @property
     def _sides(self) -> dict[str, str]:
@@ -277,28 +263,27 @@ def analyse(inputs: Inputs, recipe: Recipe, progress: Progress | None = None) ->
     """Run a recipe's `question` on files that are open."""
     if inputs.survey is None:
         raise InputError("Give a survey first.")
-    return plan(inputs, inputs.read_population(recipe), recipe)(progress)
+    prepared = prepare_files(inputs, inputs.read_population(recipe), recipe, {})
+    return analyse_prepared(inputs, recipe, prepared, progress)
 
 
-def plan(
-    inputs: Inputs, population: Population, recipe: Recipe, shared: dict | None = None
-) -> Callable[[Progress | None], Analysis]:
-    """Do all the reading of files, and give what fits the model, which any thread may call."""
-    survey = cast(Table, inputs.survey)
-    prepared = prepare_files(inputs, population, recipe, {} if shared is None else shared)
+def analyse_prepared(
+    inputs: Inputs, recipe: Recipe, prepared: Prepared, progress: Progress | None = None
+) -> Analysis:
+    """Fit the tables that a recipe made of its files. It reads none, so any thread may call it."""
     options: dict[str, Any] = {"calibrate": prepared.totals} if prepared.totals else {}
     recipe = with_trend_kept(recipe, prepared.period)
     if recipe.chain:
         options["among"] = recipe.chain.among
     column = str(prepared.recipe.question.column)
-    return lambda progress: Analysis(
+    return Analysis(
         prepared,
-        survey.codebook(column).question or column,
+        cast(Table, inputs.survey).codebook(column).question or column,
         *fit_prepared(prepared, progress=progress),
         options,
-        lambda by, progress: analyse(inputs, recipe.changed(by=by), progress),
-        not split_terms(recipe.formula or ""),
-        inputs.outlines,
+        refit=lambda by, progress: analyse(inputs, recipe.changed(by=by), progress),
+        can_add_terms=not split_terms(recipe.formula or ""),
+        shapes=inputs.outlines,
     )
 
 

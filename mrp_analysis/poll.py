@@ -1,27 +1,29 @@
 """Every question of a poll in one run: matched once, and fitted on every core."""
 
-import os
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from html import escape
+from threading import Lock
 from typing import cast
 
 import pandas as pd
 
-from mrp_analysis.analysis import SHOWN, Analysis, plan
+from mrp_analysis.analysis import Analysis, analyse_prepared
+from mrp_analysis.preparation.files import prepare_files
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.questions import question_columns, with_defaults
 from mrp_analysis.preparation.terms import split_terms
 from mrp_analysis.recipe import Question, Recipe
+from mrp_analysis.summary import Shown
 from mrp_core.errors import InputError, listed
 from mrp_core.estimates.population import By
 from mrp_core.model.description import Progress
+from mrp_core.parallel import CORES
 from mrp_data.files.table import Table
 
 
 @dataclass(eq=False, repr=False)
-class Poll:
+class Poll(Shown):
     """An `Analysis` for each question, under its column, and the cause for any that failed.
 
     >>> mrp.write_example(".")
@@ -36,22 +38,12 @@ class Poll:
     recipe: Recipe  # with every default filled in, and the one to save
     notes: list[str]
 
-    def __repr__(self) -> str:
-        shown = self._summary().to_string(max_rows=20, **SHOWN)
-        return "\n".join([*self._caption(), shown])
-
-    def _repr_html_(self) -> str:
-        shown = self._summary().to_html(max_rows=20, **SHOWN)
-        return f"<p>{'<br>'.join(map(escape, self._caption()))}</p>{shown}"
-
-    def _caption(self) -> list[str]:
-        failed = [f"Not fitted: {name}. {error}" for name, error in self.failures.items()]
-        return [f"Poll of {len(self.analyses)} questions, with 90% intervals.", *failed]
-
-    def _summary(self) -> pd.DataFrame:
+    def _summary(self) -> tuple[list[str], pd.DataFrame]:
+        caption = [f"Poll of {len(self.analyses)} questions, with 90% intervals."]
+        caption += [f"Not fitted: {name}. {error}" for name, error in self.failures.items()]
         if not all(each.prepared.has_sizes for each in self.analyses.values()):
-            return self.table()
-        return self.overview().drop(columns=["wording", "sd", "population"])
+            return caption, self.table()
+        return caption, self.overview().drop(columns=["wording", "sd", "population"])
 
     def __getitem__(self, question: str) -> Analysis:
         if question in self.failures:
@@ -64,7 +56,7 @@ class Poll:
         if any("question" in table for table in tables.values()):
             raise InputError("The results have their own column 'question'; rename yours.")
         keys = [name for each in tables.values() for name in each.loc[:, :"estimate"].columns[:-1]]
-        first = ["question", *sorted(keys, key="category".__eq__)]
+        first = ["question", *sorted(keys, key=lambda name: name == "category")]
         table = pd.concat(tables, names=["question"]).reset_index(level=0)
         return table[list(dict.fromkeys([*first, *table]))].reset_index(drop=True)
 
@@ -110,44 +102,60 @@ def analyse_poll(inputs: Inputs, recipe: Recipe, progress: Progress | None = Non
         raise InputError(f"{survey.name} has no column of answers, besides the population's.")
 
     shared: dict = {}
-    analyses: dict[str, Analysis] = {}
-    failures: dict[str, InputError] = {}
-    report = progress or (lambda fraction, message: None)
-    # Kernels release the GIL. NUTS uses every core by itself.
-    pool = ThreadPoolExecutor(os.cpu_count() if recipe.engine == "fast" else 1)
+    reading = Lock()
+
+    def run(name: str) -> Analysis:
+        files = inputs.of_question(name, recipe)
+        alone = recipe.alone(asked[name].changed(column=name))
+        with reading:
+            alone = alone.changed(question=with_defaults(survey, alone.question, recipe.question))
+            prepared = prepare_files(files, population, alone, shared)
+        return analyse_prepared(files, alone, prepared)
+
+    analyses, failures = _run_each(run, asked, recipe.engine, progress)
+    saved = _settled(recipe, asked, analyses).changed(files=inputs.names())
+    return Poll(analyses, failures, saved, notes)
+
+
+def poll_of_trials(
+    run: Callable[[str], Analysis], names: Collection[str], engine: str, progress: Progress | None
+) -> Poll:
+    """Several questions of a data set. Each has the sample and numbers that it would have alone."""
+    trials, failures = _run_each(run, names, engine, progress)
+    recipes = [trial.recipe for trial in trials.values()]
+    recipe = recipes[0].changed(question={}, questions=[each.question for each in recipes])
+    return Poll(trials, failures, recipe, [])
+
+
+def _run_each(
+    run: Callable[[str], Analysis], names: Collection[str], engine: str, progress: Progress | None
+) -> tuple[dict[str, Analysis], dict[str, InputError]]:
+    """The analyses, and the cause for each question that has none. If none has one, it stops."""
+
+    def attempt(name: str) -> Analysis | InputError:
+        try:
+            analysis = run(name)
+            analysis.table()
+        except InputError as error:
+            return error
+        return analysis
+
+    # Unlike `for_each`, a pool leaves this thread free to report progress, and so to cancel.
+    pool, outcomes = ThreadPoolExecutor(CORES), {}
     try:
-        running: dict[str, Future[Analysis]] = {}
-        for name, question in asked.items():
-            report(sum(run.done() for run in running.values()) / len(asked), f"Reading {name}")
-            try:
-                alone = recipe.alone(question.changed(column=name))
-                alone = alone.changed(
-                    question=with_defaults(survey, alone.question, recipe.question)
-                )
-                fitting = plan(inputs.of_question(name, recipe), population, alone, shared)
-                running[name] = pool.submit(_with_table, fitting)
-            except InputError as error:
-                failures[name] = error
-        for name, run in running.items():
-            report((len(analyses) + len(failures)) / len(asked), f"Fitting {name}")
-            try:
-                analyses[name] = run.result()
-            except InputError as error:
-                failures[name] = error
+        # Kernels release the GIL. NUTS uses every core by itself.
+        attempts = pool.map(attempt, names) if engine == "fast" else map(attempt, names)
+        for done, name in enumerate(names):
+            if progress:
+                progress(done / len(names), f"Fitting {name}")
+            outcomes[name] = next(attempts)
     finally:
         pool.shutdown(cancel_futures=True)
+    analyses = {name: each for name, each in outcomes.items() if isinstance(each, Analysis)}
+    failures = {name: each for name, each in outcomes.items() if isinstance(each, InputError)}
     if not analyses:
         raise next(iter(failures.values()))
-    saved = _settled(recipe, asked, analyses).changed(files=inputs.names())
-    return Poll(
-        analyses, {name: failures[name] for name in asked if name in failures}, saved, notes
-    )
-
-
-def _with_table(fitting: Callable[[None], Analysis]) -> Analysis:
-    analysis = fitting(None)
-    analysis.table()
-    return analysis
+    return analyses, failures
 
 
 def _settled(recipe: Recipe, asked: dict[str, Question], analyses: dict[str, Analysis]) -> Recipe:

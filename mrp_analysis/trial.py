@@ -65,10 +65,11 @@ class Trial(Analysis):
         unknown += [] if self.estimates.are_shares else ["congruence", "incongruence"]
         return metrics | dict.fromkeys(metrics if np.isnan(truth).all() else unknown, np.nan)
 
-    def _caption(self) -> list[str]:
-        errors = [self.metrics[name] for name in ("mean_error", "raw_error")]
-        score = "Mean error against the truth: {:.3f}, and for raw means {:.3f}.".format(*errors)
-        return super()._caption() + ([] if np.isnan(errors[0]) else [score])
+    def _summary(self) -> tuple[list[str], pd.DataFrame]:
+        caption, table = super()._summary()
+        error, raw = self.metrics["mean_error"], self.metrics["raw_error"]
+        score = f"Mean error against the truth: {error:.3f}, and for raw means {raw:.3f}."
+        return caption if np.isnan(error) else [*caption, score], table
 
     def _comparisons(self, table: pd.DataFrame, by: list[str], answers: Sequence[str]) -> dict:
         if self.target.data.survey_is_population:

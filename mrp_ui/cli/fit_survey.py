@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +14,14 @@ from mrp_analysis.running import read_recipe, run_inputs
 from mrp_core.errors import InputError
 from mrp_core.model.labels import label_of
 from mrp_ui import export
+from mrp_ui.cli import outputs
 from mrp_ui.cli.model_flags import with_model_flags
 from mrp_ui.cli.progress import progress_bar
 from mrp_ui.cli.recipe_flags import with_advice, with_flags
-from mrp_ui.report import deliver, summary
+from mrp_ui.report import summary
 
 
 def run(arguments: argparse.Namespace) -> None:
-    outputs = [arguments.out, arguments.draws, arguments.seats]
-    export.check_destination(arguments.out, deliver.RESULT_ENDINGS)
-    for path in filter(None, outputs[1:]):
-        export.check_destination(path)
-    if arguments.save_recipe:
-        export.check_destination(arguments.save_recipe, (".json",))
     sources = {role: getattr(arguments, role) or None for role in Files.model_fields}
     earlier = read_recipe(arguments.recipe) if arguments.recipe else Recipe()
     recipe = with_flags(earlier, arguments)
@@ -35,20 +29,12 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("Seats are for one question: name it in --formula, or give --question.")
     folder = Path(arguments.recipe or "").parent
     read = [p for paths in _paths(recipe.files, sources, folder, Path()).values() for p in paths]
-    # Saving a recipe over itself is how it is updated.
-    export.check_overwriting(outputs, [arguments.recipe])
-    export.check_overwriting([*outputs, arguments.save_recipe], read)
+    export.check_overwriting([*outputs.tables(arguments), arguments.save_recipe], read)
     inputs = open_inputs(recipe.files, folder, **sources)
     with progress_bar() as progress:
         result = run_inputs(inputs, with_model_flags(recipe, earlier, inputs, arguments), progress)
 
-    # Everything is built before anything is written, so that an error leaves no file.
-    files = {arguments.out: deliver.result_bytes(result, Path(arguments.out).suffix)}
-    if arguments.draws:
-        files[arguments.draws] = export.table_bytes(result.draws(), Path(arguments.draws).suffix)
-    if arguments.seats:
-        vote = result[str(result.recipe.question.column)] if isinstance(result, Poll) else result
-        files[arguments.seats] = export.table_bytes(vote.seats(), Path(arguments.seats).suffix)
+    files = {}
     if arguments.save_recipe:
         paths = _paths(recipe.files, sources, folder, Path(arguments.save_recipe).parent)
         names = {role: paths[role] or each_of(named) for role, named in result.recipe.files}
@@ -60,8 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
         lines.append(f"The estimates are for {first.period} {label_of(first.at)}; see --at.")
     if arguments.outlines or Path(arguments.out).suffix.lower() == ".html":
         lines += first.outlines.notes
-    export.write_files(files)
-    print(*lines, f"Wrote {', '.join(map(str, files))}.", sep="\n", file=sys.stderr)
+    outputs.write(result, arguments, lines, files)
 
 
 def _poll_lines(poll: Poll) -> list[str]:

@@ -13,18 +13,18 @@ from mrp_core.errors import InputError, Remedy
 if TYPE_CHECKING:  # these load pandas, which `mrp --help` does without
     from mrp_analysis.recipe import Recipe
 
-# For each of a variable's choices, its flag and the form of what follows.
+# For each of a variable's choices: its flag, the form of what follows, and its help.
 MATCH_FLAGS = {
-    "column": ("match", "VARIABLE=COLUMN"),
-    "levels": ("level", "VARIABLE:LABEL=LEVEL"),
-    "merge": ("merge", "VARIABLE:LEVEL=LABEL"),
-    "year": ("survey-year", "VARIABLE=YEAR"),
-    "drop": ("drop-level", "VARIABLE:LEVEL"),
-    "estimate": ("estimate-level", "VARIABLE:LEVEL"),
-    "use": ("without", "VARIABLE"),
-    "leave_unmatched": ("leave-unmatched", "VARIABLE"),
-    "allow_gaps": ("allow-gaps", "VARIABLE"),
-    "allow_extremes": ("allow-extremes", "VARIABLE"),
+    "column": ("match", "VARIABLE=COLUMN", "the survey column for a population variable"),
+    "levels": ("level", "VARIABLE:LABEL=LEVEL", "match a label; no LEVEL leaves it out"),
+    "merge": ("merge", "VARIABLE:LEVEL=LABEL", "merge a population level into another"),
+    "leave_unmatched": ("leave-unmatched", "VARIABLE", "leave out rows whose label has no match"),
+    "use": ("without", "VARIABLE", "keep a variable out of the default model"),
+    "drop": ("drop-level", "VARIABLE:LEVEL", "take a level or range out of the population"),
+    "estimate": ("estimate-level", "VARIABLE:LEVEL", "keep one that has no respondents"),
+    "allow_gaps": ("allow-gaps", "VARIABLE", "an area with no count for a level has nobody"),
+    "allow_extremes": ("allow-extremes", "VARIABLE", "its values far from the rest are right"),
+    "year": ("survey-year", "VARIABLE=YEAR", "when years of birth become ages"),
 }
 
 
@@ -76,21 +76,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--at", metavar="PERIOD", help="for estimates that are not by period; default: the last")
 
     add = parser.add_argument_group("your own survey: matching").add_argument
-    add("--match", metavar="VAR=COL", help="the survey column for a population variable", **many)
-    add("--level", metavar="VAR:LABEL=LEVEL", help="match a label; no LEVEL leaves it out", **many)
-    add("--merge", metavar="VAR:LEVEL=LABEL", help="merge a population level into another", **many)
-    add("--leave-unmatched", metavar="VAR", help="leave out rows whose label has no match", **many)
-    add("--without", metavar="VAR", help="keep a variable out of the default model", **many)
-    add(
-        "--drop-level",
-        metavar="VAR:LEVEL",
-        help="take a level or range out of the population",
-        **many,
-    )
-    add("--estimate-level", metavar="VAR:LEVEL", help="keep one that has no respondents", **many)
-    add("--allow-gaps", metavar="VAR", help="an area with no count for a level has nobody", **many)
-    add("--allow-extremes", metavar="VAR", help="its values far from the rest are right", **many)
-    add("--survey-year", metavar="VAR=YEAR", help="when years of birth become ages", **many)
+    for flag, form, purpose in MATCH_FLAGS.values():
+        add(f"--{flag}", metavar=form, help=purpose, **many)
 
     add = parser.add_argument_group("your own survey: known totals and elections").add_argument
     add("--total", metavar="[ANSWER=]SHARE", help="calibrate to an overall share or mean", **many)
@@ -180,15 +167,15 @@ def _with_question(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
     named = flags.question or (written and parse_formula(flags.formula).response)
     column = named or question.column
     roles = _given(flags, "family", "yes", "no", "order", "leave_out", "keep", "trials")
+    saved = {} if recipe.questions == "all" else {each.column: each for each in recipe.questions}
     if flags.questions:
         names = names_in(flags.questions)
-        saved = {q.column: q for q in recipe.questions if isinstance(q, Question) and not roles}
-        asked = "all" if names == ["all"] else [saved.get(name, name) for name in names]
+        chosen = names if roles else [saved.get(name, name) for name in names]
+        asked = "all" if names == ["all"] else chosen
         recipe, column = recipe.changed(questions=asked), named or (None if roles else column)
     elif named and recipe.questions:
-        saved = {q.column: q for q in recipe.questions if isinstance(q, Question)}
         recipe = recipe.alone(question := saved.get(named, Question(column=named)))
-    elif roles and recipe.questions != "all" and recipe.questions:
+    elif roles and saved:
         raise InputError("The recipe has several questions: say which with --question.")
     if label_key(column or "") != label_key(question.column or ""):
         if question.column is not None:
@@ -224,7 +211,7 @@ def _with_chain(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
 
 
 def _match_choices(flags: argparse.Namespace) -> Iterator[Remedy]:
-    for choice, (flag, form) in MATCH_FLAGS.items():
+    for choice, (flag, form, _) in MATCH_FLAGS.items():
         for written in getattr(flags, flag.replace("-", "_")):
             left, equals, value = written.rpartition("=") if "=" in form else (written, "=", "-")
             name, colon, label = left.partition(":") if ":" in form else (left, ":", "")
@@ -240,7 +227,7 @@ def with_advice(error: Exception) -> str:
 
 
 def _as_flag(remedy: Remedy) -> str:
-    flag, form = MATCH_FLAGS.get(remedy.choice, (remedy.choice.replace("_", "-"), ""))
+    flag, form, _ = MATCH_FLAGS.get(remedy.choice, (remedy.choice.replace("_", "-"), "", ""))
     subject = ":".join(filter(None, (remedy.variable, remedy.label)))
     if "=" in form:
         argument = f"{subject}={'' if remedy.value is None else remedy.value or form.split('=')[1]}"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from mrp_core.errors import InputError
 from mrp_ui.cli.progress import progress_bar
+from mrp_ui.cli.recipe_flags import names_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,20 +14,16 @@ if TYPE_CHECKING:
     from mrp_data.dataset import Dataset
 
 
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
-
-
 def _sizes(text: str) -> list[int | None]:
-    if not all(size.isdecimal() or size.lower() == "all" for size in _names(text)):
+    if not all(size.isdecimal() or size.lower() == "all" for size in names_in(text)):
         raise argparse.ArgumentTypeError(f"{text!r} is not a list of sizes, such as 500,1000,all")
-    return [int(size) if size.isdecimal() else None for size in _names(text)]
+    return [int(size) if size.isdecimal() else None for size in names_in(text)]
 
 
 def _roles(text: str) -> dict[str, str]:
-    if not all("=" in pair for pair in _names(text)):
+    if not all("=" in pair for pair in names_in(text)):
         raise argparse.ArgumentTypeError(f"{text!r} is not a list such as state=cd,sex=gender")
-    pairs = (pair.partition("=") for pair in _names(text))
+    pairs = (pair.partition("=") for pair in names_in(text))
     return {role.strip(): column.strip() for role, _, column in pairs}
 
 
@@ -36,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--survey", metavar="FILE", help="your own large survey")
     add = parser.add_argument
     add("--out", metavar="FILE", required=True, help="the ending picks the format")
-    add("--questions", metavar="A,B", type=_names, help="default: every yes/no question")
-    add("--variants", metavar="V,V", type=_names, help="default: every standard one that fits")
+    add("--questions", metavar="A,B", type=names_in, help="default: every yes/no question")
+    add("--variants", metavar="V,V", type=names_in, help="default: every standard one that fits")
     add("--sizes", metavar="N,N", type=_sizes, default=[1000], help="'all' is the whole survey")
     add("--samples", metavar="K", type=int, default=10, help="for each question and size")
     add("--intervals", action="store_true", help="add coverage, expected error and fit measures")

@@ -1,0 +1,55 @@
+"""The files that `mrp fit` writes. Their names are checked first, and an error leaves none."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from mrp_analysis.analysis import Analysis
+from mrp_analysis.poll import Poll
+from mrp_core.errors import InputError
+from mrp_data.files.reading import open_table
+from mrp_ui import export
+from mrp_ui.report.deliver import RESULT_ENDINGS, result_bytes
+
+
+def tables(flags: argparse.Namespace) -> list[str]:
+    return list(filter(None, (flags.out, flags.draws, flags.seats)))
+
+
+def check(flags: argparse.Namespace) -> None:
+    if flags.seats:
+        _check_holds_seats(flags.seats)
+    export.check_destination(flags.out, RESULT_ENDINGS)
+    for path in filter(None, (flags.draws, flags.seats)):
+        export.check_destination(path)
+    if flags.save_recipe:
+        export.check_destination(flags.save_recipe, (".json",))
+    # Saving a recipe over itself is how it is updated.
+    export.check_overwriting(tables(flags), [flags.recipe])
+
+
+def write(
+    result: Analysis | Poll, flags: argparse.Namespace, lines: list[str], others: dict[str, bytes]
+) -> None:
+    """Write the result's files and any `others`, then print `lines`."""
+    files = {flags.out: result_bytes(result, Path(flags.out).suffix)}
+    if flags.draws:
+        files[flags.draws] = export.table_bytes(result.draws(), Path(flags.draws).suffix)
+    if flags.seats:
+        vote = result[str(result.recipe.question.column)] if isinstance(result, Poll) else result
+        files[flags.seats] = export.table_bytes(vote.seats(), Path(flags.seats).suffix)
+    files |= others
+    export.write_files(files)
+    print(*lines, f"Wrote {', '.join(files)}.", sep="\n", file=sys.stderr)
+
+
+def _check_holds_seats(path: str) -> None:
+    """`--seats` reads like an input, so a table of seats that is given to it must not be lost."""
+    if not (Path(path).is_file() and (content := Path(path).read_bytes())):
+        return
+    is_json = path.lower().endswith(".json")
+    if not (b'"majority"' in content if is_json else open_table(path, content).find("majority")):
+        raise InputError(
+            f"--seats names the file to write, and {path!r} holds another table, which would be "
+            "lost. To read each area's seats from it, give it to --areas, with --seat-weights COL."
+        )
