@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.past_vote import NO_VOTE, name_parties
+from mrp_analysis.past_results import NO_VOTE, name_parties
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_core.model.formula import parse_formula, quote
 from mrp_data.files.table import find_name

@@ -1,36 +1,26 @@
 """Past vote as a variable of the population, from an earlier election's results by area."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mrp_analysis.past_results import NO_VOTE, OTHER, name_parties, read_results, with_other
 from mrp_core.errors import InputError, listed
 from mrp_core.model.columns import read_amounts, read_column
 from mrp_data.builtin import load_dataset
 from mrp_data.files.labels import is_blank, is_declined, label_key
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
-from mrp_data.matching.counts import PEOPLE_WORDS, SHARE_WORDS, choice_for, words_of
-from mrp_data.matching.joins import find_key
+from mrp_data.matching.counts import choice_for
 from mrp_data.matching.margins import COUNT, Margin
 from mrp_data.matching.names import same_labels
 from mrp_data.matching.population import Population
 from mrp_data.matching.raking import split_cells
 
 READY_RESULTS = "president-2024"
-OTHER, NO_VOTE, LEAD = "Other", "Did not vote", "past_lead"
-_MEANINGS = {
-    NO_VOTE: r"(i )?(did ?n[o']?t|could ?n[o']?t) vote.*|dnv|non-? ?voters?|no vote|abstain.*"
-    r"|(i )?(was )?(too young|not eligible|ineligible|not registered).*",
-    OTHER: r"(an|some )?others?( (part|candidate).*| ?/.*)?|some(one|body) else.*|third.party.*",
-}
-_ALL_VOTES = r"(total|valid|all)? ?(valid )?votes( cast| total)?|total|valid"
-_NOT_A_PARTY = {"year", "fips", "id", "code", "electorate", "registered", "turnout"}
-_NOT_A_PARTY |= {"majority", "margin", "seats", "invalid", "spoiled", "spoilt", "blank", "void"}
-_NOT_A_PARTY |= {"rejected", "undervotes", "overvotes", "eligible", "vep", "vap", "electoral"}
+LEAD = "past_lead"
 # A census and an election are of different years, so a few areas may have more votes than people.
 _MOST_TURNOUT = 1.1
 
@@ -42,7 +32,7 @@ def ready_results() -> Table:
 
 def add_past_vote(
     population: Population, survey: Table, column: str, results: Table, matches: Mapping[str, Match]
-) -> Match:
+) -> None:
     """Give a population a margin named as the survey's column, and say how their labels match.
 
     Parties that no answer names are pooled, and whoever is left over did not vote.
@@ -58,7 +48,7 @@ def add_past_vote(
         raise InputError(f"The population has {column!r} already, so it needs no {results.name}.")
     if not population.has_sizes:
         raise InputError("Past vote needs numbers of people, to work out how many did not vote.")
-    votes = _read_votes(results, population, answers)
+    votes = read_results(results, population, answers)
     if not choice_for(population.area, matches).merge:  # merged areas would have two values
         _add_lead(population, votes, results.name)
     typed = same_labels(answers, list(choice.levels), column)
@@ -67,7 +57,7 @@ def add_past_vote(
         # Until every answer is matched, every party stays on offer.
         named = {*levels.values(), *filter(None, choice.levels.values())}
         is_named = same_labels(list(votes), list(named), column)
-        votes = votes.T.groupby(lambda party: party if party in is_named else OTHER).sum().T
+        votes = with_other(votes, lambda party: party not in is_named)
     people = pd.Series(population.counts).groupby(population.labels(population.area)).sum()
     votes[NO_VOTE] = _nonvoters(votes, people, results.name)
     votes = votes.loc[people.index, votes.any()]
@@ -80,8 +70,7 @@ def add_past_vote(
         f"By {results.name}, the population's {column!r} is "
         f"{', '.join(f'{share:.1%} {level}' for level, share in shares)}."
     )
-    levels = {label: level for label, level in levels.items() if level in votes}
-    return choice.changed(levels=levels | choice.levels)
+    population.meanings[column] = {label: to for label, to in levels.items() if to in votes}
 
 
 def with_past_vote(
@@ -162,79 +151,3 @@ def _nonvoters(votes: pd.DataFrame, people: pd.Series, name: str) -> pd.Series:
             f"{people[over[0]]:,.0f} people. Give one election, and a count of all adults."
         )
     return (people - voters).clip(lower=0)
-
-
-def name_parties(answers: Sequence[str], parties: Sequence[str]) -> dict[str, str]:
-    """The level that each answer plainly means: 'Donald Trump (Republican)' is 'trump'."""
-    levels = same_labels(answers, parties, "party")
-    words = {party: words_of(party) - {"votes", "vote"} for party in parties}
-    for answer in (answer for answer in answers if answer not in levels):
-        meant = [
-            level for level, text in _MEANINGS.items() if re.fullmatch(text, label_key(answer))
-        ]
-        if not meant and not (own := words_of(answer)) & {"not", "non", "neither", "or", "other"}:
-            meant = [party for party, its in words.items() if its and (its <= own or own <= its)]
-        if len(meant) == 1:
-            levels[answer] = meant[0]
-    # "Democrats" and "Liberal Democrats" are both like a column "Democrats".
-    named = list(levels.values())
-    return {
-        answer: level
-        for answer, level in levels.items()
-        if level in _MEANINGS or named.count(level) == 1 or label_key(answer) == label_key(level)
-    }
-
-
-def _read_votes(results: Table, population: Population, answers: list[str]) -> pd.DataFrame:
-    """A row an area and a column a party, from a table in that form or with a row a candidate."""
-    key, column, labels, same = find_key(results, population)
-    if key != population.area:
-        raise InputError(f"{results.name} has votes by {key!r}, not by {population.area!r}.")
-    areas = pd.Series(labels).astype(str).map(same)
-    numeric = [name for name in results.columns if name != column and results.is_numeric(name)]
-    spelled = {name: " ".join(re.findall(r"[^\W_]+", label_key(name))) for name in numeric}
-    totals = [name for name in numeric if re.fullmatch(_ALL_VOTES, spelled[name])]
-    naming = [n for n in results.columns if words_of(n) & {"candidate", "party", "category"}]
-    naming = [name for name in naming if name not in numeric]
-    if naming and areas.dropna().duplicated().any():
-        count = results.find("candidatevotes") or results.find("votes") or results.find("n")
-        parties = max(
-            map(results.labels, sorted(naming)),
-            key=lambda each: len(name_parties(answers, list(each.categories))),
-        )
-        counts = pd.Series(results.numbers(count or results.column("votes"), are_counts=True))
-        names, blanks = pd.Series(parties).astype(object).fillna(OTHER), counts.isna().sum()
-        votes, totals = counts.groupby([areas, names]).sum().unstack(fill_value=0), []
-    else:
-        votes = pd.DataFrame({name: results.numbers(name) for name in numeric})
-        blanks, votes = votes[list(filter(_is_party, votes))].isna().sum().sum(), votes.fillna(0)
-        total = votes[totals].max(axis=1)
-        votes = votes.drop(columns=totals)
-        votes = votes[list(filter(_is_party, votes))]
-        if (votes.max() > 100).any():  # any shares beside the votes say nothing more
-            votes = votes[[n for n in votes if not words_of(n) & SHARE_WORDS]]
-            votes = votes.apply(lambda each: results.numbers(each.name, are_counts=True)).fillna(0)
-        elif totals:
-            whole = 1 if votes.max().max() <= 1 else 100
-            votes = votes.mul(total / whole, axis=0) if total.median() > 101 else votes
-        elif votes.sum(axis=1).median() < 101 < np.median(population.counts):
-            raise InputError(f"{results.name} has shares: add a column 'votes' with each total.")
-        if totals:
-            if ((rest := total - votes.sum(axis=1)) < -0.02 * total).any():
-                raise InputError(
-                    f"{results.name}: {listed(votes, 12)} add up to more than {totals[0]!r}. Keep "
-                    "only the area, each party's votes and the total."
-                )
-            votes[OTHER] = votes.get(OTHER, 0) + rest.clip(lower=0)
-        votes = votes.groupby(areas).sum()
-    if votes.shape[1] < 2 or (votes < 0).any(axis=None):
-        raise InputError(f"{results.name} needs the votes of two parties or more, none below zero.")
-    if blanks:
-        population.notes.append(f"{results.name}: blanks that count as no votes: {blanks:,}.")
-    is_other = re.compile(_MEANINGS[OTHER]).fullmatch
-    votes = votes.T.groupby(lambda party: OTHER if is_other(label_key(party)) else party).sum().T
-    return votes[[party for party in votes if _is_party(party) and votes[party].any()]]
-
-
-def _is_party(name: str) -> bool:
-    return not (words_of(name) <= PEOPLE_WORDS or words_of(name) & _NOT_A_PARTY)

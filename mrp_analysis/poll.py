@@ -45,6 +45,11 @@ class Poll(Shown):
             return caption, self.table()
         return caption, self.overview().drop(columns=["wording", "sd", "population"])
 
+    @property
+    def first(self) -> Analysis:
+        """The first question that was fitted."""
+        return next(iter(self.analyses.values()))
+
     def __getitem__(self, question: str) -> Analysis:
         if question in self.failures:
             raise self.failures[question]

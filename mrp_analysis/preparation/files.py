@@ -5,7 +5,7 @@ from typing import cast
 
 import pandas as pd
 
-from mrp_analysis.past_vote import NO_VOTE, name_parties
+from mrp_analysis.past_results import NO_VOTE, name_parties
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.neighbours import read_neighbours
 from mrp_analysis.preparation.prepare import Prepared, prepare

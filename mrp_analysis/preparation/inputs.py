@@ -22,6 +22,7 @@ READY_POPULATIONS = tuple(name for name, entry in DATASETS.items() if entry.kind
 READY_AREAS = tuple(
     name for name, entry in DATASETS.items() if entry.kind != "survey" and entry.predictors
 )
+READY = {"population": READY_POPULATIONS, "areas": READY_AREAS, "past_results": (READY_RESULTS,)}
 SEVERAL = ("margins", "areas", "totals")  # the roles that more than one file can play
 
 
@@ -60,12 +61,8 @@ class Inputs:
 
     def read_population(self, recipe: Recipe) -> Population:
         survey, table = self.survey, self.population or next(iter(self.margins), None)
-        if (
-            survey
-            and table
-            and (survey.name, survey.columns) == (table.name, table.columns)
-            and not recipe.count
-        ):
+        are_same = survey and table and (survey.name, survey.columns) == (table.name, table.columns)
+        if table and are_same and not recipe.count:
             raise InputError(
                 f"The survey and the population are the same table, {table.name}. Choose another "
                 "sheet or file for one of them, or say which column holds the counts.",
@@ -81,9 +78,7 @@ class Inputs:
             matches=recipe.matches,
         )
         if survey and recipe.past_vote and self.past_results:
-            column = survey.column(recipe.past_vote)
-            match = add_past_vote(population, survey, column, self.past_results, recipe.matches)
-            population.meanings[column] = match.levels
+            add_past_vote(population, survey, recipe.past_vote, self.past_results, recipe.matches)
         return population
 
 
@@ -93,6 +88,13 @@ def ready_population(data: Dataset) -> Table:
 
 def ready_areas(data: Dataset) -> Table:
     return Table.from_frame(data.state_predictors, data.name)
+
+
+def open_ready(role: str, name: str) -> Table:
+    """The table that one of the `READY` data sets has for a role."""
+    if role == "past_results":
+        return ready_results()
+    return (ready_areas if role == "areas" else ready_population)(load_dataset(name))
 
 
 def open_inputs(files: Files, folder: Path, **given: Any) -> Inputs:
@@ -105,7 +107,7 @@ def open_inputs(files: Files, folder: Path, **given: Any) -> Inputs:
     if not opened["survey"]:
         raise InputError("Give a survey file.", Remedy("survey"))
     ready = [table.name for table in opened["population"] if table.name in READY_POPULATIONS]
-    opened["areas"] = opened["areas"] or [_open("areas", name) for name in ready]
+    opened["areas"] = opened["areas"] or [open_ready("areas", name) for name in ready]
     held: dict[str, Any] = {role: each[0] for role, each in opened.items() if each}
     held |= {role: tuple(opened[role]) for role in SEVERAL}
     return Inputs(**held)
@@ -119,10 +121,7 @@ def each_of(sources: Any) -> list[Any]:
 def _open(role: str, source: Source) -> Any:
     if isinstance(source, pd.DataFrame):
         return Table.from_frame(source, f"the {role.replace('_', ' ')} table")
-    if (role, source) == ("past_results", READY_RESULTS):
-        return ready_results()
-    if source in {"population": READY_POPULATIONS, "areas": READY_AREAS}.get(role, ()):
-        return (ready_areas if role == "areas" else ready_population)(load_dataset(str(source)))
-    return (open_shapes if role == "outlines" else open_table)(
-        Path(source).name, file_bytes(source)
-    )
+    if source in READY.get(role, ()):
+        return open_ready(role, str(source))
+    opener = open_shapes if role == "outlines" else open_table
+    return opener(Path(source).name, file_bytes(source))

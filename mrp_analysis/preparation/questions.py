@@ -9,12 +9,13 @@ from mrp_analysis.preparation.amounts import is_continuous
 from mrp_analysis.preparation.question import besides, non_answers
 from mrp_analysis.preparation.terms import split_terms, term_columns
 from mrp_analysis.preparation.time import is_time
+from mrp_analysis.preparation.variables import column_for
 from mrp_analysis.recipe import Question, Recipe
 from mrp_data.files.labels import as_number
 from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table
-from mrp_data.matching.counts import choice_for, is_constant_within
-from mrp_data.matching.names import find_column, other_name
+from mrp_data.matching.counts import is_constant_within
+from mrp_data.matching.names import other_name
 from mrp_data.meaning.words import is_place, yes_answers
 
 # What a fieldwork firm adds to the answers. Such a column is still fitted if it is named.
@@ -29,9 +30,7 @@ def question_columns(survey: Table, variables: Sequence[str], recipe: Recipe) ->
     """Each column of answers or amounts that is no variable of the population, weight or date."""
     survey.load(survey.columns)
     names = [*variables, *term_columns(*split_terms(recipe.formula or ""))]
-    columns = [
-        choice_for(name, recipe.matches).column or find_column(survey, name) for name in names
-    ]
+    columns = [column_for(name, survey, recipe) for name in names]
     columns += [recipe.weights, recipe.time.column, recipe.past_vote, recipe.question.trials]
     taken = {survey.find(name) for name in columns if name}
     return [

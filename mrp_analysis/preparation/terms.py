@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from mrp_analysis.preparation.amounts import is_continuous
 from mrp_analysis.preparation.time import find_time, is_time, time_term
-from mrp_analysis.preparation.variables import is_told_apart
+from mrp_analysis.preparation.variables import column_for, is_told_apart
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy
 from mrp_core.model.formula import Formula, parse_formula, quote
@@ -97,10 +97,9 @@ def _are_most_states(population: Population) -> bool:
 
 def shared_variables(survey: Table, population: Population, recipe: Recipe) -> list[str]:
     """The population's cell variables that are found in the survey."""
-    choices = {name: choice_for(name, recipe.matches) for name in population.cell_variables()}
-    columns = {name: c.column or find_column(survey, name) for name, c in choices.items() if c.use}
+    used = (name for name in population.cell_variables() if choice_for(name, recipe.matches).use)
     asked = survey.find(recipe.question.column or "")
-    return [name for name, column in columns.items() if column and column != asked]
+    return [name for name in used if column_for(name, survey, recipe) not in (None, asked)]
 
 
 def describing_areas(population: Population) -> tuple[list[str], list[str]]:

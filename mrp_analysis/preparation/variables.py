@@ -8,6 +8,7 @@ from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.model.formula import Formula, quote
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.choices import Match
+from mrp_data.matching.counts import choice_for
 from mrp_data.matching.names import find_column, other_name
 from mrp_data.matching.population import Population
 from mrp_data.matching.suggestions import holds_levels, suggest_column
@@ -89,6 +90,11 @@ def find_variables(
                 Remedy("formula", value=f"{formula} + (1|{quote(each.name)})"),
             )
     return list(found.values()), by
+
+
+def column_for(variable: str, survey: Table, recipe: Recipe) -> str | None:
+    """The survey's column for a population's variable: the chosen one, or else its namesake."""
+    return choice_for(variable, recipe.matches).column or find_column(survey, variable)
 
 
 def is_told_apart(variable: str, modelled: Iterable[str], population: Population) -> bool:

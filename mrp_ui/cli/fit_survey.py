@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
         saved = result.recipe.changed(files=Files.of(names))
         files[arguments.save_recipe] = saved.to_json().encode()
     lines = summary.lines(result) if isinstance(result, Analysis) else _poll_lines(result)
-    first = next(iter(result.analyses.values())) if isinstance(result, Poll) else result
+    first = result.first if isinstance(result, Poll) else result
     if first.period and first.period not in first.estimates.by:
         lines.append(f"The estimates are for {first.period} {label_of(first.at)}; see --at.")
     if arguments.outlines or Path(arguments.out).suffix.lower() == ".html":

@@ -22,7 +22,8 @@ def added(results, answers=ANSWERS, people=PEOPLE, **choice):
     population = read_population(Table.from_frame(people, "people.csv"))
     survey = Table.from_frame(pd.DataFrame({"past": answers}), "poll.csv")
     results = results if isinstance(results, Table) else Table.from_frame(results, "results.csv")
-    match = add_past_vote(population, survey, "past", results, {"past": Match(**choice)})
+    match = Match(**choice)
+    add_past_vote(population, survey, "past", results, {"past": match})
     return population.by_area("past"), population.match(survey, "past", "past", match)
 
 
