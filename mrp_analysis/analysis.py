@@ -58,6 +58,7 @@ class Analysis(Shown):
     can_add_terms: bool  # the user did not write its formula
     shapes: Shapes | None = None
     _tables: dict[tuple, pd.DataFrame] = field(default_factory=dict, init=False)
+    _most_rows = 6
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
         question, prepared = self.recipe.question, self.prepared

@@ -37,6 +37,7 @@ class Poll(Shown):
     failures: dict[str, InputError]
     recipe: Recipe  # with every default filled in, and the one to save
     notes: list[str]
+    _most_rows = 20
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
         caption = [f"Poll of {len(self.analyses)} questions, with 90% intervals."]
