@@ -124,12 +124,9 @@ class Analysis(Shown):
         by, prepared = by_columns(by), self.prepared
         of_areas = (prepared.area, self.period, *(() if prepared.areas is None else prepared.areas))
         crossed = [name for name in by if name not in of_areas]
-        is_uncrossed = len(crossed) > 1 and not tells_apart(
-            str(self.recipe.formula), *crossed, cells=prepared.population
-        )
-        is_lacking = not set(by) <= {*prepared.groups, self.period} or (
-            self.can_add_terms and is_uncrossed
-        )
+        is_lacking = not set(by) <= {*prepared.groups, self.period}
+        if self.can_add_terms and len(crossed) > 1:
+            is_lacking |= not tells_apart(str(self.recipe.formula), crossed, prepared.population)
         is_as_fitted = set(by) <= set(by_columns(self.recipe.by))
         return self.refit(by=by, progress=progress) if is_lacking and not is_as_fitted else self
 

@@ -6,20 +6,20 @@ from typing import Any
 import pandas as pd
 
 from mrp_analysis.preparation.amounts import is_continuous
-from mrp_analysis.preparation.question import non_answers, outcome, settle
+from mrp_analysis.preparation.question import outcome, settle
+from mrp_analysis.preparation.questions import few_answers
 from mrp_analysis.recipe import Question
-from mrp_core.errors import InputError, listed
+from mrp_core.errors import InputError, Remedy, listed
 from mrp_data import dataset
 from mrp_data.dataset import CELL_VARIABLES, NOT_STATED, Dataset, SurveyQuestion
-from mrp_data.files.labels import as_band
-from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table
 from mrp_data.geography.states import STATE_REGIONS, postal_code
 from mrp_data.matching.assembly import read_population
 from mrp_data.matching.choices import Match
 from mrp_data.matching.joins import join
 from mrp_data.matching.levels import match_levels
-from mrp_data.matching.names import are_states, other_name
+from mrp_data.matching.names import are_states, is_name_for
+from mrp_data.meaning.words import yes_answers
 
 ROLES = ("state", *CELL_VARIABLES, "past_vote")  # `state` is the area, of whatever kind
 MOST_LEVELS = 30
@@ -51,22 +51,20 @@ def survey_dataset(
         raise InputError(f"{listed(strays)} is not a role; choose from {', '.join(ROLES)}.")
     roles = find_roles(table.columns, {role: table.column(c) for role, c in given.items()})
     if "state" not in roles:
-        raise InputError(f"{name} has no column 'state': say which holds the area (state=COLUMN).")
+        message = f"{name} has no column 'state': say in `columns` which holds the area."
+        raise InputError(message, Remedy("columns", "state", value="COLUMN"))
     notes = [f"Columns: {', '.join(f'{r} = {c}' for r, c in roles.items())}.", *table.notes]
     rows = pd.DataFrame({role: _levels(table, c, role, notes) for role, c in roles.items()})
 
     asked, role_of = {}, {column: role for role, column in roles.items()}
     others = [column for column in table.columns if column not in {*role_of, *RESERVED}]
     for column in map(table.column, questions or others):
-        is_amount = bool(questions) and is_continuous(table, column)
-        question = (
-            settle(table, Question(column=column)) if is_amount else default_question(table, column)
-        )
         if column in RESERVED:
             raise InputError(f"{column!r} is the name of a cell variable: rename it.")
-        if question and len(question.order) <= 2:
+        if _has_two_answers(table, column) or (questions and is_continuous(table, column)):
+            question = settle(table, Question(column=column))
             rows[column], family = outcome(table, question), question.family or "binary"
-            title = survey.attrs.get("questions", {}).get(column, column)
+            title = table.codebook(column).question or column
             asked[column] = SurveyQuestion(column, title, "Questions", family, role_of.get(column))
         elif questions:
             answers = listed(table.labels(column).categories) or "none"
@@ -89,22 +87,18 @@ def survey_dataset(
     return Dataset(name, name, **tables, predictors=predictors, questions=asked, notes=tuple(notes))
 
 
-def default_question(survey: Table, column: str) -> Question | None:
-    """A column counted as a recipe counts it, and numbers as a scale; None if it is no question."""
-    if survey.level_count(column) > 2 * LIMITS["answers"]:
-        return None
-    answers = set(survey.labels(column).categories) - set(non_answers(survey, column))
-    if not 2 <= len(answers) <= LIMITS["answers"]:
-        return None
-    is_scale = len(answers) > 2 and all(map(as_band, answers))
-    return settle(survey, Question(column=column, family="ordered" if is_scale else None))
+def _has_two_answers(table: Table, column: str) -> bool:
+    """Yes and no may each be written in several ways."""
+    if len(answers := few_answers(table, column)) <= 2:
+        return len(answers) == 2
+    return yes_answers(answers, table.codes(column)) is not None
 
 
 def find_roles(names: Sequence[str], given: Mapping[str, str]) -> dict[str, str]:
     """For each role that has one, the name given for it, or else the first that means the same."""
     roles, free = {}, [name for name in names if name not in given.values()]
     for role in ROLES:
-        alike = sorted((n for n in free if other_name(role, [n])), key=lambda n: n.lower() != role)
+        alike = sorted((n for n in free if is_name_for(n, role)), key=lambda n: n.lower() != role)
         if found := given.get(role) or next(iter(alike), None):
             roles[role] = found
     return roles

@@ -10,7 +10,7 @@ from mrp_analysis.past_results import NO_VOTE, OTHER, name_parties, read_results
 from mrp_core.errors import InputError, listed
 from mrp_core.model.columns import read_amounts, read_column
 from mrp_data.builtin import load_dataset
-from mrp_data.files.labels import is_blank, is_declined, label_key
+from mrp_data.files.labels import label_key
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
 from mrp_data.matching.counts import choice_for
@@ -38,12 +38,8 @@ def add_past_vote(
     Parties that no answer names are pooled, and whoever is left over did not vote.
     """
     column = survey.column(column)
-    choice, missing = choice_for(column, matches), survey.missing_labels(column)
-    answers = [
-        label
-        for label in survey.labels(column).categories
-        if not (is_blank(label) or is_declined(label) or label_key(label) in missing)
-    ]
+    choice, blanks = choice_for(column, matches), set(map(label_key, survey.non_answers(column)))
+    answers = [x for x in survey.labels(column).categories if label_key(x) not in blanks]
     if column in population.variables:
         raise InputError(f"The population has {column!r} already, so it needs no {results.name}.")
     if not population.has_sizes:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.typing import SeriesGroupBy
 
-from mrp_analysis.breakdown import with_breakdown
+from mrp_analysis.breakdown import tells_apart, with_breakdown
 from mrp_analysis.known_vote import cells_by_past_vote
 from mrp_analysis.modelling.estimates import Estimates
 from mrp_core.errors import InputError, listed
@@ -41,7 +41,7 @@ class Target:
         self.respondents = survey.drop(columns=others)[answered].reset_index(drop=True)
         self.unanswered = len(survey) - len(self.respondents)
         self._populations: dict[tuple[str, ...], pd.DataFrame] = {}
-        self._formulas: dict[tuple[str, ...], str] = {}
+        self._formulas: dict[tuple[str, ...], tuple[str, list[str]]] = {}
 
     @cached_property
     def _periods(self) -> list[np.ndarray]:
@@ -91,8 +91,8 @@ class Target:
             self._populations[variables] = self._table(cells)
         return self._populations[variables]
 
-    def formula(self, variant: str, by: Collection[str]) -> str:
-        """A variant's formula, with any terms that a breakdown `by` needs."""
+    def model(self, variant: str, by: Collection[str]) -> tuple[str, list[str]]:
+        """A variant's formula with any terms that `by` needs, and the cell variables that it has."""
         if known := self._formulas.get(key := (variant, *by)):
             return known
         name = self.question.name
@@ -103,8 +103,10 @@ class Target:
             raise InputError(
                 f"{name!r} is made from {group}, so it cannot be broken down by {group}."
             )
-        formula = with_breakdown(formula, [each for each in self.data.cell_variables if each in by])
-        return self._formulas.setdefault(key, formula)
+        variables, cells = self.data.cell_variables, self.data.population
+        formula = with_breakdown(formula, [each for each in variables if each in by], cells)
+        groups = [each for each in variables if tells_apart(formula, [each], cells)]
+        return self._formulas.setdefault(key, (formula, groups))
 
     @cached_property
     def truth(self) -> pd.Series:

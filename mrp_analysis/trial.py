@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mrp_analysis.analysis import Analysis, fit_prepared
-from mrp_analysis.breakdown import tells_apart
 from mrp_analysis.metrics import accuracy, interval_accuracy
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.recipe import Recipe
@@ -128,7 +127,7 @@ def fit_sample(
     """
     check_engine_and_seed(engine, seed)
     data, by = target.data, by_columns(target.keys if by is None else by)
-    formula = target.formula(variant, by)
+    formula, groups = target.model(variant, by)
     parsed = parse_formula(formula)
     answers = rows[target.question.name]
     question = {"column": answers.name, "family": target.question.modelled_as(family)}
@@ -137,11 +136,10 @@ def fit_sample(
     elif target.question.kind.are_shares:
         question |= {"yes": [1], "no": [0]}
     files = {"survey": data.title, "population": data.title}
-    recipe: dict = {"question": question, "formula": formula, "by": by}
-    recipe |= {"engine": engine, "seed": seed, "files": files}
-    recipe |= {"priors": priors or {}, "prior_width": prior_width}
+    options: dict = {"engine": engine, "seed": seed}
+    options |= {"priors": priors or {}, "prior_width": prior_width}
+    recipe = {"question": question, "formula": formula, "by": by, "files": files, **options}
     left_out = {"no answer": target.unanswered, "not sampled": len(target.respondents) - len(rows)}
-    groups = _groups(formula, *data.cell_variables)
     prepared = Prepared(
         recipe=Recipe.checked(recipe),
         survey=rows,
@@ -156,20 +154,13 @@ def fit_sample(
         notes=list(data.notes),
         neighbours=data.neighbours if parsed.spatial else None,
     )
-    options: dict = {"seed": seed, "family": family, "engine": engine, "mean_only": mean_only}
-    options |= {"priors": priors, "prior_width": prior_width}
     is_sample = data.survey_is_population and len(rows) < len(target.respondents)
     return Trial(
         prepared,
         target.question.title,
         *fit_prepared(prepared, mean_only=mean_only, progress=progress),
         {"finite": is_sample and not mean_only},
-        partial(fit_sample, target, rows, variant, **options),
+        partial(fit_sample, target, rows, variant, family=family, mean_only=mean_only, **options),
         can_add_terms=True,
         target=target,
     )
-
-
-@lru_cache(maxsize=256)
-def _groups(formula: str, *variables: str) -> list[str]:
-    return [name for name in variables if tells_apart(formula, name)]

@@ -10,11 +10,11 @@ import pandas as pd
 
 from mrp_analysis.analysis import Analysis, analyse, with_trend_kept
 from mrp_analysis.breakdown import with_breakdown
-from mrp_analysis.large_survey import default_question, find_roles, survey_dataset
+from mrp_analysis.large_survey import find_roles, survey_dataset
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.neighbours import read_neighbours
-from mrp_analysis.preparation.question import non_answers, outcome, settle
-from mrp_analysis.preparation.questions import question_columns
+from mrp_analysis.preparation.question import outcome, settle
+from mrp_analysis.preparation.questions import few_answers, question_columns
 from mrp_analysis.preparation.terms import (
     describing_areas,
     join_terms,
@@ -22,15 +22,16 @@ from mrp_analysis.preparation.terms import (
     split_terms,
 )
 from mrp_analysis.preparation.time import is_time
+from mrp_analysis.preparation.variables import column_for
 from mrp_analysis.recipe import Question, Recipe
 from mrp_core.errors import InputError
 from mrp_core.model.description import Progress
 from mrp_core.model.formula import quote
 from mrp_core.model.variants import split_variant, variant_terms
 from mrp_data.dataset import Dataset, SurveyQuestion
+from mrp_data.files.labels import as_band
 from mrp_data.files.table import Table
-from mrp_data.matching.choices import Match
-from mrp_data.matching.names import find_column
+from mrp_data.matching.counts import choice_for
 
 AS_PREPARED = "prepared"  # the variant that is the recipe's own model
 # With fewer respondents than this, an area's mean answer is too noisy to serve as its truth.
@@ -69,12 +70,9 @@ class Upload:
     @cached_property
     def neighbours(self) -> pd.DataFrame | None:
         prepared = self.analysis.prepared
-        with suppress(InputError):  # the areas have no outlines
-            return (
-                read_neighbours(self.inputs, prepared, str(prepared.area))[0]
-                if prepared.area
-                else None
-            )
+        if prepared.area:
+            with suppress(InputError):  # the areas have no outlines
+                return read_neighbours(self.inputs, prepared, prepared.area)[0]
         return None
 
     def _written_period(self) -> str:
@@ -92,10 +90,11 @@ class Upload:
         titles = {name: survey.codebook(name).question or name for name in survey.columns}
         asked = {str(first.column): first}
         for name in others:
+            answers = few_answers(survey, name)
+            is_scale = len(answers) > 2 and all(map(as_band, answers))
+            question = Question(column=name, family="ordered" if is_scale else None)
             with suppress(InputError):  # it needs choices, which only Your data can ask for
-                asked.setdefault(
-                    name, default_question(survey, name) or settle(survey, Question(column=name))
-                )
+                asked.setdefault(name, settle(survey, question))
         return {
             name: SurveyQuestion(name, titles[name], "Questions", question.family or "binary")
             for name, question in asked.items()
@@ -120,12 +119,12 @@ class Upload:
         if question != asked.column:
             inputs = inputs.of_question(question, self.analysis.recipe)
             recipe = recipe.changed(question=asked).alone(asked := Question(column=question))
-        recipe = recipe.changed(
-            **{k: options[k] for k in ("priors", "prior_width") if k in options}
-        )
+        priors = {name: options[name] for name in ("priors", "prior_width") if name in options}
         asked = asked.changed(family=options.get("family") or self.question(question).family)
         by = recipe.by if by is None else tuple(by)
-        recipe = recipe.changed(question=asked, engine=options.get("engine", "fast"), by=by)
+        recipe = recipe.changed(
+            question=asked, engine=options.get("engine", "fast"), by=by, **priors
+        )
         if variant != AS_PREPARED:
             recipe = recipe.changed(formula=self.formula(question, variant, by or ()))
         analysis = analyse(inputs, recipe, progress)
@@ -142,27 +141,20 @@ class Upload:
                 f"To stand in for its population, a survey needs {SMALLEST_POPULATION:,} rows, one "
                 f"for each respondent. {self.name} has {survey.rows:,}."
             )
-        amounts = [q for q, asked in self.questions.items() if not asked.kind.are_shares]
-        rows = {
-            q: survey.labels(q).remove_categories(non_answers(survey, q))
-            for q in self.questions
-            if q not in amounts
-        }
+        shares = (name for name, asked in self.questions.items() if asked.kind.are_shares)
+        rows = {q: survey.labels(q).remove_categories(survey.non_answers(q)) for q in shares}
         rows[str(recipe.question.column)] = outcome(survey, recipe.question).array
         areas = {name: people.numbers(name) for name in self.predictors}
         for role, name in self._roles.items():
             if role in ("state", "region"):
                 areas[role] = people.labels(name)
             if role != "region":
-                column, choice = survey.column(self._column(name) or name), recipe.matches.get(name)
-                rows[role] = people.match(survey, column, name, choice or Match()).matched()
+                column = survey.column(column_for(name, survey, recipe) or name)
+                choice = choice_for(name, recipe.matches)
+                rows[role] = people.match(survey, column, name, choice).matched()
         frame, area_table = pd.DataFrame(rows), pd.DataFrame(areas).drop_duplicates("state")
         frame.attrs["questions"] = {name: asked.title for name, asked in self.questions.items()}
         return replace(survey_dataset(frame, areas=area_table, name=self.name), is_private=True)
-
-    def _column(self, variable: str) -> str | None:
-        match = self.analysis.recipe.matches.get(variable, Match())
-        return match.column or find_column(self._survey, variable)
 
     def formula(self, question: str, variant: str, by: Sequence[str] = ()) -> str:
         """A variant in the population's own names. Its demographics include any with no role.
@@ -177,4 +169,5 @@ class Upload:
             roleless = [name for name in self.cell_variables if name not in self._roles.values()]
             terms += [f"(1|{quote(name)})" for name in roleless]
         formula = join_terms(question, terms)
-        return with_breakdown(formula, [name for name in self.cell_variables if name in by])
+        wanted = [name for name in self.cell_variables if name in by]
+        return with_breakdown(formula, wanted, self.analysis.prepared.population)

@@ -15,7 +15,7 @@ def is_continuous(survey: Table, column: str) -> bool:
     if survey.level_count(column) <= LIMITS["answers"] or not survey.is_numeric(column):
         return False
     words = survey.words(column)
-    answers = survey.level_count(column) - len(no_answers(survey, column))
+    answers = survey.level_count(column) - len(survey.non_answers(column))
     return answers > LIMITS["answers"] and len(words) < survey.level_count(column) / 2
 
 
@@ -25,7 +25,7 @@ def settle_amounts(survey: Table, question: Question) -> Question:
     where = f"{survey.name}: {column!r}"
     if question.yes or question.no or question.order:
         raise InputError(f"{where}: a continuous answer has no yes, no or order.")
-    leave_out = tuple(dict.fromkeys([*question.leave_out, *no_answers(survey, column)]))
+    leave_out = tuple(dict.fromkeys([*question.leave_out, *survey.non_answers(column)]))
     question = question.changed(family="continuous", leave_out=leave_out)
     numbers = read_amounts(survey, question)[0]
     numbers = numbers[~np.isnan(numbers)]

@@ -22,7 +22,6 @@ READY_POPULATIONS = tuple(name for name, entry in DATASETS.items() if entry.kind
 READY_AREAS = tuple(
     name for name, entry in DATASETS.items() if entry.kind != "survey" and entry.predictors
 )
-READY = {"population": READY_POPULATIONS, "areas": READY_AREAS, "past_results": (READY_RESULTS,)}
 SEVERAL = ("margins", "areas", "totals")  # the roles that more than one file can play
 
 
@@ -90,13 +89,6 @@ def ready_areas(data: Dataset) -> Table:
     return Table.from_frame(data.state_predictors, data.name)
 
 
-def open_ready(role: str, name: str) -> Table:
-    """The table that one of the `READY` data sets has for a role."""
-    if role == "past_results":
-        return ready_results()
-    return (ready_areas if role == "areas" else ready_population)(load_dataset(name))
-
-
 def open_inputs(files: Files, folder: Path, **given: Any) -> Inputs:
     """Open the source that is given for each role, or else the recipe's own, found in `folder`."""
     opened = {}
@@ -107,7 +99,7 @@ def open_inputs(files: Files, folder: Path, **given: Any) -> Inputs:
     if not opened["survey"]:
         raise InputError("Give a survey file.", Remedy("survey"))
     ready = [table.name for table in opened["population"] if table.name in READY_POPULATIONS]
-    opened["areas"] = opened["areas"] or [open_ready("areas", name) for name in ready]
+    opened["areas"] = opened["areas"] or [_open("areas", name) for name in ready]
     held: dict[str, Any] = {role: each[0] for role, each in opened.items() if each}
     held |= {role: tuple(opened[role]) for role in SEVERAL}
     return Inputs(**held)
@@ -121,7 +113,11 @@ def each_of(sources: Any) -> list[Any]:
 def _open(role: str, source: Source) -> Any:
     if isinstance(source, pd.DataFrame):
         return Table.from_frame(source, f"the {role.replace('_', ' ')} table")
-    if source in READY.get(role, ()):
-        return open_ready(role, str(source))
+    if role == "past_results" and source == READY_RESULTS:
+        return ready_results()
+    if role == "population" and source in READY_POPULATIONS:
+        return ready_population(load_dataset(str(source)))
+    if role == "areas" and source in READY_AREAS:
+        return ready_areas(load_dataset(str(source)))
     opener = open_shapes if role == "outlines" else open_table
     return opener(Path(source).name, file_bytes(source))

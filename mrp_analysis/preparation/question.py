@@ -56,7 +56,7 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
         message = f"{where} has no answer {listed(absent)}; it has {answers}."
         raise InputError(message, Remedy("yes" if question.yes else "leave_out"))
 
-    leave_out = (*question.leave_out, *besides(non_answers(survey, column), named))
+    leave_out = (*question.leave_out, *besides(survey.non_answers(column), named))
     given = labels if asked is None else labels[asked].remove_unused_categories()
     if not (kept := besides(given.categories, leave_out)):
         raise InputError(f"{where} has no answers that are not blank or left out.")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mrp_analysis.preparation.amounts import is_continuous
-from mrp_analysis.preparation.question import besides, non_answers
+from mrp_analysis.preparation.question import besides
 from mrp_analysis.preparation.terms import split_terms, term_columns
 from mrp_analysis.preparation.time import is_time
 from mrp_analysis.preparation.variables import column_for
@@ -15,7 +15,7 @@ from mrp_data.files.labels import as_number
 from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table
 from mrp_data.matching.counts import is_constant_within
-from mrp_data.matching.names import other_name
+from mrp_data.matching.names import is_name_for
 from mrp_data.meaning.words import is_place, yes_answers
 
 # What a fieldwork firm adds to the answers. Such a column is still fitted if it is named.
@@ -54,14 +54,20 @@ def _repeats(survey: Table, column: str, variable: str) -> bool:
 
 def _holds_answers(survey: Table, column: str) -> bool:
     if is_continuous(survey, column):
-        return not (is_place(column) or other_name("age", [column]))
-    return survey.level_count(column) <= 2 * LIMITS["answers"] and (
-        2 <= len(_answers(survey, column)) <= LIMITS["answers"]
-    )
+        return not (is_place(column) or is_name_for(column, "age"))
+    return len(few_answers(survey, column)) >= 2
+
+
+def few_answers(survey: Table, column: str) -> tuple[str, ...]:
+    """A column's answers, or none if it has more than a question can."""
+    if survey.level_count(column) > 2 * LIMITS["answers"]:
+        return ()
+    answers = _answers(survey, column)
+    return answers if len(answers) <= LIMITS["answers"] else ()
 
 
 def _answers(survey: Table, column: str) -> tuple[str, ...]:
-    return besides(survey.labels(column).categories, non_answers(survey, column))
+    return besides(survey.labels(column).categories, survey.non_answers(column))
 
 
 def with_defaults(survey: Table, question: Question, shared: Question) -> Question:

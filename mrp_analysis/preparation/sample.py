@@ -15,8 +15,7 @@ from mrp_data.files.labels import as_number
 from mrp_data.files.table import Table
 from mrp_data.matching.bands import ages_from_births
 from mrp_data.matching.levels import Matching, unmatched_error
-from mrp_data.matching.margins import COUNT as COUNT
-from mrp_data.matching.names import other_name
+from mrp_data.matching.names import is_name_for
 from mrp_data.matching.population import Population
 
 # The prepared tables' own columns, named so that they meet none of the user's.
@@ -139,7 +138,7 @@ class Sample:
         self.drop(np.isnan(numbers), f"{column} is blank")
         for label in (label for label, level in choice.levels.items() if level is None):
             self.drop(numbers == as_number(label), f"{column} is {label!r}, left out by choice")
-        if other_name("age", [source]) and (
+        if is_name_for(source, "age") and (
             ages := ages_from_births(
                 self.survey, column, source, population.levels(source), choice.year
             )

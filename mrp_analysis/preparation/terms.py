@@ -14,7 +14,7 @@ from mrp_data.files.labels import label_key
 from mrp_data.files.table import Table, find_name
 from mrp_data.geography.states import postal_code
 from mrp_data.matching.counts import choice_for
-from mrp_data.matching.names import are_states, find_column, other_name
+from mrp_data.matching.names import are_states, find_column, find_variable, is_name_for
 from mrp_data.matching.population import Population
 from mrp_data.meaning.words import is_place
 
@@ -49,7 +49,7 @@ def default_terms(survey: Table, population: Population, recipe: Recipe) -> list
     if not (uses_area := choice_for(area, recipe.matches).use):
         numeric, groupings = [], [name for name in groupings if find_column(survey, name)]
     for name in by:
-        source = find_name(name, population.variables) or other_name(name, population.variables)
+        source = find_variable(name, population.variables)
         if source and not is_told_apart(source, variables, population):
             variables.append(source)
         elif (
@@ -59,7 +59,7 @@ def default_terms(survey: Table, population: Population, recipe: Recipe) -> list
             and not find_column(survey, source)
         ):
             variables.insert(0, area)  # estimates for places need respondents' places
-    sources = (find_name(n, variables) or other_name(n, variables) for n in by)
+    sources = (find_variable(name, variables) for name in by)
     crossed = [quote(name) for name in dict.fromkeys(sources) if name and name != area]
     crossing = [f"(1|{':'.join(crossed)})"] if len(crossed) > 1 else []
     # Several predictors share one learned scale, so that a useless one does no harm.
@@ -82,7 +82,7 @@ def default_terms(survey: Table, population: Population, recipe: Recipe) -> list
 
 def _is_amount(name: str, survey: Table, population: Population) -> bool:
     """Whether a cell variable has too many numbers for an effect of each. Ages may bend."""
-    if name == population.area or is_place(name) or _CODE.search(name) or other_name("age", [name]):
+    if name == population.area or is_place(name) or _CODE.search(name) or is_name_for(name, "age"):
         return False
     column = find_column(survey, name)
     is_many = population.is_numeric(name) and is_continuous(population.source(name)[0], name)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.preparation.amounts import no_answers
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.model.columns import read_column
@@ -202,7 +201,7 @@ def _values(survey: Table, column: str, recipe: Recipe) -> pd.Series:
     texts, codes = pd.Series(survey.texts(column)), survey.positions(column)
     left_out = [x for x, to in choice_for(column, recipe.matches).levels.items() if to is None]
     keys = texts.map(label_key)
-    texts = texts[~keys.isin(["", *map(label_key, [*no_answers(survey, column), *left_out])])]
+    texts = texts[~keys.isin(["", *map(label_key, [*survey.non_answers(column), *left_out])])]
     with _or_without_trend():
         dates = read_dates(f"{survey.name}: {column!r}", list(texts), recipe.time.day_first)
     if dates:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.preparation.question import besides
-from mrp_core.errors import InputError, listed
+from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.labels import is_total, label_key
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.names import find_column, same_labels
@@ -35,7 +35,8 @@ def known_totals(
         totals.append(_read_totals(Table.from_frame(given, "The known totals"), prepared, notes))
     elif total is not None:
         if prepared.recipe.question.has_categories:
-            raise InputError("This question has several answers: give a total as ANSWER=SHARE.")
+            message = "This question has several answers: say which one each total is for."
+            raise InputError(message, Remedy("total", "ANSWER", value="SHARE"))
         totals.append(pd.DataFrame({"share": [total]}))
     if any(prepared.area not in each for each in totals):
         prepared.check_breakdown([])

@@ -48,7 +48,7 @@ class _Scorer:
     def outcome(self, run: Run) -> Row:
         try:
             if run.variant not in YARDSTICKS:
-                self.target.formula(run.variant, self.target.keys)
+                self.target.model(run.variant, self.target.keys)
         except InputError as error:
             return {"status": "unsupported", "problem": str(error)}
         try:
