@@ -297,7 +297,7 @@ def fit_prepared(prepared: Prepared, **options: Any) -> tuple[Fit | Chain, float
     question, (formula, areas) = recipe.question, election_model(prepared)
     weights = WEIGHT if recipe.weights and recipe.weights_in_model else None
     options.update(areas=areas, engine=recipe.engine, seed=recipe.seed, weights=weights)
-    options = {"priors": recipe.priors, "prior_width": recipe.prior_width, **options}
+    options.update(priors=recipe.priors, prior_width=recipe.prior_width)
     options.update(neighbours=prepared.neighbours, standing=prepared.standing)
     options.update(family=question.family, vouched=[str(question.column)])
     model: Fit | Chain

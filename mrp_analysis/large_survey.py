@@ -51,7 +51,7 @@ def survey_dataset(
         raise InputError(f"{listed(strays)} is not a role; choose from {', '.join(ROLES)}.")
     roles = find_roles(table.columns, {role: table.column(c) for role, c in given.items()})
     if "state" not in roles:
-        message = f"{name} has no column 'state': say in `columns` which holds the area."
+        message = f"{name} has no column 'state': give that role to the column of areas."
         raise InputError(message, Remedy("columns", "state", value="COLUMN"))
     notes = [f"Columns: {', '.join(f'{r} = {c}' for r, c in roles.items())}.", *table.notes]
     rows = pd.DataFrame({role: _levels(table, c, role, notes) for role, c in roles.items()})

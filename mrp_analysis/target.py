@@ -92,7 +92,7 @@ class Target:
         return self._populations[variables]
 
     def model(self, variant: str, by: Collection[str]) -> tuple[str, list[str]]:
-        """A variant's formula with any terms that `by` needs, and the cell variables that it has."""
+        """A variant's formula with any terms that `by` needs, and the cell variables in it."""
         if known := self._formulas.get(key := (variant, *by)):
             return known
         name = self.question.name

@@ -120,11 +120,10 @@ class Upload:
             inputs = inputs.of_question(question, self.analysis.recipe)
             recipe = recipe.changed(question=asked).alone(asked := Question(column=question))
         priors = {name: options[name] for name in ("priors", "prior_width") if name in options}
+        recipe = recipe.changed(**priors)
         asked = asked.changed(family=options.get("family") or self.question(question).family)
         by = recipe.by if by is None else tuple(by)
-        recipe = recipe.changed(
-            question=asked, engine=options.get("engine", "fast"), by=by, **priors
-        )
+        recipe = recipe.changed(question=asked, engine=options.get("engine", "fast"), by=by)
         if variant != AS_PREPARED:
             recipe = recipe.changed(formula=self.formula(question, variant, by or ()))
         analysis = analyse(inputs, recipe, progress)
@@ -142,7 +141,7 @@ class Upload:
                 f"for each respondent. {self.name} has {survey.rows:,}."
             )
         shares = (name for name, asked in self.questions.items() if asked.kind.are_shares)
-        rows = {q: survey.labels(q).remove_categories(survey.non_answers(q)) for q in shares}
+        rows = {q: survey.labels(q).set_categories(few_answers(survey, q)) for q in shares}
         rows[str(recipe.question.column)] = outcome(survey, recipe.question).array
         areas = {name: people.numbers(name) for name in self.predictors}
         for role, name in self._roles.items():

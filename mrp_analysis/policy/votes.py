@@ -105,7 +105,8 @@ def _read_outcome(
         yeses, totals = table.numbers(outcome), table.numbers(trials)
         is_right = (yeses >= 0) & (yeses <= totals) & (totals <= MOST_TRIALS)
         is_right &= (yeses % 1 == 0) & (totals % 1 == 0)
-        for row in np.flatnonzero(~is_right & ~np.isnan(yeses))[:1]:
+        if (is_wrong := ~is_right & ~np.isnan(yeses)).any():
+            row = is_wrong.argmax()
             raise InputError(
                 f"{table.name}: row {row + 1} has {yeses[row]:g} in {outcome!r} out of "
                 f"{totals[row]:g} in {trials!r}; these must be whole counts, the first no larger."

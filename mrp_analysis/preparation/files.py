@@ -22,9 +22,11 @@ def prepare_files(inputs: Inputs, population: Population, recipe: Recipe, shared
     recipe = recipe.changed(files=inputs.names().changed(survey=recipe.files.survey))
     prepared = prepare(cast(Table, inputs.survey), population, recipe, shared)
     neighbours, notes = None, list(prepared.notes)
-    for area in parse_formula(str(prepared.recipe.formula)).spatial[:1]:
-        shared[area] = shared.get(area) or read_neighbours(inputs, prepared, area)
-        neighbours, notes = shared[area][0], notes + shared[area][1]
+    if spatial := parse_formula(str(prepared.recipe.formula)).spatial:
+        if (area := spatial[0]) not in shared:
+            shared[area] = read_neighbours(inputs, prepared, area)
+        neighbours, on_neighbours = shared[area]
+        notes += on_neighbours
     if inputs.neighbours and neighbours is None:
         notes.append(f"{inputs.neighbours.name} is unused: the model has no spatial term.")
     notes += _check_past_vote(inputs, population, prepared)

@@ -16,14 +16,12 @@ def read_neighbours(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Pairs of areas in the population's labels, and notes on them."""
     table, areas = inputs.neighbours, prepared.population[area]
+    notes: list[str] = []
     if table:
         pairs, notes = _read_pairs(table, list(areas.cat.categories), area)
     else:
         try:
-            pairs, notes = (
-                find_neighbours(areas, inputs.outlines, prepared.recipe.outline_names),
-                [],
-            )
+            pairs = find_neighbours(areas, inputs.outlines, prepared.recipe.outline_names)
         except InputError as error:
             raise InputError(str(error), Remedy("outlines"), Remedy("neighbours")) from None
     source = table.name if table else "the outlines"

@@ -2,32 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import PurePath
 
-import numpy as np
 import pandas as pd
 
-from mrp_analysis.preparation.cells import build_cells, share_values
 from mrp_analysis.preparation.checks import (
-    check_ages,
-    check_order,
-    check_periods,
     check_same_people,
 )
+from mrp_analysis.preparation.matched import Matched
 from mrp_analysis.preparation.sample import WEIGHT, Sample, respondents
 from mrp_analysis.preparation.terms import choose_formula, split_terms
-from mrp_analysis.preparation.time import Timeline, read_timeline
-from mrp_analysis.preparation.variables import Variable, find_variables
+from mrp_analysis.preparation.variables import Variable
 from mrp_analysis.recipe import Recipe
-from mrp_core.errors import InputError, Remedy
-from mrp_core.model.formula import Formula
+from mrp_core.errors import InputError
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
-from mrp_data.matching.levels import relabelled
 from mrp_data.matching.margins import COUNT
 from mrp_data.matching.population import Population
-from mrp_data.meaning.words import is_period, is_place
+from mrp_data.meaning.words import is_place
 
 
 @dataclass(frozen=True)
@@ -77,88 +69,10 @@ class Prepared:
         return pd.concat(tables, names=["variable", "level"]).reset_index()
 
 
-class Matched:
-    """A survey's variables matched to a population: the work that all its questions share."""
-
-    def __init__(
-        self, survey: Table, population: Population, formula: Formula, recipe: Recipe
-    ) -> None:
-        self._survey, self._population, self._recipe = survey, population, recipe
-        time = self.time = read_timeline(survey, population, formula, recipe)
-        self._dated = [name for name in formula.columns if name in population.dated]
-        if population.dated and not time:
-            raise InputError(
-                f"{next(iter(population.dated.values()))[0].name} has more than one row for an "
-                "area, each for a period, but the model has no trend. Keep one period's rows.",
-                Remedy("time"),
-            )
-        timed = [time.name, *self._dated] if time else []
-        self.variables, self.by = find_variables(survey, population, formula, recipe, timed)
-        if time and time.source:
-            self.variables.append(
-                Variable(time.name, time.source, None, Match(), False, False, True)
-            )
-        survey.load(each.column for each in self.variables if each.column)
-        self.sample = Sample(survey)
-        self.matchings = self.sample.add_variables(self.variables, population)
-        for each in self.variables:
-            if (each.name,) in formula.walks and each.name not in timed:
-                check_order(each, list(self.matchings[each.name].levels), population)
-        if time:
-            self.sample.drop(time.rows.isna(), f"{time.column} is blank or left out")
-            self.sample.columns[time.name] = time.rows
-            self.sample.notes.append(time.note)
-        self.area = next((v.name for v in self.variables if v.source == population.area), None)
-        self._groups = formula.groups
-
-    @cached_property
-    def tables(self) -> tuple[pd.DataFrame, pd.DataFrame, list[str], pd.DataFrame | None]:
-        """Every survey row's variables, the cells, their columns of counts, and the areas."""
-        survey, population, recipe = self._survey, self._population, self._recipe
-        rows = pd.DataFrame(self.sample.columns, index=pd.RangeIndex(survey.rows))
-        # Cells are split by what all the rows say, whichever questions they answered.
-        modelled = [v.name for v in self.variables if v.in_model and v.column]
-        is_whole = self.sample.kept & rows[modelled].notna().all(axis=1).to_numpy()
-        sizes = self._amounts(recipe.question.trials) * is_whole
-        if recipe.weights_in_model and sizes.any():
-            weighted = sizes * self._amounts(recipe.weights)
-            sizes = weighted * sizes[weighted > 0].sum() / (weighted.sum() or 1)
-        known = rows.loc[sizes > 0, list(self.matchings)]
-        cells, counts = build_cells(
-            population, self.variables, self.matchings, known, sizes[sizes > 0], recipe.seed
-        )
-        area = self.area if self.area in self._groups else None
-        areas = share_values(self.variables, cells, rows, area)
-        if time := self.time:
-            if time.source or not (time.unit or is_period(time.name)):  # else the core repeats it
-                cells = time.spread(cells, population.table.name)
-            for name in self._dated:
-                areas = self._with_dated(areas, name, time)
-        used = [each.source for each in self.variables]
-        check_ages(survey, population, recipe.matches, used)
-        check_periods(population, recipe.matches, used)
-        return rows, cells, counts, areas
-
-    def _with_dated(self, areas: pd.DataFrame | None, name: str, time: Timeline) -> pd.DataFrame:
-        """The table of areas with a row for each period, and a predictor that changes with it."""
-        if self.area not in self._groups:
-            raise InputError(f"{name!r} describes areas, so add them to the formula.")
-        table, period, places = self._population.dated[name]
-        area = self.matchings[str(self.area)]
-        places = relabelled(places, area.merged, area.levels)
-        columns = {self.area: places, time.name: table.labels(period), name: table.numbers(name)}
-        values = time.spread(pd.DataFrame(columns).dropna(), table.name)
-        return values if areas is None else areas.merge(values)
-
-    def _amounts(self, name: str | None) -> np.ndarray:
-        survey = self._survey
-        return np.fmax(survey.numbers(survey.column(name)), 0) if name else np.ones(survey.rows)
-
-
 def prepare(
     survey: Table, population: Population, recipe: Recipe, shared: dict | None = None
 ) -> Prepared:
-    """Run the stages in turn. Each reads the recipe, and the settled one is written once.
+    """Run the stages in turn: formula, variables, sample, cells, checks, and the settled recipe.
 
     Recipes that differ only in their question may pass one `shared`, and are then matched once.
     """
@@ -167,8 +81,11 @@ def prepare(
     links = [recipe.chain.turnout, recipe.chain.major] if recipe.chain else []
     needed = [recipe.weights, question.trials, *(q.column for q in (question, *links) if q)]
     survey.load(survey.column(name) for name in needed if name)
-    shared, key = {} if shared is None else shared, (*split_terms(formula.text), question.trials)
-    matched = shared[key] = shared.get(key) or Matched(survey, population, formula, recipe)
+
+    shared = {} if shared is None else shared
+    if (key := (*split_terms(formula.text), question.trials)) not in shared:
+        shared[key] = Matched(survey, population, formula, recipe)
+    matched = shared[key]
     variables, by, area = matched.variables, matched.by, matched.area
     if name := next((v.name for v in variables if v.column == formula.response), None):
         raise InputError(f"{name!r} cannot be both the question and a cell variable.")
@@ -180,6 +97,7 @@ def prepare(
     if recipe.weights:
         sample.add_weights(survey.column(recipe.weights), recipe.weights_in_model)
     sample.check_any_kept()
+
     rows, cells, counts, areas = matched.tables
     kept = pd.DataFrame(sample.columns).join(rows)[sample.kept].reset_index(drop=True)
     period = matched.time.name if matched.time else None
@@ -188,13 +106,7 @@ def prepare(
     check_same_people(variables, cells, kept, area)
 
     groups = [each.name for each in variables if not each.is_number and each.name != period]
-    matches = {
-        name: match
-        for name, match in recipe.matches.items()
-        if not match.use or match.drop or match.estimate or match.allow_gaps or name == period
-    }
-    matches |= {v.source: v.choice for v in variables if v.choice.allow_extremes}
-    matches |= {v.source: v.choice.changed(column=v.column) for v in variables if v.column}
+    matches = _settled_matches(recipe, variables, period)
     settled = {"question": question, "chain": chain, "formula": formula.text, "matches": matches}
     prepared = Prepared(
         recipe.changed(**settled, by=by, count=population.count, area=population.area),
@@ -213,6 +125,19 @@ def prepare(
     )
     prepared.check_breakdown(by)
     return prepared
+
+
+def _settled_matches(
+    recipe: Recipe, variables: Sequence[Variable], period: str | None
+) -> dict[str, Match]:
+    """Each variable's column, and any choice about another that bears on the result."""
+    matches = {
+        name: match
+        for name, match in recipe.matches.items()
+        if not match.use or match.drop or match.estimate or match.allow_gaps or name == period
+    }
+    matches |= {v.source: v.choice for v in variables if v.choice.allow_extremes}
+    return matches | {v.source: v.choice.changed(column=v.column) for v in variables if v.column}
 
 
 def _carried_over(recipe: Recipe, survey: Table) -> list[str]:

@@ -42,8 +42,10 @@ def find_time(survey: Table, recipe: Recipe) -> str | None:
     It is not looked for where the recipe asks about one moment, as totals and seats do.
     """
     time, files = recipe.time, recipe.files
-    if not time.use or time.column:
-        return survey.column(time.column) if time.use and time.column else None
+    if not time.use:
+        return None
+    if time.column:
+        return survey.column(time.column)
     is_wanted = bool(time.unit or time.at)
     if not is_wanted and (recipe.election or recipe.total or files.totals or files.standing):
         return None
@@ -69,14 +71,10 @@ def time_term(survey: Table, column: str, recipe: Recipe) -> str:
     """The column as `walk` takes it, with the unit of its dates."""
     if (values := _values(survey, column, recipe)).dtype.kind != "M":
         return quote(column)
-    unit = recipe.time.unit or choose_unit(values)
-    if (
-        not recipe.time.unit
-        and unit == "day"
-        and values.max() - values.min() >= _SHORTEST_TREND / 2
-    ):
+    unit = choose_unit(values)
+    if unit == "day" and values.max() - values.min() >= _SHORTEST_TREND / 2:
         unit = "week"
-    return f"{unit}({quote(column)})"
+    return f"{recipe.time.unit or unit}({quote(column)})"
 
 
 @dataclass(frozen=True)
@@ -145,10 +143,8 @@ def read_timeline(
             break
     else:
         if recipe.time.use and chosen:
-            raise InputError(
-                f"For a trend, add walk({quote(chosen)}) to the formula.",
-                Remedy("no_trend"),
-            )
+            message = f"For a trend, add walk({quote(chosen)}) to the formula."
+            raise InputError(message, Remedy("no_trend"))
         return None
     column = survey.find(name) or chosen or survey.column(name)
     values, unit = _values(survey, column, recipe), next(iter(walks.get(name, ())), "")

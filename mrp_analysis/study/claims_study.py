@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
+import mrp_analysis
 import mrp_core
+import mrp_data
 from mrp_analysis.study.checkpoint import Checkpoint
 from mrp_analysis.study.claims import CLAIMS, INTERVAL_METRICS, PAPER_SIZE, pairs_for
 from mrp_analysis.study.design import StudyOptions, plan_runs, supported_variants
@@ -68,7 +70,7 @@ def fingerprint(study: Study) -> str:
     """A digest of all that decides a study's results: its data, its options and the code."""
     header = Checkpoint(Path(), study.data, study.options).header
     digest = hashlib.sha256(json.dumps([header, study.plan]).encode())
-    for package in (Path(mrp_core.__file__).parent, Path(__file__).parents[1]):
-        for source in sorted(package.rglob("*.py")):
+    for package in (mrp_core, mrp_data, mrp_analysis):
+        for source in sorted(Path(package.__path__[0]).rglob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()[:16]

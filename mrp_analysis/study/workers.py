@@ -60,6 +60,16 @@ def in_processes(
         pool.shutdown(kill_workers=True)
 
 
+class _Start:
+    """Unpickling it starts a local worker."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+
+    def __reduce__(self) -> tuple:
+        return _start_worker, (self.data,)
+
+
 def _start_worker(data: Dataset) -> None:
     global _worker_data
     _worker_data = data
@@ -83,26 +93,10 @@ def on_cluster(data: Dataset, batches: Batches, options: StudyOptions, scheduler
         raise InputError(f"No Dask scheduler answers at {scheduler}.") from error
     with client:
         # A task, unlike scattered data, can be repeated if the worker that holds it is lost.
-        shared = client.submit(_Parcel(data), pure=False)
+        # As bytes, or Dask would take the dataclass apart.
+        shared = client.submit(pickle.loads, pickle.dumps(data), pure=False)
         futures = [
             client.submit(score_runs, shared, batch, options, pure=False) for batch in batches
         ]
         for future in as_completed(futures, loop=client.loop):
             yield future.result()
-
-
-class _Parcel:
-    """Keeps Dask from taking a dataclass apart on its way to the workers."""
-
-    def __init__(self, data: Dataset) -> None:
-        self.data = data
-
-    def __call__(self) -> Dataset:
-        return self.data
-
-
-class _Start(_Parcel):
-    """Unpickling it starts a local worker."""
-
-    def __reduce__(self) -> tuple:
-        return _start_worker, (self.data,)

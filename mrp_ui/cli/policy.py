@@ -77,6 +77,8 @@ def _opinion(arguments: argparse.Namespace) -> "Analysis":
             )
         ran = mrp.run_recipe(arguments.recipe, progress=progress)
     analyses = ran.analyses if isinstance(ran, Poll) else {ran.fit.formula.response: ran}
-    if (question := question or " ".join(analyses)) not in analyses:
+    if not question and len(analyses) == 1:
+        (question,) = analyses
+    if question not in analyses:
         raise InputError(f"Choose a --question of the recipe: {listed(analyses, 20)}.")
     return analyses[question]

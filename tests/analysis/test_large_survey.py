@@ -37,6 +37,19 @@ def test_roles_questions_and_every_change_are_reported(survey):
     assert (runs["status"] == "ok").all()
 
 
+def test_a_column_that_is_no_question_cannot_stop_it_with_a_stray_code(survey):
+    data = mrp.survey_dataset(survey.assign(mood=np.resize([1, 2, 3, 4, 99], len(survey))))
+    assert list(data.questions) == ["tax cut"]
+
+
+def test_an_areas_share_of_women_does_not_stand_for_sex(survey):
+    survey = survey.assign(gender=survey["gender"].map({"F": "Female", "M": "Male"}))
+    areas = pd.DataFrame({"state": ["OH", "TX", "UT"], "female": [0.51, 0.5, 0.49]})
+    data = mrp.survey_dataset(survey, areas=areas)
+    trial = mrp.run_trial(data, "tax cut", "no_demographics+female", 300, by="sex")
+    assert "sex" in trial.fit.formula.columns
+
+
 @pytest.mark.parametrize(
     "answers", [("Approve", "Disapprove"), ("Support", "Oppose"), ("Yes", "No"), (1, 2), (1, 0)]
 )

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import mrp_core as mrp
-from mrp_analysis.preparation import prepare
+from mrp_analysis.preparation import matched
 from mrp_core.errors import InputError
 
 
@@ -32,8 +32,8 @@ def run(survey, census, margins=None, progress=None, **choices):
 def test_each_question_equals_its_run_alone_and_is_matched_once(wide, census, monkeypatch):
     margins = census.groupby(["area", "sex"], as_index=False)["n"].sum()
     cells = census.groupby(["area", "age"], as_index=False)["n"].sum()
-    build_cells, built = prepare.build_cells, []
-    monkeypatch.setattr(prepare, "build_cells", lambda *a: built.append(1) or build_cells(*a))
+    build_cells, built = matched.build_cells, []
+    monkeypatch.setattr(matched, "build_cells", lambda *a: built.append(1) or build_cells(*a))
     asked = ["y", "tax", {"column": "party", "yes": ["Left"]}, "coded"]
     poll = run(wide, cells, margins, questions=asked, weights="weight")
     assert len(built) == 1
