@@ -36,6 +36,7 @@ from mrp_data.matching.counts import choice_for
 AS_PREPARED = "prepared"  # the variant that is the recipe's own model
 # With fewer respondents than this, an area's mean answer is too noisy to serve as its truth.
 SMALLEST_POPULATION = 5000
+_CHOICES = {"engine", "priors", "prior_width"}  # the options of a run that a recipe holds
 
 
 class Upload:
@@ -114,16 +115,17 @@ class Upload:
         """The recipe with another question, variant, `by`, `family` or `engine`."""
         inputs, recipe, asked = self.inputs, self.recipe, self.analysis.recipe.question
         is_as_prepared = (question, variant, by) == (asked.column, AS_PREPARED, None)
-        if is_as_prepared and {"engine": "fast"} | options == {"engine": recipe.engine}:
+        options = {"engine": "fast"} | options
+        if is_as_prepared and options == {"engine": recipe.engine}:
             return self.analysis
         if question != asked.column:
             inputs = inputs.of_question(question, self.analysis.recipe)
-            recipe = recipe.changed(question=asked).alone(asked := Question(column=question))
-        priors = {name: options[name] for name in ("priors", "prior_width") if name in options}
-        recipe = recipe.changed(**priors)
+            first, asked = asked, Question(column=question)
+            recipe = recipe.changed(question=first).alone(asked)
         asked = asked.changed(family=options.get("family") or self.question(question).family)
         by = recipe.by if by is None else tuple(by)
-        recipe = recipe.changed(question=asked, engine=options.get("engine", "fast"), by=by)
+        chosen = {name: options[name] for name in options.keys() & _CHOICES}
+        recipe = recipe.changed(question=asked, by=by, **chosen)
         if variant != AS_PREPARED:
             recipe = recipe.changed(formula=self.formula(question, variant, by or ()))
         analysis = analyse(inputs, recipe, progress)
