@@ -4,7 +4,7 @@ import numpy as np
 
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import is_blank, is_declined, label_key, tidy
+from mrp_data.files.labels import label_key, tidy
 from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table
 from mrp_data.meaning.missing_codes import stray_codes
@@ -48,10 +48,3 @@ def read_amounts(survey: Table, question: Question) -> tuple[np.ndarray, dict[st
     rows = {label: survey.rows_with(column, label) for label in question.leave_out}
     skipped = np.logical_or.reduce([np.zeros(survey.rows, bool), *rows.values()])
     return survey.numbers(column, skip=skipped), rows
-
-
-def no_answers(survey: Table, column: str) -> list[str]:
-    """Its words and labelled codes for no answer, however many values a column has."""
-    missing = survey.missing_labels(column)
-    words = survey.words(column).values()
-    return [x for x in words if x and (is_blank(x) or is_declined(x) or label_key(x) in missing)]

@@ -8,18 +8,11 @@ import pandas as pd
 from mrp_analysis.preparation.amounts import is_continuous, read_amounts, settle_amounts
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import as_band, as_number, is_blank, is_declined, label_key
+from mrp_data.files.labels import as_band, as_number, label_key
 from mrp_data.files.limits import check_limit
 from mrp_data.files.table import Table
 from mrp_data.meaning.missing_codes import missing_codes
 from mrp_data.meaning.words import yes_answers
-
-
-def non_answers(survey: Table, column: str) -> list[str]:
-    """The labels that stand for no answer: the file's missing codes, NA, Refused and the like."""
-    missing = survey.missing_labels(column)
-    labels = survey.labels(column).categories
-    return [x for x in labels if is_blank(x) or is_declined(x) or label_key(x) in missing]
 
 
 def stray_codes(survey: Table, column: str, answers: Sequence[str]) -> list[str]:
