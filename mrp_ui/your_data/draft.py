@@ -192,9 +192,11 @@ class Draft:
         chosen = [q for q in asked if q != Question(column=q.column) and not first.is_of(q.column)]
         self.choose(questions="all" if is_all else asked, exceptions=chosen if is_all else ())
 
-    def require_question(self) -> None:
+    def require_first_steps(self) -> None:
+        """Raise the error of the earliest step that is not done."""
         self.survey()
         self.question_column()
+        self.population()
 
     def measured(self) -> object:
         survey = self.inputs.survey

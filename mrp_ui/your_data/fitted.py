@@ -14,4 +14,4 @@ def fit_draft(draft: Draft) -> Analysis | Poll:
 
 
 def first_analysis(result: Analysis | Poll) -> Analysis:
-    return next(iter(result.analyses.values())) if isinstance(result, Poll) else result
+    return result.first if isinstance(result, Poll) else result

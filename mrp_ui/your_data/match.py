@@ -9,15 +9,15 @@ import streamlit as st
 
 from mrp_analysis.preparation.prepare import Prepared, prepare
 from mrp_analysis.preparation.terms import choose_formula, split_terms, term_columns
+from mrp_analysis.preparation.variables import column_for
 from mrp_core.errors import InputError, listed
 from mrp_core.model.formula import quote
 from mrp_data.matching.levels import Matching
-from mrp_data.matching.names import find_column
 from mrp_data.matching.suggestions import suggest_column, suggest_level
 from mrp_ui import text
 from mrp_ui.figures.sample import balance_plot
 from mrp_ui.report import summary
-from mrp_ui.show import show_figure
+from mrp_ui.show import in_columns, show_figure
 from mrp_ui.your_data.decisions import remedies, show_decisions
 from mrp_ui.your_data.draft import Draft
 from mrp_ui.your_data.widgets import ask, choose_column
@@ -29,7 +29,7 @@ _MOST_BALANCED = 10
 
 
 def show(draft: Draft) -> None:
-    draft.require_question()
+    draft.require_first_steps()
     survey, population = draft.survey(), draft.population()
     columns = {variable: _column(draft, variable) for variable in population.cell_variables()}
     survey.load(filter(None, (survey.find(column or "") for column in columns.values())))
@@ -57,9 +57,8 @@ def _set_levels(draft: Draft, variable: str, levels: dict[str, Any]) -> None:
 
 
 def _column(draft: Draft, variable: str) -> str | None:
-    choice = draft.match(variable)
-    column = choice.column or find_column(draft.survey(), variable)
-    return column if choice.use and column != draft.recipe.question.column else None
+    column = column_for(variable, draft.survey(), draft.recipe)
+    return column if draft.match(variable).use and column != draft.recipe.question.column else None
 
 
 def _set_column(draft: Draft, variable: str, column: str | None) -> None:
@@ -142,10 +141,8 @@ def _show_labels(draft: Draft, variable: str, matching: Matching) -> None:
         st.dataframe(mapping, hide_index=True)
     by_hand = [label for label in counts.index if label in draft.match(variable).levels]
     shown = [*matching.unmatched, *by_hand][:_MOST_SHOWN]
-    for position, label in enumerate(label for label in counts.index if label in shown):
-        if position % 2 == 0:
-            places = st.columns(2)
-        with places[position % 2]:
+    for place, label in in_columns((x for x in counts.index if x in shown), gap="small"):
+        with place:
             _show_label(draft, variable, label, matching, "shown")
     with st.container(horizontal=True):
         for words, levels in (
@@ -212,20 +209,12 @@ def _show_sample(prepared: Prepared, is_one_of_several: bool) -> None:
         column = prepared.recipe.question.column
         st.caption(text.markdown(f"That is for {column}. Each question has its own blanks."))
     st.markdown("\n".join(f"- {text.markdown(line)}" for line in summary.rows(prepared)[1:]))
-    for position, (variable, levels) in enumerate(
-        prepared.balance().groupby("variable", sort=False)
-    ):
-        if position % 2 == 0:
-            places = st.columns(2, gap="large")
+    variables = prepared.balance().groupby("variable", sort=False)
+    for position, (place, (variable, levels)) in enumerate(in_columns(variables)):
         largest = levels.nlargest(_MOST_BALANCED, "population").sort_index()
         how = "A long line is an imbalance, which MRP corrects."
         if len(largest) < len(levels):
             how += f" These are the largest {len(largest)} levels."
-        with places[position % 2]:
-            show_figure(
-                balance_plot(largest),
-                f"Sample against population: {variable}",
-                how,
-                levels,
-                key=f"balance-{position}",
-            )
+        title = f"Sample against population: {variable}"
+        with place:
+            show_figure(balance_plot(largest), title, how, levels, key=f"balance-{position}")

@@ -25,8 +25,7 @@ from mrp_ui.your_data.widgets import ask, choose_column
 
 
 def show(draft: Draft) -> None:
-    draft.require_question()
-    draft.population()
+    draft.require_first_steps()
     left, right = st.columns([3, 2], gap="large")
     with left:
         with remedies(draft):

@@ -41,16 +41,17 @@ VIEWS = {
 }
 _MOST_HEADLINES = 6
 # Without one of these the fit could succeed, and quietly be another analysis.
-_AWAITED = {
-    "totals": "calibrates to",
-    "standing": "has its candidates in",
-    "neighbours": "has its neighbours in",
+_AWAITED = {  # role -> what the recipe does with it, and the step where it is opened
+    "margins": ("has margins in", "Population"),
+    "areas": ("has area predictors in", "Population"),
+    "totals": ("calibrates to", "Model"),
+    "standing": ("has its candidates in", "Model"),
+    "neighbours": ("has its neighbours in", "Model"),
 }
 
 
 def show(draft: Draft) -> None:
-    draft.require_question()
-    draft.population()
+    draft.require_first_steps()
     _require_files(draft)
     heading = st.container(horizontal=True, vertical_alignment="center")
     above = st.container()
@@ -88,11 +89,11 @@ def show(draft: Draft) -> None:
 
 def _require_files(draft: Draft) -> None:
     files = draft.recipe.files
-    for role, verb in _AWAITED.items():
+    for role, (verb, step) in _AWAITED.items():
         if lacking := draft.inputs.lacking(Files(**{role: getattr(files, role)})):
-            go_on = partial(draft.choose, files=files.changed(**{role: None}))
+            go_on = partial(draft.choose, files=files.changed(**{role: getattr(Files(), role)}))
             st.button("Go on without it", on_click=go_on)
-            raise InputError(f"The recipe {verb} {', '.join(lacking)}: open it under Model.")
+            raise InputError(f"The recipe {verb} {', '.join(lacking)}: open it under {step}.")
 
 
 def _offer(draft: Draft, analysis: Analysis) -> None:
@@ -113,9 +114,8 @@ def _choose_question(draft: Draft, poll: Poll) -> Analysis | None:
                 names = [name for name, each in poll.failures.items() if str(each) == str(error)]
                 show_error(draft, InputError(f"{listed(names, 40)}: {error}", *error.remedies))
     titles = column_titles(draft.survey())
-    options = {"(all)": "Overview of all the questions"} | {
-        name: titles[name] for name in poll.analyses
-    }
+    options = {"(all)": "Overview of all the questions"}
+    options |= {name: titles[name] for name in poll.analyses}
     name = url.choose(st.selectbox, "Show", "poll_question", options, width=600)
     if name in poll.analyses:
         add_code(f"analysis = poll[{name!r}]")

@@ -24,20 +24,20 @@ def is_spatial(term: str) -> bool:
 
 
 def choose_neighbours(draft: Draft) -> None:
-    is_wanted = bool(draft.inputs.neighbours or draft.recipe.files.neighbours)
+    recipe, inputs = draft.recipe, draft.inputs
+    is_wanted = has_table = bool(inputs.neighbours or recipe.files.neighbours)
     with suppress(InputError):  # the model's terms report it
         is_wanted |= any(map(is_spatial, draft.terms()))
-    if is_wanted:
-        is_chosen = bool(
-            draft.recipe.spatial or draft.recipe.formula or draft.recipe.files.neighbours
-        )
-        with st.expander("Which areas are neighbours?", is_chosen or bool(draft.inputs.neighbours)):
-            st.caption("US states and counties need no file. For other areas, give either one.")
-            hint = "Two columns of areas, a row for each pair of neighbours."
-            attachment(draft, "neighbours", "Table of neighbours", hint=hint)
-            people, names = draft.population(), draft.recipe.outline_names
-            given = people.levels(people.area), people.area, draft.inputs.outlines, names
-            give_outlines(draft, draft.latest("outlines", given, lambda: match_outlines(*given)))
+    if not is_wanted:
+        return
+    is_chosen = bool(has_table or recipe.spatial or recipe.formula)
+    with st.expander("Which areas are neighbours?", is_chosen):
+        st.caption("US states and counties need no file. For other areas, give either one.")
+        hint = "Two columns of areas, a row for each pair of neighbours."
+        attachment(draft, "neighbours", "Table of neighbours", hint=hint)
+        people = draft.population()
+        given = people.levels(people.area), people.area, inputs.outlines, recipe.outline_names
+        give_outlines(draft, draft.call(match_outlines, *given))
 
 
 def choose_priors(draft: Draft) -> None:
@@ -50,11 +50,10 @@ def choose_priors(draft: Draft) -> None:
     with st.expander("Your own priors", bool(priors) or width != 1), input_errors():
         for term, prior in priors.items():
             undo = partial(draft.choose, priors={t: p for t, p in priors.items() if t != term})
-            words = f"{priors_in_words([(term, prior)])}."
-            show_choice(words, undo, draft.key("undo prior", term))
+            show_choice(f"{priors_in_words([(term, prior)])}.", undo, term)
         if width != 1:
             undo = partial(draft.choose, prior_width=1)
-            show_choice(f"Every prior is {width:g} times as wide.", undo, draft.key("undo width"))
+            show_choice(f"Every prior is {width:g} times as wide.", undo)
         if st.toggle("Set a prior", key="your_data.priors"):
             analysis = first_analysis(fit_draft(draft))
             if draft.recipe.questions:

@@ -70,6 +70,14 @@ def test_an_edited_model_gains_a_predictor_that_is_added_later():
     assert all(term in formula for term in ("pres_vote", "(1|region)", "(1|sex:race)"))
 
 
+def test_a_recipes_area_predictors_are_not_left_out_in_silence():
+    recipe = RECIPE.changed(formula=None)
+    page = with_recipe(recipe)
+    page.app.button(page.draft.key("areas", "states.csv") + "-remove").click()
+    assert "states.csv: open it under Population" in page.run().go("Results").says("error")
+    assert "pres_vote" not in page.click("Go on without it").analysis().recipe.formula
+
+
 def test_a_recipes_own_files_leave_its_model_alone():
     recipe = RECIPE.changed(formula="vote ~ (1|state)")
     assert with_recipe(recipe).draft.recipe == recipe
