@@ -18,7 +18,7 @@ from mrp_ui import text
 from mrp_ui.your_data.decisions import remedies
 from mrp_ui.your_data.draft import Draft
 from mrp_ui.your_data.known import choose_election, choose_totals
-from mrp_ui.your_data.population import predictor_title
+from mrp_ui.your_data.population import predictor_label
 from mrp_ui.your_data.smoothing import choose_neighbours, choose_priors, is_spatial
 from mrp_ui.your_data.time import choose_time
 from mrp_ui.your_data.widgets import ask, choose_column
@@ -101,7 +101,7 @@ def _offered_terms(draft: Draft) -> dict[str, dict[str, str]]:
         smoothing[f"spatial({quote(area)})"] = "Neighbouring areas are alike"
     return {
         "Area predictors": pooled
-        | {quote(name): predictor_title(population, name) for name in numeric},
+        | {quote(name): predictor_label(population, name) for name in numeric},
         "An effect for each level of": {f"(1|{quote(v)})": v for v in (*variables, *groupings)},
         "A slope for": {quote(v): v for v in variables if v != area and population.is_numeric(v)},
         "Smoothing": smoothing,

@@ -64,7 +64,7 @@ def show(draft: Draft) -> None:
         _describe(population, draft.recipe.formula)
 
 
-def predictor_title(population: Population, predictor: str) -> str:
+def predictor_label(population: Population, predictor: str) -> str:
     """A ready predictor in words; the visitor's own by its name, and its label if it has one."""
     table = population.source(predictor)[0]
     if table.name in DATASETS:
@@ -152,7 +152,7 @@ def _describe(population: Population, formula: str | None) -> None:
     ]
     total = f"A total of {population.counts.sum():,.0f}" if population.has_sizes else "Shares"
     sentence = f"{total}, by {', '.join(variables)}."
-    titles = {n: predictor_title(population, n) for ns in describing_areas(population) for n in ns}
+    titles = {n: predictor_label(population, n) for ns in describing_areas(population) for n in ns}
     if titles:
         sentence += f" Known for each area: {'; '.join(list(titles.values())[:_MOST_NAMED])}."
     st.success(text.markdown(sentence))
