@@ -2,15 +2,14 @@
 
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from mrp_core.errors import InputError
-from mrp_data.files.content import split_part
-from mrp_data.files.writing import check_writable, write_files
+from mrp_data.files.writing import check_destination, write_files
 
 ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
@@ -64,31 +63,9 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> in
     return sheet.write_string(row, column, text, *style)
 
 
-def check_destination(path: str | Path, endings: tuple[str, ...] = ENDINGS) -> None:
-    """Refuse a file name that cannot be written, before any long work is done for it."""
-    path = Path(path)
-    if path.suffix.lower() not in endings:
-        raise InputError(f"Cannot write {str(path)!r}: end its name with {', '.join(endings)}.")
-    check_writable(path)
-
-
-def check_overwriting(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
-    """Refuse to write over a file that the same command reads or writes."""
-    taken = [Path(split_part(name)[0]) for name in inputs if name]
-    for path in (Path(name) for name in outputs if name):
-        for other in taken:
-            exist = path.exists() and other.exists()
-            if path.samefile(other) if exist else path.resolve() == other.resolve():
-                raise InputError(
-                    f"Cannot write {str(path)!r}: this command also uses that file, which would "
-                    "be lost. Choose another name."
-                )
-        taken.append(path)
-
-
 def write_table(table: pd.DataFrame, path: str | Path) -> None:
     """Write a table in the format that the file's ending names."""
-    check_destination(path)
+    check_destination(path, ENDINGS)
     write_files({path: table_bytes(table, Path(path).suffix)})
 
 

@@ -13,7 +13,7 @@ from mrp_analysis.recipe import Files, Recipe
 from mrp_analysis.running import read_recipe, run_inputs
 from mrp_core.errors import InputError
 from mrp_core.model.labels import label_of
-from mrp_ui import export
+from mrp_data.files.writing import check_overwriting
 from mrp_ui.cli import outputs
 from mrp_ui.cli.model_flags import with_model_flags
 from mrp_ui.cli.progress import progress_bar
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("Seats are for one question: name it in --formula, or give --question.")
     folder = Path(arguments.recipe or "").parent
     read = [p for paths in _paths(recipe.files, sources, folder, Path()).values() for p in paths]
-    export.check_overwriting([*outputs.tables(arguments), arguments.save_recipe], read)
+    check_overwriting([*outputs.tables(arguments), arguments.save_recipe], read)
     inputs = open_inputs(recipe.files, folder, **sources)
     with progress_bar() as progress:
         result = run_inputs(inputs, with_model_flags(recipe, earlier, inputs, arguments), progress)

@@ -8,7 +8,8 @@ from mrp_analysis.analysis import Analysis
 from mrp_analysis.poll import Poll
 from mrp_core.errors import InputError
 from mrp_data.files.reading import open_table
-from mrp_ui import export
+from mrp_data.files.writing import check_destination, check_overwriting, write_files
+from mrp_ui.export import ENDINGS, table_bytes
 from mrp_ui.report.deliver import RESULT_ENDINGS, result_bytes
 
 
@@ -19,13 +20,13 @@ def tables(flags: argparse.Namespace) -> list[str]:
 def check(flags: argparse.Namespace) -> None:
     if flags.seats:
         _check_holds_seats(flags.seats)
-    export.check_destination(flags.out, RESULT_ENDINGS)
+    check_destination(flags.out, RESULT_ENDINGS)
     for path in filter(None, (flags.draws, flags.seats)):
-        export.check_destination(path)
+        check_destination(path, ENDINGS)
     if flags.save_recipe:
-        export.check_destination(flags.save_recipe, (".json",))
+        check_destination(flags.save_recipe, (".json",))
     # Saving a recipe over itself is how it is updated.
-    export.check_overwriting(tables(flags), [flags.recipe])
+    check_overwriting(tables(flags), [flags.recipe])
 
 
 def write(
@@ -34,12 +35,12 @@ def write(
     """Write the result's files and any `others`, then print `lines`."""
     files = {flags.out: result_bytes(result, Path(flags.out).suffix)}
     if flags.draws:
-        files[flags.draws] = export.table_bytes(result.draws(), Path(flags.draws).suffix)
+        files[flags.draws] = table_bytes(result.draws(), Path(flags.draws).suffix)
     if flags.seats:
         vote = result[str(result.recipe.question.column)] if isinstance(result, Poll) else result
-        files[flags.seats] = export.table_bytes(vote.seats(), Path(flags.seats).suffix)
+        files[flags.seats] = table_bytes(vote.seats(), Path(flags.seats).suffix)
     files |= others
-    export.write_files(files)
+    write_files(files)
     print(*lines, f"Wrote {', '.join(files)}.", sep="\n", file=sys.stderr)
 
 

@@ -36,10 +36,11 @@ def run(arguments: argparse.Namespace) -> None:
     from mrp_analysis.policy.responsiveness import responsiveness
     from mrp_data.files.reading import file_bytes, open_table
     from mrp_data.files.table import Table
-    from mrp_ui import export
+    from mrp_data.files.writing import check_destination, check_overwriting
+    from mrp_ui.export import ENDINGS, write_table
 
-    export.check_destination(arguments.out)
-    export.check_overwriting([arguments.out], [arguments.votes, arguments.recipe])
+    check_destination(arguments.out, ENDINGS)
+    check_overwriting([arguments.out], [arguments.votes, arguments.recipe])
     if arguments.votes == SENATE:
         votes = Table.from_frame(mrp.load_dataset(SENATE).survey, SENATE)
     else:
@@ -57,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.trials,
         arguments.control,
     )
-    export.write_table(result.table(), arguments.out)
+    write_table(result.table(), arguments.out)
     print(repr(analysis.fit), repr(result), f"Wrote {arguments.out}.", sep="\n", file=sys.stderr)
 
 

@@ -51,9 +51,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from mrp_analysis.study.results import describe_problems, succeeded
     from mrp_analysis.study.runner import run_study
-    from mrp_ui.export import check_destination, check_overwriting, write_table
+    from mrp_data.files.writing import check_destination, check_overwriting
+    from mrp_ui.export import ENDINGS, write_table
 
-    check_destination(arguments.out)
+    check_destination(arguments.out, ENDINGS)
     check_overwriting([arguments.out], [arguments.survey, arguments.areas])
     data = _load(arguments)
     checkpoint = Path(f"{arguments.out}.progress")

@@ -7,8 +7,8 @@ import pandas as pd
 
 from mrp_analysis.analysis import Analysis
 from mrp_analysis.poll import Poll
-from mrp_data.files.writing import write_files
-from mrp_ui.export import ENDINGS, check_destination, table_bytes, workbook_bytes
+from mrp_data.files.writing import check_destination, write_files
+from mrp_ui.export import ENDINGS, table_bytes, workbook_bytes
 from mrp_ui.report import summary
 
 RESULT_ENDINGS = (".html", ".zip", *ENDINGS)

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from mrp_core.errors import InputError
-from mrp_data.files.writing import write_files
-from mrp_ui.export import ENDINGS, check_overwriting, table_bytes, write_table
+from mrp_data.files.writing import check_overwriting, write_files
+from mrp_ui.export import ENDINGS, table_bytes, write_table
 
 READERS = {
     ".csv": pd.read_csv,
