@@ -60,7 +60,8 @@ def effects(fit: FittedModel, term: str, level: float, total: bool) -> pd.DataFr
         frame = areas.frame.loc[np.broadcast_to(known, len(areas.frame)), [term]]
         columns = read_columns(frame, of_area, "area table", areas)
         part = PartialSum(fit, blocks, columns, len(frame))
-        draws = model.family.effects(part.linear(np.arange(fit.draw_count))[part.row_of_cell])
+        linear = part.linear(model.split(fit.posterior.parameters)[0], np.arange(fit.draw_count))
+        draws = model.family.effects(linear[part.row_of_cell])
     labels = {name: columns[name].values() for name in varying[term].groups}
     return _table(fit, labels, draws, level)
 

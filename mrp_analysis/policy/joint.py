@@ -8,7 +8,7 @@ import pandas as pd
 from mrp_analysis.policy.opinion import Opinion, given_control, smooth
 from mrp_analysis.policy.sampler import FLATTENING, PLACES, Rows, run_chain, start_chain
 from mrp_analysis.policy.votes import Votes
-from mrp_core.engines.fast.mixing import chain_statistics
+from mrp_core.engines.mixing import chain_statistics
 from mrp_core.errors import InputError
 from mrp_core.parallel import for_each
 

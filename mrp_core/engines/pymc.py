@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mrp_core.engines import tuning
+from mrp_core.engines.mixing import chain_statistics
 from mrp_core.errors import InputError
 from mrp_core.model.description import Diagnostic, Model, Posterior, Progress
 
@@ -30,8 +31,6 @@ def sample(
     while not wait([compiling], timeout=0.3).done:
         progress(0.0, "Compiling the PyMC model, which is done once for each kind of model")
     compiled = compiling.result()
-    from arviz_stats.base import array_stats
-
     from mrp_core.engines.pymc_model import read_draws
 
     repair, tune = None, tuning.NUTS_TUNE
@@ -41,10 +40,8 @@ def sample(
             compiled, seed, progress, draws=each, tune=tune, target_accept=target_accept
         )
         parameters, sds = read_draws(model, trace)
-        watched = np.concatenate([sds, parameters[:: -(-model.size // tuning.MOST_WATCHED)]])
-        rhat = float(array_stats.rhat(watched).max())
+        effective, rhat = chain_statistics(parameters, sds)
         diverging = trace.sample_stats["diverging"].to_numpy().ravel()
-        effective = float(array_stats.ess(watched).min())
         mixed = rhat <= tuning.LARGEST_RHAT and effective >= least_effective
         if mixed and diverging.mean() <= tuning.MOST_DIVERGENT:
             return Posterior(
@@ -78,12 +75,8 @@ def run_chains(
     """Sample in the background, reporting from this thread so that `progress` can cancel."""
     import nutpie
 
-    settings = {
-        "draws": draws,
-        "tune": tune,
-        "target_accept": target_accept,
-        "chains": tuning.NUTS_CHAINS,
-    }
+    settings = {"draws": draws, "tune": tune, "target_accept": target_accept}
+    settings["chains"] = tuning.NUTS_CHAINS
     sampler = nutpie.sample(compiled, seed=seed, blocking=False, progress_bar=False, **settings)
     done, pause = 0, 0.3
     try:

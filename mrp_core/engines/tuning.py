@@ -24,7 +24,6 @@ VECTOR_DRAWS = 64  # draws go in multiples of this, which fill the processor's v
 PILOT_DRAWS = 5 * VECTOR_DRAWS  # enough to shape a dozen SDs' proposals
 SPARE_DRAWS = 2 * VECTOR_DRAWS  # the pilot's draws count for less than the others
 LEAST_EFFICIENCY_A_BATCH = 0.03  # below it, the exact sampler is quicker than more batches
-PANEL_ENTRIES, PANEL_CELLS = 4000, 4096  # what stays in the cache while it is reused
 # Draws share a term's part of the factor from this many levels times axes squared, and up to this
 # many other parameters.
 LEAST_LEAVES, MOST_CORNER = 400, 500

@@ -24,7 +24,7 @@ class Prediction(NamedTuple):
     """
 
     chances: Callable[[np.ndarray], Chances]
-    """From the numbers of some draws."""
+    """From the numbers of some draws. Those past a fit's last start again from its first."""
     answers: int
     values_per_draw: int
     """The size of the tables that `chances` builds, which decides how many draws go together."""
@@ -35,17 +35,15 @@ class Prediction(NamedTuple):
 def predict(fit: FittedModel, columns: Columns, cells: int) -> Prediction:
     model, family = fit.model, fit.model.family
     parts = [PartialSum(fit, blocks, columns, cells) for blocks in _halves(fit, columns, cells)]
+    rows = np.column_stack([part.row_of_cell for part in parts])
 
     def chances(draws: np.ndarray) -> Chances:
-        first, second = (family.tabulate(part.linear(draws)) for part in parts)
-        first_rows, second_rows = (part.row_of_cell for part in parts)
-        extras = fit.posterior.parameters[model.size - family.extras :, draws % fit.draw_count]
-        return lambda cells: family.probabilities(
-            first, first_rows[cells], second, second_rows[cells], extras
-        )
+        coefficients, extras = model.split(fit.posterior.parameters.take(draws, 1, mode="wrap"))
+        first, second = (family.tabulate(part.linear(coefficients, draws)) for part in parts)
+        return lambda cells: family.probabilities((first, second), rows[cells], extras)
 
-    rows = model.coefficients + sum(part.rows for part in parts)
-    return Prediction(chances, family.shares, family.shares * rows, (fit,))
+    size = model.coefficients + sum(part.rows for part in parts)
+    return Prediction(chances, family.shares, family.shares * size, (fit,))
 
 
 def _halves(fit: FittedModel, columns: Columns, cells: int) -> tuple[list[Block], list[Block]]:
@@ -95,12 +93,10 @@ class PartialSum:
             self._size += new.size
         return positions
 
-    def linear(self, draws: np.ndarray) -> np.ndarray:
-        """`[row, width, draw]`. Draw numbers past the fit's last start again from its first."""
-        model, posterior = self._fit.model, self._fit.posterior
-        width, own = model.family.width, draws % self._fit.draw_count
-        coefficients = np.empty((self._size, width, len(draws)), np.float32)
-        coefficients[: model.coefficients] = model.split(posterior.parameters.take(own, axis=1))[0]
+    def linear(self, fitted: np.ndarray, draws: np.ndarray) -> np.ndarray:
+        """`[row, axis, draw]`, from the `fitted` coefficients of those draws."""
+        coefficients = np.empty((self._size, *fitted.shape[1:]), np.float32)
+        coefficients[: len(fitted)] = fitted
         for new, rows in self._unseen:
             new.draw(draws, coefficients, coefficients[rows])
         return self._design.predict(coefficients)

@@ -12,7 +12,6 @@ from mrp_core.families import Family
 
 _MOST_ROUNDS, _LARGEST_STEP, _LEAST_LOG, _TINY = 200, 3.0, -60.0, 1e-30
 _SETTLED = 1e-6  # a change in a share that is just above the rounding of single precision
-_PILOT_ROUNDS, _PILOT_CELLS = 3, 2000  # speed only: the first rounds take a sample of many cells
 _DISAGREEMENT = 0.01  # how far tables may contradict each other, as rounded ones do
 
 
@@ -51,34 +50,28 @@ def meet(
         factors *= is_open[examples, :, None]
         return lambda cells: _tilt(chances(cells), factors, sizes, kind[cells])
 
-    everyone = np.arange(len(counts))
+    tables = draws % counts.shape[1]
     levels, steps = ([np.zeros((1, 1, 1))] * len(known) for _ in range(2))
-    pilot = _PILOT_ROUNDS * (len(counts) > 2 * _PILOT_CELLS * sum(len(k.goal) for k in known))
-    for turn in range(_MOST_ROUNDS if known else 0):
-        change, (taken, weights) = 0.0, _sample(counts) if turn < pilot else (everyone, counts)
+    for _ in range(_MOST_ROUNDS if known else 0):
+        change = 0.0
         for at, (_, row_of_cell, goal, voters) in enumerate(known):
             values, rows = shifted(), row_of_cell[examples]
             sums = np.zeros((len(goal), answers + 1, len(draws)))
             products = np.zeros((len(goal), answers, answers, len(draws)), np.float32)
-            for part in cell_runs(len(taken), answers * len(draws)):
-                run, tables = taken[part], draws % counts.shape[1]
-                _add_moments(values(run), weights[part], tables, row_of_cell[run], sums, products)
+            for run in cell_runs(len(counts), answers * len(draws)):
+                _add_moments(values(run), counts[run], tables, row_of_cell[run], sums, products)
             people = np.maximum(sums[:, -1:], _TINY)
             level, aim = sums[:, :-1] / people, goal[:, :, None]
             if answers == 1:
-                step, left = (
-                    np.nan_to_num(family.to_link(aim) - family.to_link(level)).clip(
-                        -_LARGEST_STEP, _LARGEST_STEP
-                    ),
-                    np.inf,
-                )
+                gaps = np.nan_to_num(family.to_link(aim) - family.to_link(level))
+                step, left = gaps.clip(-_LARGEST_STEP, _LARGEST_STEP), np.inf
             else:
                 step, left = _newton(aim, level, products / people[:, None], steps[at])
             shifts += step[rows]
             sizes *= np.nan_to_num(voters[:, None] / people[:, 0], nan=1)[rows]
             change = max(change, np.abs(level - levels[at]).max() / unit)
             levels[at], steps[at] = level, step
-        if turn >= pilot and min(change, left if len(known) == 1 else 1) < _SETTLED:
+        if min(change, left if len(known) == 1 else 1) < _SETTLED:
             break
     for each, level in zip(known, levels, strict=True):
         allowed = np.minimum(_DISAGREEMENT * unit, each.goal / 4 if answers > 1 else np.inf)
@@ -93,14 +86,6 @@ def meet(
                 "another table. If they are votes, give each table a column of 'voters'."
             )
     return shifted()
-
-
-def _sample(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Cells in proportion to their people, by the golden ratio, and the weights that undo that."""
-    people = counts.sum(axis=1)
-    places = np.sort(np.arange(_PILOT_CELLS) * (5**0.5 - 1) / 2 % 1)
-    taken = np.searchsorted(people.cumsum(), places * people.sum())
-    return taken, counts[taken] / people[taken, None]
 
 
 def _newton(
@@ -121,13 +106,11 @@ def _newton(
         slopes[:, k + 1 :, k + 1 :] -= ratio[:, :, None] * slopes[:, k, None, k + 1 :]
         step[:, k + 1 :] -= ratio * step[:, k, None]
     for k in answers[::-1]:
-        step[:, k] = (step[:, k] - (slopes[:, k, k + 1 :] * step[:, k + 1 :]).sum(1)) / slopes[
-            :, k, k
-        ]
+        later = (slopes[:, k, k + 1 :] * step[:, k + 1 :]).sum(axis=1)
+        step[:, k] = (step[:, k] - later) / slopes[:, k, k]
     # Turning back by at most half the last step brackets the answer, however polarised the cells.
-    limit = np.where(
-        (step * last).sum(axis=1) < 0, np.abs(last).max(axis=1).clip(1) / 2, _LARGEST_STEP
-    )
+    turns_back = (step * last).sum(axis=1) < 0
+    limit = np.where(turns_back, np.abs(last).max(axis=1).clip(1) / 2, _LARGEST_STEP)
     step *= np.minimum(1, limit / (_TINY + np.abs(step).max(axis=1)))[:, None]
     return step, (shares * gaps**2).max()
 

@@ -60,11 +60,8 @@ class Unsampled:
         streams = (draws * width + np.arange(width)[:, None]).ravel()
         keyed_random.normals(self._keys, streams, scales.ravel(), out.reshape(self.size, -1))
         if block.path:
-            sampled, start, is_known = (
-                len(self._to_noise),
-                model.starts[block],
-                self._fitted_path >= 0,
-            )
+            sampled, start = len(self._to_noise), model.starts[block]
+            is_known = self._fitted_path >= 0
             known = fitted[start : start + block.size].reshape(sampled, -1, width * count)
             noise = out.reshape(len(self._map), -1, width * count)
             noise[:sampled, is_known] = np.tensordot(

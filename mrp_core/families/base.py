@@ -13,6 +13,10 @@ from mrp_core.compiled import kernel
 LARGEST_LOGIT = 40.0
 
 
+Halves = tuple[np.ndarray, np.ndarray]
+"""A linear predictor as two tables `[row, axis, draw]`, of which each cell takes a row."""
+
+
 class Axis(NamedTuple):
     """One of a cell's linear predictors. Within a term, axes of one `kind` share a learned SD."""
 
@@ -147,19 +151,12 @@ class Family(ABC):
         """
 
     def tabulate(self, linear: np.ndarray) -> np.ndarray:
-        """One part of the linear predictor, which it may overwrite, as `probabilities` wants it."""
+        """One half of the linear predictor, which it may overwrite, as `probabilities` wants it."""
         return linear
 
     @abstractmethod
-    def probabilities(
-        self,
-        first: np.ndarray,
-        first_rows: np.ndarray,
-        second: np.ndarray,
-        second_rows: np.ndarray,
-        extras: np.ndarray,
-    ) -> np.ndarray:
-        """`[cell, share, draw]`, for cells that each take a row of two tabulated parts."""
+    def probabilities(self, halves: Halves, rows: np.ndarray, extras: np.ndarray) -> np.ndarray:
+        """`[cell, share, draw]`, for cells that take the rows `rows[cell, half]`."""
 
 
 def smoothed_shares(counts: np.ndarray) -> np.ndarray:

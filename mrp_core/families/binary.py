@@ -5,7 +5,14 @@ from typing import Any
 import numpy as np
 
 from mrp_core.compiled import kernel
-from mrp_core.families.base import LARGEST_LOGIT, Family, expit, smoothed_shares, weighted_sum
+from mrp_core.families.base import (
+    LARGEST_LOGIT,
+    Family,
+    Halves,
+    expit,
+    smoothed_shares,
+    weighted_sum,
+)
 
 
 class Binary(Family):
@@ -55,25 +62,16 @@ class Binary(Family):
         with np.errstate(over="ignore"):
             return np.exp(linear, out=linear)
 
-    def probabilities(
-        self,
-        first: np.ndarray,
-        first_rows: np.ndarray,
-        second: np.ndarray,
-        second_rows: np.ndarray,
-        extras: np.ndarray,
-    ) -> np.ndarray:
-        return _from_odds(first, first_rows, second, second_rows)
+    def probabilities(self, halves: Halves, rows: np.ndarray, extras: np.ndarray) -> np.ndarray:
+        return _from_odds(*halves, rows)
 
 
 @kernel
-def _from_odds(
-    first: np.ndarray, first_rows: np.ndarray, second: np.ndarray, second_rows: np.ndarray
-) -> np.ndarray:
-    chance = np.empty((len(first_rows), 1, first.shape[2]), np.float32)
+def _from_odds(first: np.ndarray, second: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    chance = np.empty((len(rows), 1, first.shape[2]), np.float32)
     one, largest = np.float32(1), np.float32(1e30)
-    for cell in range(len(first_rows)):
-        a, b = first_rows[cell], second_rows[cell]
+    for cell in range(len(rows)):
+        a, b = rows[cell, 0], rows[cell, 1]
         for draw in range(first.shape[2]):
             odds = min(largest, first[a, 0, draw] * second[b, 0, draw])
             chance[cell, 0, draw] = odds / (one + odds)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import logit
 
 from mrp_core.compiled import kernel
-from mrp_core.families.base import LARGEST_LOGIT, Family, expit, weighted_sum
+from mrp_core.families.base import LARGEST_LOGIT, Family, Halves, expit, weighted_sum
 
 # These change answers. One log odds is half an SD of an even yes/no question, so with this unit the
 # two kinds share their priors.
@@ -208,17 +208,10 @@ class Continuous(Family):
         z = self._on_link(linear - float(self.shift / self.rate) / 2)
         return z if self.link is _LINEAR else np.exp(z, out=z)
 
-    def probabilities(
-        self,
-        first: np.ndarray,
-        first_rows: np.ndarray,
-        second: np.ndarray,
-        second_rows: np.ndarray,
-        extras: np.ndarray,
-    ) -> np.ndarray:
+    def probabilities(self, halves: Halves, rows: np.ndarray, extras: np.ndarray) -> np.ndarray:
         floor = 0 if self.has_floor else -np.inf  # where a straight line would cross it
         line = np.array([self.base, self.stretch, floor, self.link is _BOUNDED], np.float32)
-        return _combine(first, first_rows, second, second_rows, self.link is _LINEAR, *line)
+        return _combine(*halves, rows, self.link is _LINEAR, line)
 
     def _mean_at_origin(self) -> float:
         return self.link.mean(np.array([self.shift], float))[0]
@@ -234,19 +227,12 @@ class Continuous(Family):
 
 @kernel
 def _combine(
-    first: np.ndarray,
-    first_rows: np.ndarray,
-    second: np.ndarray,
-    second_rows: np.ndarray,
-    adds: bool,
-    base: np.float32,
-    stretch: np.float32,
-    floor: np.float32,
-    bounded: np.float32,
+    first: np.ndarray, second: np.ndarray, rows: np.ndarray, adds: bool, line: np.ndarray
 ) -> np.ndarray:
-    means = np.empty((len(first_rows), 1, first.shape[2]), np.float32)
-    for cell in range(len(first_rows)):
-        a, b = first_rows[cell], second_rows[cell]
+    base, stretch, floor, bounded = line[0], line[1], line[2], line[3]
+    means = np.empty((len(rows), 1, first.shape[2]), np.float32)
+    for cell in range(len(rows)):
+        a, b = rows[cell, 0], rows[cell, 1]
         for draw in range(first.shape[2]):
             x, y = first[a, 0, draw], second[b, 0, draw]
             mean = x + y if adds else x * y / (np.float32(1) + bounded * x * y)

@@ -116,19 +116,15 @@ def slopes(
 
 @kernel
 def every_category(
-    first: np.ndarray,
-    first_rows: np.ndarray,
-    second: np.ndarray,
-    second_rows: np.ndarray,
-    cutpoints: np.ndarray,
+    first: np.ndarray, second: np.ndarray, rows: np.ndarray, cutpoints: np.ndarray
 ) -> np.ndarray:
     """All of a cell's chances by Abramowitz and Stegun's 26.2.19: quicker, but not for logs."""
     f = np.float32
     cuts, draws = cutpoints.shape
-    chances = np.empty((len(first_rows), cuts + 1, draws), np.float32)
+    chances = np.empty((len(rows), cuts + 1, draws), np.float32)
     below = np.empty(draws, np.float32)
-    for cell in range(len(first_rows)):
-        a, b = first_rows[cell], second_rows[cell]
+    for cell in range(len(rows)):
+        a, b = rows[cell, 0], rows[cell, 1]
         for draw in range(draws):
             below[draw] = 0
         for cut in range(cuts):

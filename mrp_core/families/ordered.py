@@ -34,10 +34,7 @@ class Ordered(Unordered):
         typical = np.average(respondents, weights=respondents)
         affordable = min(typical // _RESPONDENTS_AN_AXIS, _MOST_EFFECTS // len(respondents))
         degrees = self.width if len(respondents) <= 10 else int(np.clip(affordable, 2, self.width))
-        return [
-            Axis(),
-            *(Axis("shape", at**-0.5) for at in range(1, degrees)),
-        ]
+        return [Axis(), *(Axis("shape", at**-0.5) for at in range(1, degrees))]
 
     def describe_priors(self) -> list[str]:
         return [

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from mrp_core.families import normal_masses
-from mrp_core.families.base import Family, weighted_sum
+from mrp_core.families.base import Family, Halves, weighted_sum
 
 # The prior's median distance from the first cutpoint to the last, roughly, in probits.
 CUTPOINT_SPAN = 2.5
@@ -122,16 +122,9 @@ class OrderedProbit(Family):
         centre[:, 0], centre[:, 1:] = np.einsum("cd,d->c", linear[:, 0], weights), log_gaps.T
         return curvature, slope + np.einsum("cvw,cw->cv", curvature, centre)
 
-    def probabilities(
-        self,
-        first: np.ndarray,
-        first_rows: np.ndarray,
-        second: np.ndarray,
-        second_rows: np.ndarray,
-        extras: np.ndarray,
-    ) -> np.ndarray:
+    def probabilities(self, halves: Halves, rows: np.ndarray, extras: np.ndarray) -> np.ndarray:
         cutpoints = self.cutpoints(extras).astype(np.float32, order="C")
-        return normal_masses.every_category(first, first_rows, second, second_rows, cutpoints)
+        return normal_masses.every_category(*halves, rows, cutpoints)
 
     def _edges(self, extras: np.ndarray) -> np.ndarray:
         """`[edge, draw]`: the cutpoints, between the two open ends."""

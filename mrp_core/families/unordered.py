@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import helmert
 
 from mrp_core.compiled import kernel
-from mrp_core.families.base import LARGEST_LOGIT, Family, smoothed_shares, weighted_sum
+from mrp_core.families.base import LARGEST_LOGIT, Family, Halves, smoothed_shares, weighted_sum
 
 
 class Unordered(Family):
@@ -78,15 +78,8 @@ class Unordered(Family):
         logits = self._logits(linear, -LARGEST_LOGIT)
         return np.exp(logits, out=logits)
 
-    def probabilities(
-        self,
-        first: np.ndarray,
-        first_rows: np.ndarray,
-        second: np.ndarray,
-        second_rows: np.ndarray,
-        extras: np.ndarray,
-    ) -> np.ndarray:
-        return _normalised_products(first, first_rows, second, second_rows)
+    def probabilities(self, halves: Halves, rows: np.ndarray, extras: np.ndarray) -> np.ndarray:
+        return _normalised_products(*halves, rows)
 
     def _logits(self, linear: np.ndarray, least: float = -np.inf) -> np.ndarray:
         return _logits_below_largest(
@@ -154,14 +147,12 @@ def _slopes(
 
 
 @kernel
-def _normalised_products(
-    first: np.ndarray, first_rows: np.ndarray, second: np.ndarray, second_rows: np.ndarray
-) -> np.ndarray:
+def _normalised_products(first: np.ndarray, second: np.ndarray, rows: np.ndarray) -> np.ndarray:
     _, categories, draws = first.shape
-    chances = np.empty((len(first_rows), categories, draws), np.float32)
+    chances = np.empty((len(rows), categories, draws), np.float32)
     total = np.empty(draws, np.float32)
-    for cell in range(len(first_rows)):
-        a, b = first_rows[cell], second_rows[cell]
+    for cell in range(len(rows)):
+        a, b = rows[cell, 0], rows[cell, 1]
         for draw in range(draws):
             total[draw] = 0
         for category in range(categories):

@@ -105,9 +105,8 @@ class Model:
         """`parameters[parameter, draw]` as `[coefficient, axis, draw]`, and the extras."""
         stop, means = self.size - self.family.extras, self._means
         if stop == self.coefficients * self.family.width and not means:
-            return parameters[:stop].reshape(
-                self.coefficients, -1, parameters.shape[1]
-            ), parameters[stop:]
+            shape = (self.coefficients, -1, parameters.shape[1])
+            return parameters[:stop].reshape(shape), parameters[stop:]
         coefficients = parameters.take(self.places, axis=0)
         coefficients[self.places < 0] = 0
         for block in means:

@@ -12,10 +12,7 @@ from mrp_core.compiled import is_compiled
 from mrp_core.engines import pymc, tuning
 from mrp_core.engines.fast.approximation import approximate
 from mrp_core.engines.fast.hamiltonian import sample_by_chains
-from mrp_core.engines.fast.importance import (
-    balanced_draws,
-    sample_by_importance,
-)
+from mrp_core.engines.fast.importance import balanced_draws, sample_by_importance
 from mrp_core.model.description import Model, Posterior, Progress
 
 

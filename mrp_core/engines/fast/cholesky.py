@@ -12,7 +12,6 @@ import numpy as np
 from scipy import sparse
 
 from mrp_core.compiled import kernel
-from mrp_core.engines import tuning
 from mrp_core.errors import InputError
 
 MOST_ENTRIES = 2_000_000
@@ -74,7 +73,7 @@ def corner(pattern: Pattern, first: int) -> Pattern:
 
 def _by_row(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     columns = np.arange(len(starts) - 1, dtype=np.uint32)
-    row_starts, row_entries, _ = _uses(rows[:, None].copy(), len(columns))
+    row_starts, row_entries, _ = _uses(rows[:, None], len(columns))
     return row_starts, row_entries, columns.repeat(np.diff(starts))[row_entries]
 
 
@@ -98,20 +97,9 @@ def entries_of(pattern: Pattern, rows: np.ndarray, columns: np.ndarray) -> np.nd
 
 def _uses(columns: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     starts = np.concatenate([[0], np.bincount(columns.ravel(), minlength=size).cumsum()])
-    cells, slots = np.empty((2, columns.size), np.uint32)
-    _list_uses(columns, starts.copy(), cells, slots)
-    return starts, cells, slots
-
-
-@kernel
-def _list_uses(
-    columns: np.ndarray, next_use: np.ndarray, cells: np.ndarray, slots: np.ndarray
-) -> None:
-    for cell in range(columns.shape[0]):
-        for slot in range(columns.shape[1]):
-            use = next_use[columns[cell, slot]]
-            cells[use], slots[use] = cell, slot
-            next_use[columns[cell, slot]] = use + 1
+    # NumPy sorts small integers by radix.
+    uses = columns.ravel().astype(np.min_scalar_type(size)).argsort(kind="stable")
+    return starts, *np.divmod(uses.astype(np.uint32), np.uint32(columns.shape[1]))
 
 
 @kernel
@@ -171,35 +159,24 @@ def assemble(
     entries: np.ndarray,
     right_side: np.ndarray,
 ) -> None:
-    """Add X'WX on the pattern and X'h, from each cell's curvature W and slope h at zero."""
+    """Fill in X'WX on the pattern and X'h, from each cell's curvature W and slope h at zero."""
     columns, starts, rows = pattern.columns, pattern.starts, pattern.rows
     use_starts, use_cells, use_slots = pattern.use_starts, pattern.use_cells, pattern.use_slots
-    work, cursors = np.empty(len(right_side)), np.empty(len(right_side), np.int64)
+    work, slots = np.empty(len(right_side)), values.shape[1]
     for column in range(len(right_side)):
-        work[column], cursors[column] = 0, use_starts[column]
-    # A cell is read once for each of its slots, so cells are taken a cache-sized run at a time.
-    cells, slots = values.shape
-    for first in range(0, cells, tuning.PANEL_CELLS):
-        stop = min(first + tuning.PANEL_CELLS, cells)
-        for column in range(len(right_side)):
-            use, end = cursors[column], use_starts[column + 1]
-            if use == end or use_cells[use] >= stop:
+        for entry in range(starts[column], starts[column + 1]):
+            work[rows[entry]] = 0
+        for use in range(use_starts[column], use_starts[column + 1]):
+            cell, own = use_cells[use], use_slots[use]
+            if cell >= len(values) or own == slots:  # only pairs need these
                 continue
-            for entry in range(starts[column], starts[column + 1]):
-                work[rows[entry]] = entries[entry]
-            while use < end and use_cells[use] < stop:
-                cell, own = use_cells[use], use_slots[use]
-                use += 1
-                if own == slots:  # a slot that only pairs need
-                    continue
-                value, axis = values[cell, own], axis_of_slot[own]
-                right_side[column] += value * slope[cell, axis]
-                for slot in range(slots):
-                    weight = curvature[cell, axis, axis_of_slot[slot]]
-                    work[columns[cell, slot]] += value * weight * values[cell, slot]
-            cursors[column] = use
-            for entry in range(starts[column], starts[column + 1]):
-                entries[entry] = work[rows[entry]]
+            value, axis = values[cell, own], axis_of_slot[own]
+            right_side[column] += value * slope[cell, axis]
+            for slot in range(slots):
+                weight = curvature[cell, axis, axis_of_slot[slot]]
+                work[columns[cell, slot]] += value * weight * values[cell, slot]
+        for entry in range(starts[column], starts[column + 1]):
+            entries[entry] = work[rows[entry]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,7 +198,7 @@ class Factor:
         return np.log(self.values[self.pattern.starts[:-1]]).sum(axis=0, dtype=float)
 
     def solve_lower(self, vectors: np.ndarray) -> None:
-        _solve_columns(self.pattern, self.values, vectors, 0, len(vectors))
+        _solve_lower(self.pattern, self.values, vectors)
 
     def solve_upper(self, vectors: np.ndarray) -> None:
         _solve_upper(self.pattern, self.values, vectors)
@@ -237,106 +214,78 @@ def factorise(
 
     It overwrites `right[column, draw]`, and `entries` too if they are given for each draw.
     """
-    number, cursors, work = diagonal.dtype, pattern.row_starts.copy(), np.empty_like(diagonal)
+    number = diagonal.dtype
     if entries.ndim > 1:
         factor, shared = entries, np.empty(0, number)
     else:
-        factor, shared = np.empty((len(entries), work.shape[1]), number), entries.astype(number)
-    # A factor that fits the last-level cache is quickest as one panel.
-    panel = tuning.PANEL_ENTRIES if factor.nbytes > 2**25 else len(entries)
-    _factorise(pattern, shared, ties, diagonal, panel, cursors, work, factor, right)
+        factor, shared = np.empty((len(entries), right.shape[1]), number), entries.astype(number)
+    _factorise(pattern, shared, ties, diagonal, factor, right)
     return Factor(pattern, factor, right)
 
 
 @kernel
 def _factorise(
     pattern: Pattern,
-    entries: np.ndarray,
+    shared: np.ndarray,
     ties: np.ndarray,
     diagonal: np.ndarray,
-    panel: int,
-    cursors: np.ndarray,
-    work: np.ndarray,
     factor: np.ndarray,
     vectors: np.ndarray,
 ) -> None:
-    """Finish a cache-sized panel of columns, subtract it from all later ones, and repeat."""
+    """Left-looking: each column is its own entries less those of the columns that meet its row."""
     starts, rows, row_starts = pattern.starts, pattern.rows, pattern.row_starts
     row_entries, row_columns = pattern.row_entries, pattern.row_columns
-    size, draws = diagonal.shape
+    (size, draws), work = diagonal.shape, np.empty(diagonal.shape, diagonal.dtype)
     zero, one = diagonal.dtype.type(0), diagonal.dtype.type(1)
-    stop = 0
-    while stop < size:
-        first, stop = stop, stop + 1
-        while stop < size and starts[stop] - starts[first] < panel:
-            stop += 1
-        for column in range(first, size):
-            top, at = starts[column], cursors[column]
-            if row_columns[at] >= stop:
-                continue
-            for entry in range(top, starts[column + 1]):
-                row, tie, is_new = rows[entry], ties[entry], at == row_starts[column]
-                if is_new and len(entries):
-                    value = entries[entry]
+    for column in range(size):
+        top, at = starts[column], row_starts[column]
+        length = starts[column + 1] - top
+        for entry in range(top, top + length):
+            row, tie = rows[entry], ties[entry]
+            for draw in range(draws):
+                work[row, draw] = shared[entry] if len(shared) else factor[entry, draw]
+            for draw in range(draws if tie else 0):
+                work[row, draw] += tie * diagonal[column, draw]
+        while row_columns[at] < column:
+            # Four columns with every row of this one go in one pass, which saves writes.
+            full = 0
+            while full < 4 and row_columns[at + full] < column:
+                if starts[row_columns[at + full] + 1] - row_entries[at + full] < length:
+                    break
+                full += 1
+            a = row_entries[at]
+            if full == 4:
+                b, c, d = row_entries[at + 1], row_entries[at + 2], row_entries[at + 3]
+                for i in range(np.uint32(length)):
+                    row = rows[a + i]
                     for draw in range(draws):
-                        work[row, draw] = value
-                else:
-                    for draw in range(draws):
-                        work[row, draw] = factor[entry, draw]
-                if is_new and tie:
-                    for draw in range(draws):
-                        work[row, draw] += tie * diagonal[column, draw]
-            length, limit = starts[column + 1] - top, min(stop, column)
-            while row_columns[at] < limit:
-                # Four columns with every row of this one go in one pass, which saves writes.
-                full = 0
-                while full < 4 and row_columns[at + full] < limit:
-                    if starts[row_columns[at + full] + 1] - row_entries[at + full] < length:
-                        break
-                    full += 1
-                a = row_entries[at]
-                if full == 4:
-                    b, c, d = row_entries[at + 1], row_entries[at + 2], row_entries[at + 3]
-                    for i in range(np.uint32(length)):
-                        row = rows[a + i]
-                        for draw in range(draws):
-                            work[row, draw] -= (
-                                factor[a + i, draw] * factor[a, draw]
-                                + factor[b + i, draw] * factor[b, draw]
-                                + factor[c + i, draw] * factor[c, draw]
-                                + factor[d + i, draw] * factor[d, draw]
-                            )
-                    at += 4
-                    continue
+                        work[row, draw] -= (
+                            factor[a + i, draw] * factor[a, draw]
+                            + factor[b + i, draw] * factor[b, draw]
+                            + factor[c + i, draw] * factor[c, draw]
+                            + factor[d + i, draw] * factor[d, draw]
+                        )
+            else:
                 for entry in range(a, starts[row_columns[at] + 1]):
                     row = rows[entry]
                     for draw in range(draws):
                         work[row, draw] -= factor[entry, draw] * factor[a, draw]
-                at += 1
-            cursors[column] = at
-            if column >= stop:
-                for entry in range(top, starts[column + 1]):
-                    row = rows[entry]
-                    for draw in range(draws):
-                        factor[entry, draw] = work[row, draw]
-                continue
+            at += 4 if full == 4 else 1
+        for draw in range(draws):
+            square = max(work[column, draw], zero) + diagonal[column, draw]
+            factor[top, draw] = one / np.sqrt(square)
+        for entry in range(top + 1, top + length):
+            row = rows[entry]
             for draw in range(draws):
-                square = max(work[column, draw], zero) + diagonal[column, draw]
-                factor[top, draw] = one / np.sqrt(square)
-            for entry in range(top + 1, starts[column + 1]):
-                row = rows[entry]
-                for draw in range(draws):
-                    factor[entry, draw] = work[row, draw] * factor[top, draw]
-        _solve_columns(pattern, factor, vectors, first, stop)
+                factor[entry, draw] = work[row, draw] * factor[top, draw]
+    _solve_lower(pattern, factor, vectors)
 
 
 @kernel
-def _solve_columns(
-    pattern: Pattern, factor: np.ndarray, vectors: np.ndarray, first: int, stop: int
-) -> None:
+def _solve_lower(pattern: Pattern, factor: np.ndarray, vectors: np.ndarray) -> None:
     starts, rows = pattern.starts, pattern.rows
     solved = np.empty(vectors.shape[1], vectors.dtype)
-    for column in range(first, stop):
+    for column in range(len(vectors)):
         top = starts[column]
         for draw in range(len(solved)):
             solved[draw] = vectors[column, draw] * factor[top, draw]

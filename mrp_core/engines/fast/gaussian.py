@@ -35,10 +35,9 @@ class Conditional:
         Adding the log likelihood to the second gives the log importance weight.
         """
         solved = self._solve(noise)
-        exponents = noise * noise - solved * self._prior_pull(solved)
-        return self._in_model_order(solved), self.log_volume + exponents.sum(
-            axis=0, dtype=float
-        ) / 2
+        exponents = noise * noise - solved * self._times_prior(solved)
+        log_prior = self.log_volume + exponents.sum(axis=0, dtype=float) / 2
+        return self._in_model_order(solved), log_prior
 
     def parameters_at(self, noise: np.ndarray) -> np.ndarray:
         return self._in_model_order(self._solve(noise))
@@ -59,19 +58,17 @@ class Conditional:
 
     def noise_gradient(self, parameters: np.ndarray, gradient: np.ndarray) -> np.ndarray:
         """The log posterior's gradient by the noise, from the log likelihood's by parameters."""
-        order = self.order
-        total = gradient[order].astype(self.prior_precision.dtype) - self._prior_pull(
-            parameters[order]
-        )
+        total = gradient[self.order].astype(self.prior_precision.dtype)
+        total = total - self._times_prior(parameters[self.order])
         self.factor.solve_lower(total)
         return total
 
     def prior_squares(self, parameters: np.ndarray) -> np.ndarray:
         """Twice the exponent of the parameters' prior, with the sign turned."""
         ordered = parameters[self.order]
-        return (ordered * self._prior_pull(ordered)).sum(axis=0, dtype=float)
+        return (ordered * self._times_prior(ordered)).sum(axis=0, dtype=float)
 
-    def _prior_pull(self, by_column: np.ndarray) -> np.ndarray:
+    def _times_prior(self, by_column: np.ndarray) -> np.ndarray:
         """The prior's precision matrix times these parameters."""
         tied = by_column if self.ties is None else by_column + self.ties @ by_column
         return tied * self.prior_precision

@@ -14,7 +14,7 @@ from mrp_core.engines import tuning
 from mrp_core.engines.fast.approximation import Approximation
 from mrp_core.engines.fast.flow import flow
 from mrp_core.engines.fast.gaussian import Conditional
-from mrp_core.engines.fast.mixing import chain_statistics
+from mrp_core.engines.mixing import chain_statistics
 from mrp_core.model.cells import sum_rows
 from mrp_core.model.description import Diagnostic, Model, Posterior, Progress
 
@@ -35,7 +35,7 @@ class _Chains:
         self.model = self.gaussian.model
         self.leaps, self.is_one_sided = 2, _one_sided(self.model)
         self.sizes = np.ones(len(self.model.learned))  # large SDs are the ones that need stretching
-        self.rivals = [
+        self.overlapping = [
             self.model.sd_places([one.prior.learned[0], other.prior.learned[0]])
             for one, other in combinations(self.model.blocks, 2)
             if one.groups == other.groups != () and (one.prior.ties or other.prior.ties)
@@ -56,7 +56,7 @@ class _Chains:
             else:
                 # Only some, so that one awkward SD does not hold back the others.
                 self._redraw_sds(0.5)
-        for pair in self.rivals:
+        for pair in self.overlapping:
             self._turn_sds(pair)
         return moved
 

@@ -119,10 +119,8 @@ def _weigh(
     def runs() -> Iterator[tuple[slice, list[np.ndarray]]]:
         for start in range(0, total, step):
             count = min(step, total - start)
-            yield (
-                slice(start, start + step),
-                [gaussian.noise(rng, count) for _ in range(1 + skewed)],
-            )
+            noises = [gaussian.noise(rng, count) for _ in range(1 + skewed)]
+            yield slice(start, start + step), noises
 
     def weigh(run: tuple[slice, list[np.ndarray]]) -> np.ndarray:
         draws, (noise, *momentum) = run

@@ -86,9 +86,8 @@ class ShapedProposal:
         errors = np.fmax(log_posterior, np.nanmax(log_posterior) - 50) - base.log_density(sds)
         trust = np.sqrt(weights) / np.sqrt(weights).sum()
         basis, errors = basis - trust @ basis, errors - trust @ errors
-        squares = np.einsum("dp,dq->pq", basis * trust[:, None], basis) + _RIDGE * np.eye(
-            basis.shape[1]
-        )
+        squares = np.einsum("dp,dq->pq", basis * trust[:, None], basis)
+        squares += _RIDGE * np.eye(len(squares))
         slopes = np.linalg.solve(squares, (trust * errors) @ basis).reshape(len(sds), _DEGREE)
 
         steps = np.abs(base.centre + base.spread * _GRID)

@@ -18,8 +18,8 @@ from mrp_core import parallel
 from mrp_core.engines import fast, tuning
 from mrp_core.engines.fast import cholesky
 from mrp_core.engines.fast.gaussian import Gaussian
-from mrp_core.engines.fast.mixing import chain_statistics
 from mrp_core.engines.fast.proposal import Proposal, ShapedProposal
+from mrp_core.engines.mixing import chain_statistics
 from mrp_core.model import priors
 
 
@@ -229,7 +229,7 @@ def test_a_shared_factor_gives_the_gaussian_that_a_whole_one_does(family, more, 
 
 @given(st.integers(0, 10**6), st.sampled_from([(20, 9, 1), (5000, 90, 2048)]))
 def test_sparse_factor_solves_like_a_dense_one(seed, scale):
-    cells, levels, draws = scale  # the larger takes several panels
+    cells, levels, draws = scale
     rng = np.random.default_rng(seed)
     sizes = rng.integers(1, levels, 3)
     positions = (rng.integers(0, sizes, (cells, 3)) + sizes.cumsum() - sizes).astype(np.uint32)

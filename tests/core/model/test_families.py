@@ -36,7 +36,7 @@ def test_likelihood_and_probabilities_match_the_textbook(family):
     expected = (counts[:, :, None] * np.log(chances)).sum(axis=(0, 1))
     np.testing.assert_allclose(family.log_likelihood(linear, extras, counts), expected)
     parts = [family.tabulate((share * linear).astype(np.float32)) for share in (0.3, 0.7)]
-    found = family.probabilities(parts[0], np.arange(6), parts[1], np.arange(6), extras)
+    found = family.probabilities(tuple(parts), np.arange(6).repeat(2).reshape(6, 2), extras)
     np.testing.assert_allclose(found, chances[:, -family.shares :], atol=3e-6)
 
 

@@ -1,4 +1,4 @@
-"""Effective draws and R-hat for many short chains. ArviZ takes seconds just to import."""
+"""Effective draws and R-hat of chains. ArviZ takes seconds just to import."""
 
 import numpy as np
 from scipy.special import ndtri
