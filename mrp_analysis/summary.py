@@ -43,7 +43,7 @@ def summary_table(
         if isinstance(values, list) and width == 1:
             return values
         values = np.asarray(values)
-        return values.ravel() if values.ndim > 1 else values.repeat(width)
+        return values.flatten() if values.ndim > 1 else values.repeat(width)
 
     table = {name: lines(values) for name, values in labels.items()}
     if categories:
@@ -55,7 +55,7 @@ def summary_table(
         runs = np.array_split(flat, flat.size // _RUN_VALUES + 1)
         summaries = np.hstack([_summarise(run, level) for run in runs])
     table |= dict(zip(("estimate", "sd", "lower", "upper"), summaries, strict=True))
-    return pd.DataFrame(table | {name: lines(values) for name, values in more.items()})
+    return pd.DataFrame(table | {name: lines(values) for name, values in more.items()}, copy=False)
 
 
 def _summarise(draws: np.ndarray, level: float) -> np.ndarray:

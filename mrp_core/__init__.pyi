@@ -1,12 +1,12 @@
 from mrp_analysis.analysis import Analysis as Analysis
-from mrp_analysis.checks.loo import compare_loo as compare_loo
-from mrp_analysis.checks.loo import loo as loo
-from mrp_analysis.checks.predictive import predictive_check as predictive_check
 from mrp_analysis.dpsp import derive_dpsp as derive_dpsp
 from mrp_analysis.example import write_example as write_example
 from mrp_analysis.large_survey import survey_dataset as survey_dataset
 from mrp_analysis.modelling.chain import Chain as Chain
 from mrp_analysis.modelling.chain import fit_chain as fit_chain
+from mrp_analysis.modelling.checks.loo import compare_loo as compare_loo
+from mrp_analysis.modelling.checks.loo import loo as loo
+from mrp_analysis.modelling.checks.predictive import predictive_check as predictive_check
 from mrp_analysis.modelling.estimates import Estimates as Estimates
 from mrp_analysis.modelling.fit import Fit as Fit
 from mrp_analysis.modelling.fit import fit as fit

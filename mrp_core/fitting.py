@@ -1,4 +1,4 @@
-"""Survey rows to cells, cells to a model, and the model to an engine's draws."""
+"""Cells to a model, and the model to an engine's draws."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -6,18 +6,19 @@ from functools import partial
 from hashlib import blake2b
 from typing import Literal, get_args
 
+import numpy as np
 import pandas as pd
 
 from mrp_core.engines import fast, pymc, tuning
 from mrp_core.errors import InputError
 from mrp_core.families import Family
 from mrp_core.model.areas import Areas
-from mrp_core.model.cells import Answers, Cells, rows_to_cells
+from mrp_core.model.cells import Answers, Cells
 from mrp_core.model.description import Model, Posterior, Progress
 from mrp_core.model.dispersion import with_dispersion
 from mrp_core.model.fitted import FittedModel
 from mrp_core.model.formula import Formula
-from mrp_core.model.standing import among_standing
+from mrp_core.model.open_answers import among_open
 from mrp_core.model.terms import build_blocks
 from mrp_core.model.ties import LevelOrder
 from mrp_core.model.user_priors import UserPriors, with_priors
@@ -55,21 +56,19 @@ class Sampler:
         return pymc.sample(model, stream, progress, self.draws or tuning.NUTS_DRAWS)
 
 
-def fit_model(
+def fit_cells(
     formula: Formula,
-    survey: pd.DataFrame,
+    cells: Cells,
     answers: Answers,
     sampler: Sampler,
     *,
     areas: Areas | None,
-    weights: str | None,
     orders: Mapping[str, LevelOrder],
     neighbours: pd.DataFrame | None,
-    standing: pd.DataFrame | None,
+    is_open: np.ndarray | None,
     priors: UserPriors,
     prior_width: float,
 ) -> FittedModel:
-    cells = rows_to_cells(formula, survey, answers, areas, weights)
     # The counts join the seed, so that fits to different data have independent draws.
     seeds = int(sampler.seed).to_bytes(8) + cells.tallies.round(6).astype("<f8").tobytes()
     stream = int.from_bytes(blake2b(seeds, digest_size=7).digest())
@@ -83,24 +82,15 @@ def fit_model(
         model = with_dispersion(links, cells, build, partial(pilot.sample, stream=stream))
     else:
         model = build(answers.family, cells)
-    return draw_posterior(
-        formula, answers.categories, cells, areas, model, stream, sampler, standing
-    )
+    cells, model, posterior = draw_posterior(cells, model, is_open, sampler, stream)
+    return FittedModel(formula, answers.categories, cells, areas, model, posterior, stream)
 
 
 def draw_posterior(
-    formula: Formula,
-    categories: tuple[str, ...],
-    cells: Cells,
-    areas: Areas | None,
-    model: Model,
-    stream: int,
-    sampler: Sampler,
-    standing: pd.DataFrame | None,
-) -> FittedModel:
+    cells: Cells, model: Model, is_open: np.ndarray | None, sampler: Sampler, stream: int
+) -> tuple[Cells, Model, Posterior]:
     note = ""
-    if standing is not None:
-        model, cells, note = among_standing(model, cells, categories, standing := standing.copy())
+    if is_open is not None:
+        model, cells, note = among_open(model, cells, is_open)
     posterior = without_weight_bias(model, sampler.sample(model, stream))
-    posterior = replace(posterior, diagnostic=replace(posterior.diagnostic, note=note))
-    return FittedModel(formula, categories, cells, areas, model, posterior, stream, standing)
+    return cells, model, replace(posterior, diagnostic=replace(posterior.diagnostic, note=note))

@@ -1,6 +1,7 @@
 """Standard normal numbers by table look-up, several times faster than NumPy's generator."""
 
 from functools import cache
+from math import prod
 
 import numpy as np
 from scipy.special import ndtri
@@ -13,6 +14,6 @@ def normal_quantiles(bits: int) -> np.ndarray:
 
 
 def standard_normal(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
-    size = int(np.prod(shape))
+    size = prod(shape)
     ranks = rng.bit_generator.random_raw(size // 4 + 1).view(np.uint16)[:size]
     return normal_quantiles(16).take(ranks, mode="wrap").reshape(shape)

@@ -12,13 +12,13 @@ from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.modelling.periods import over_periods
 from mrp_analysis.modelling.polling_error import Sharing, known_sums
 from mrp_analysis.modelling.survey_fit import SurveyFit
+from mrp_analysis.modelling.totals import place_columns, read_constraints
 from mrp_analysis.summary import check_group_names
 from mrp_core.errors import InputError
-from mrp_core.estimates.calibration import calibrated, place_columns
+from mrp_core.estimates.calibration import Known, calibrated
 from mrp_core.estimates.population import By, Count, PopulationCells, by_columns, read_population
 from mrp_core.estimates.poststratify import poststratify
 from mrp_core.estimates.prediction import Prediction, predict
-from mrp_core.estimates.shifts import Known
 from mrp_core.model.cells import model_columns
 from mrp_core.model.columns import check_tables, determines
 
@@ -62,7 +62,8 @@ def estimate(
     prediction = join([predict(fit, population.columns, len(population.counts)) for fit in fits])
     known: list[Known] = []
     if tables or standing is not None:
-        prediction, known = calibrated(prediction, population, tables, standing)
+        known, is_open = read_constraints(prediction, last, population, tables, standing)
+        prediction = calibrated(prediction, population, known, is_open)
     shares, group_of_cell = last.model.family.shares, population.group_of_cell
     sums = [known_sums(group_of_cell, k.row_of_cell, ~np.isnan(k.goal[:, -shares:])) for k in known]
     return Estimates(

@@ -7,17 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from mrp_analysis.checks import coefficients
-from mrp_analysis.checks.arviz_export import to_arviz
-from mrp_analysis.checks.priors import describe_priors, prior_table
+from mrp_analysis.modelling.checks import coefficients
+from mrp_analysis.modelling.checks.arviz_export import to_arviz
+from mrp_analysis.modelling.checks.priors import describe_priors, prior_table
 from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.modelling.estimating import estimate
 from mrp_analysis.modelling.saving import save_fits
+from mrp_analysis.modelling.standing import stands
 from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_core.estimates.population import By, Count
 from mrp_core.families import FamilyName
-from mrp_core.fitting import Engine, Sampler, fit_model
-from mrp_core.model.areas import read_columns
+from mrp_core.fitting import Engine, Sampler, fit_cells
+from mrp_core.model.cells import rows_to_cells
 from mrp_core.model.columns import check_tables
 from mrp_core.model.description import Diagnostic, Progress
 from mrp_core.model.formula import parse_formula
@@ -147,20 +148,28 @@ def fit(
     areas = areas if areas is None else in_periods(areas, parsed, "area table")
     attached = attach_areas(parsed, survey, areas)
     answers = read_answers(survey, parsed.response, family, trials, vouched)
-    walked = {names[0] for names in parsed.walks}
-    columns = read_columns(survey, walked, "survey", attached)
-    fitted = fit_model(
+    cells = rows_to_cells(parsed, survey, answers, attached, weights)
+    walked = {name: cells.columns[name].levels for name, *_ in parsed.walks}
+    is_open = None
+    if standing is not None:
+        is_open = stands(standing, answers.categories, cells.columns, len(cells.counts))
+    fitted = fit_cells(
         parsed,
-        survey,
+        cells,
         answers,
         sampler,
         areas=attached,
-        weights=weights,
-        orders={name: order_of(columns[name].levels, parsed.date_unit(name)) for name in walked},
+        orders={name: order_of(levels, parsed.date_unit(name)) for name, levels in walked.items()},
         neighbours=neighbours,
-        standing=standing,
+        is_open=is_open,
         priors=priors or {},
         prior_width=prior_width,
     )
-    asked, known = (frozenset(() if each is None else each.columns) for each in (survey, areas))
-    return Fit(**vars(fitted), engine=engine, seed=seed, survey_columns=asked, area_columns=known)
+    return Fit(
+        **vars(fitted),
+        engine=engine,
+        seed=seed,
+        survey_columns=frozenset(survey.columns.tolist()),
+        area_columns=frozenset(() if areas is None else areas.columns.tolist()),
+        standing=None if standing is None else standing.copy(),
+    )

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from mrp_analysis.modelling.standing import stands
 from mrp_core.families import FAMILIES, FamilyName
 from mrp_core.fitting import Sampler, draw_posterior
 from mrp_core.model.fitted import FittedModel
@@ -19,6 +20,19 @@ class SurveyFit(FittedModel):
     survey_columns: frozenset[str]
     area_columns: frozenset[str]
     """The names alone of the columns that the survey and the area table had."""
+    standing: pd.DataFrame | None
+    """Who stands where, if the likelihood knows."""
+
+    @property
+    def respondents(self) -> int:
+        everyone = self.cells.margin(())
+        return int(everyone[1].sum()) if everyone else 0
+
+    def steps(self, name: str) -> list[Any]:
+        """A column's levels in order. A walk has those between the sampled ones too."""
+        paths = (b.path for b in self.model.blocks if b.path and b.groups[0] == name)
+        sampled = self.cells.columns[name].series().categories
+        return next((path.steps for path in paths), list(sampled))
 
     @property
     def family(self) -> FamilyName:
@@ -40,8 +54,13 @@ class SurveyFit(FittedModel):
         if not is_news or standing is None or not {*standing} & {*self.cells.columns}:
             return self
         if (refit := self._refits.get(key := standing.to_csv(index=False))) is None:
-            given = (self.formula, self.categories, self.cells, self.areas, self.model, self.stream)
-            refit = replace(self, **vars(draw_posterior(*given, Sampler(self.engine), standing)))
+            cells = self.cells
+            is_open = stands(standing, self.categories, cells.columns, len(cells.counts))
+            sampler = Sampler(self.engine)
+            cells, model, draws = draw_posterior(cells, self.model, is_open, sampler, self.stream)
+            refit = replace(
+                self, cells=cells, model=model, posterior=draws, standing=standing.copy()
+            )
             self._refits.clear()
             self._refits[key] = refit
         return refit

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from mrp_analysis.checks.loo import loo
 from mrp_analysis.direct import mean_answers
 from mrp_analysis.metrics import accuracy, interval_accuracy
+from mrp_analysis.modelling.checks.loo import loo
 from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.study.checkpoint import Row
 from mrp_analysis.study.design import YARDSTICKS, Run, StudyOptions

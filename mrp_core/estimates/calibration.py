@@ -1,105 +1,198 @@
-"""Shift every cell's log odds, in each draw, to meet known totals and to rule out answers."""
+"""Shift every cell's log odds, in each draw, to meet known totals and to rule out answers.
 
-from collections.abc import Sequence
+The shifts are found by Newton's method on each table in turn.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from mrp_core.errors import InputError, listed
+from mrp_core.compiled import kernel
+from mrp_core.errors import InputError
 from mrp_core.estimates.population import PopulationCells
 from mrp_core.estimates.prediction import Chances, Prediction
-from mrp_core.estimates.shifts import Known, meet
-from mrp_core.model.columns import cross_codes, find_rows, read_amounts, read_column
-from mrp_core.model.fitted import FittedModel
-from mrp_core.model.standing import by_category, name_rows, stands
+from mrp_core.estimates.sums import cell_runs
+from mrp_core.families import Family
+from mrp_core.model.columns import cross_codes
 
-_TABLE = "table of known totals"
-_ROUNDING = 0.02  # how far from one a whole set of published shares may add up
+_MOST_ROUNDS, _LARGEST_STEP, _LEAST_LOG, _TINY = 200, 3.0, -60.0, 1e-30
+_SETTLED = 1e-6  # a change in a share that is just above the rounding of single precision
+_DISAGREEMENT = 0.01  # how far tables may contradict each other, as rounded ones do
 
 
-def place_columns(totals: pd.DataFrame) -> list[str]:
-    return [name for name in totals if name not in ("share", "mean", "category", "voters")]
+class Known(NamedTuple):
+    """A row for each place of a table, and a last one for the other cells. NaN is left free."""
+
+    name: str
+    row_of_cell: np.ndarray
+    goal: np.ndarray
+    """`[row, answer]`: shares of two or more answers, or else one mean."""
+    voters: np.ndarray
 
 
 def calibrated(
-    plain: Prediction,
-    population: PopulationCells,
-    tables: Sequence[pd.DataFrame],
-    standing: pd.DataFrame | None,
-) -> tuple[Prediction, list[Known]]:
-    """A prediction that meets the tables, and gives nothing to those who do not stand.
-
-    A chain's shift is in its last step, among those who get that far.
-    """
-    fit, cells = plain.fits[-1], len(population.counts)
-    are_shares = fit.model.family.are_shares
-    answers = max(plain.answers, 1 + are_shares)
-    # The finest table goes last, and so is met exactly if the tables differ by rounding.
-    known = [_read_totals(table, fit, population, answers) for table in tables]
-    known.sort(key=lambda each: (len(each.goal), each.name))
-    voters = [each.voters[each.row_of_cell] for each in known if not np.isnan(each.voters).all()]
-    if voters and len(plain.fits) == 1 and np.isnan(voters).all(axis=0).any():
-        raise InputError("Give 'voters' for every area, or model turnout with a chain.")
-
-    is_open = np.ones((cells, answers), bool)
-    if standing is not None:
-        parties = stands(standing, fit.categories, population.columns, cells)
-        is_open[:, -parties.shape[1] :] = parties
-    for each in known if are_shares else ():
-        is_open &= each.goal[each.row_of_cell] != 0
-    if not is_open.any(axis=1).all():
-        raise InputError("The known totals and who stands leave some people with no answer.")
+    plain: Prediction, population: PopulationCells, known: list[Known], is_open: np.ndarray
+) -> Prediction:
+    """A chain's shift is in its last step, among those who get that far."""
+    (cells, answers), family = is_open.shape, plain.fits[-1].model.family
     # Cells of one kind are in the same row of every table, and have the same answers open.
     coded = [(each.row_of_cell, len(each.goal)) for each in known]
     kinds = cross_codes([*coded, *((each.astype(int), 2) for each in is_open.T)], cells)
-    kept = answers if voters else plain.answers
+    kept = plain.answers if all(np.isnan(each.voters).all() for each in known) else answers
 
     def chances(draws: np.ndarray) -> Chances:
-        shifted = meet(
-            fit.model.family,
-            known,
-            plain.chances(draws),
-            population.plausible,
-            kinds,
-            is_open,
-            draws,
-        )
+        unshifted = plain.chances(draws)
+        shifted = _meet(family, known, unshifted, population.plausible, kinds, is_open, draws)
         return lambda cells: np.ascontiguousarray(shifted(cells)[:, -kept:])
 
     size = plain.values_per_draw + answers**2 * sum(len(each.goal) for each in known)
-    return Prediction(chances, kept, size + answers * len(kinds[1]), plain.fits), known
+    return Prediction(chances, kept, size + answers * len(kinds[1]), plain.fits)
 
 
-def _read_totals(
-    totals: pd.DataFrame, fit: FittedModel, cells: PopulationCells, answers: int
-) -> Known:
-    """The fit's own answers come last among `answers`, after "no" or "does not vote"."""
-    family, where = fit.model.family, place_columns(totals)
-    if "category" in totals and not fit.categories:
-        raise InputError(f"This question has one share, so the {_TABLE} takes no 'category'.")
-    places, place, answer = by_category(totals, where, fit.categories, _TABLE)
-    if not 0 < len(totals) == len(set(zip(place, answer, strict=True))):
-        raise InputError(f"The {_TABLE} needs one row for each area and answer, or for the whole.")
-    rows = place.max() + 1
-    row_of_cell = find_rows(cells.columns, len(cells.counts), places) % (rows + 1)
-    if len(absent := np.setdiff1d(np.arange(rows), row_of_cell)):
-        absentees = name_rows(places, absent)
-        raise InputError(f"The {_TABLE} has {absentees}, which the population lacks.")
+def _meet(
+    family: Family,
+    known: list[Known],
+    chances: Chances,
+    counts: np.ndarray,
+    kinds: tuple[np.ndarray, np.ndarray],
+    is_open: np.ndarray,
+    draws: np.ndarray,
+) -> Chances:
+    """Each row of each table has its own shift, and a cell takes the sum of its rows'."""
+    (kind, examples), answers = kinds, is_open.shape[1]
+    shifts = np.zeros((len(examples), answers, len(draws)), np.float32)
+    shifts[~is_open[examples]] = -np.inf
+    sizes = np.ones((len(examples), len(draws)), np.float32)
+    unit = 1 if answers > 1 else max(np.nanmax(np.abs(each.goal)) for each in known) or 1
 
-    goal, voters = np.full((rows + 1, answers), np.nan), np.full(rows + 1, np.nan)
-    value = "mean" if "mean" in totals and "share" not in totals else "share"
-    goal[place, answer - family.shares] = shares = read_column(totals, value, _TABLE).numbers()
-    if answers > 1:
-        if wrong := [share for share in shares if not 0 <= share <= 1]:
-            raise InputError(f"Known shares lie between 0 and 1, unlike {listed(wrong)}.")
-        sums, is_whole = np.nansum(goal, axis=1), ~np.isnan(goal).any(axis=1)
-        if len(off := np.flatnonzero((sums > 1 + _ROUNDING) | is_whole & (sums < 1 - _ROUNDING))):
-            total = f"{sums[off[0]]:.3g}"
-            raise InputError(f"The known shares for {name_rows(places, off[:1])} sum to {total}.")
-        is_whole |= sums > 1 - 1e-9
-        goal[is_whole] = np.nan_to_num(goal[is_whole]) / sums[is_whole, None]
-    if "voters" in totals:
-        voters[place] = given = read_amounts(totals, "voters", _TABLE)
-        if not given.all() or (voters[place] != given).any() or answers == 1:
-            raise InputError("'voters' is the one number of people that an area's shares are of.")
-    return Known(" and ".join(where) or "everyone", row_of_cell, goal, voters)
+    def shifted() -> Chances:
+        if answers == 1:
+            return lambda cells: family.from_link(
+                family.to_link(chances(cells)) + shifts[kind[cells]]
+            )
+        factors = np.exp(np.maximum(shifts - shifts.max(axis=1, keepdims=True), _LEAST_LOG))
+        factors *= is_open[examples, :, None]
+        return lambda cells: _tilt(chances(cells), factors, sizes, kind[cells])
+
+    tables = draws % counts.shape[1]
+    levels, steps = ([np.zeros((1, 1, 1))] * len(known) for _ in range(2))
+    for _ in range(_MOST_ROUNDS if known else 0):
+        change = 0.0
+        for at, (_, row_of_cell, goal, voters) in enumerate(known):
+            values, rows = shifted(), row_of_cell[examples]
+            sums = np.zeros((len(goal), answers + 1, len(draws)))
+            products = np.zeros((len(goal), answers, answers, len(draws)), np.float32)
+            for run in cell_runs(len(counts), answers * len(draws)):
+                _add_moments(values(run), counts[run], tables, row_of_cell[run], sums, products)
+            people = np.maximum(sums[:, -1:], _TINY)
+            level, aim = sums[:, :-1] / people, goal[:, :, None]
+            if answers == 1:
+                gaps = np.nan_to_num(family.to_link(aim) - family.to_link(level))
+                step, left = gaps.clip(-_LARGEST_STEP, _LARGEST_STEP), np.inf
+            else:
+                step, left = _newton(aim, level, products / people[:, None], steps[at])
+            shifts += step[rows]
+            sizes *= np.nan_to_num(voters[:, None] / people[:, 0], nan=1)[rows]
+            change = max(change, np.abs(level - levels[at]).max() / unit)
+            levels[at], steps[at] = level, step
+        if min(change, left if len(known) == 1 else 1) < _SETTLED:
+            break
+    for each, level in zip(known, levels, strict=True):
+        allowed = np.minimum(_DISAGREEMENT * unit, each.goal / 4 if answers > 1 else np.inf)
+        if (np.abs(level.mean(axis=2) - each.goal) > allowed).any():
+            if answers == 1:
+                raise InputError(
+                    f"The known means for {each.name} cannot be met: they lie outside the range of "
+                    "the answers, or contradict another table."
+                )
+            raise InputError(
+                f"The known totals for {each.name} cannot be met: they contradict who stands, or "
+                "another table. If they are votes, give each table a column of 'voters'."
+            )
+    return shifted()
+
+
+def _newton(
+    goal: np.ndarray, shares: np.ndarray, products: np.ndarray, last: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """A step `[row, answer, draw]` on the log shares, and about how far off it leaves a share."""
+    is_free, answers = np.isnan(goal), np.arange(goal.shape[1])
+    rest = (1 - np.nansum(goal, 1, keepdims=True)) / (_TINY + (shares * is_free).sum(1)[:, None])
+    ratios = np.where(is_free, rest, goal / (_TINY + shares))
+    gaps = np.log(np.maximum(ratios, _TINY)) * (shares > 0)
+    moves = ~is_free & (shares > 0)
+    step = moves * shares * (gaps - (shares * gaps).sum(axis=1, keepdims=True))
+    # The upper triangle of the answers' covariance, with a ridge: only differences matter.
+    slopes = -products * moves[:, None] * moves[:, :, None]
+    slopes[:, answers, answers] = (products.sum(axis=1) + products.sum(axis=2)) * (1 + 1e-5) + _TINY
+    for k in answers:  # Gaussian elimination, for every row and draw at once
+        ratio = slopes[:, k, k + 1 :] / slopes[:, k, k, None]
+        slopes[:, k + 1 :, k + 1 :] -= ratio[:, :, None] * slopes[:, k, None, k + 1 :]
+        step[:, k + 1 :] -= ratio * step[:, k, None]
+    for k in answers[::-1]:
+        later = (slopes[:, k, k + 1 :] * step[:, k + 1 :]).sum(axis=1)
+        step[:, k] = (step[:, k] - later) / slopes[:, k, k]
+    # Turning back by at most half the last step brackets the answer, however polarised the cells.
+    turns_back = (step * last).sum(axis=1) < 0
+    limit = np.where(turns_back, np.abs(last).max(axis=1).clip(1) / 2, _LARGEST_STEP)
+    step *= np.minimum(1, limit / (_TINY + np.abs(step).max(axis=1)))[:, None]
+    return step, (shares * gaps**2).max()
+
+
+@kernel
+def _tilt(
+    chances: np.ndarray, factors: np.ndarray, sizes: np.ndarray, kinds: np.ndarray
+) -> np.ndarray:
+    """Chances with their odds multiplied by `factors`, and their sum by `sizes`."""
+    (cells, given, draws), answers = chances.shape, factors.shape[1]
+    tilted = np.empty((cells, answers, draws), np.float32)
+    before, after = np.empty(draws, np.float32), np.empty(draws, np.float32)
+    for cell in range(cells):
+        kind = kinds[cell]
+        for draw in range(draws):
+            before[draw], after[draw] = 0, 1e-37
+        for answer in range(answers):
+            own, is_no = min(answer, given - 1), given == 1 and answer == 0
+            start, sign = np.float32(is_no), np.float32(1 - 2 * is_no)
+            for draw in range(draws):
+                chance = start + sign * chances[cell, own, draw]
+                tilted[cell, answer, draw] = odds = chance * factors[kind, answer, draw]
+                before[draw] += chance
+                after[draw] += odds
+        for draw in range(draws):
+            before[draw] *= sizes[kind, draw] / after[draw]
+        for answer in range(answers):
+            for draw in range(draws):
+                tilted[cell, answer, draw] *= before[draw]
+    return tilted
+
+
+@kernel
+def _add_moments(
+    values: np.ndarray,
+    counts: np.ndarray,
+    tables: np.ndarray,
+    rows: np.ndarray,
+    sums: np.ndarray,
+    products: np.ndarray,
+) -> None:
+    """Add up each answer's people, then all people, and the products of each two shares."""
+    cells, answers, draws = values.shape
+    count, weight = np.empty(draws, np.float32), np.empty(draws, np.float32)
+    for cell in range(cells):
+        row = rows[cell]
+        for draw in range(draws):
+            count[draw], weight[draw] = counts[cell, tables[draw]], answers == 1
+        for answer in range(answers if answers > 1 else 0):
+            for draw in range(draws):
+                weight[draw] += values[cell, answer, draw]
+        for draw in range(draws):
+            sums[row, answers, draw] += count[draw] * weight[draw]
+            weight[draw] = count[draw] / (weight[draw] + np.float32(1e-30))
+        for answer in range(answers):
+            for draw in range(draws):
+                sums[row, answer, draw] += count[draw] * values[cell, answer, draw]
+            for other in range(answer + 1, answers):
+                for draw in range(draws):
+                    both = values[cell, answer, draw] * values[cell, other, draw]
+                    products[row, answer, other, draw] += weight[draw] * both

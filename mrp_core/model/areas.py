@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from mrp_core.errors import InputError, listed
-from mrp_core.model.columns import Column, Columns, Levels, cross, find_rows, read_column
+from mrp_core.errors import InputError
+from mrp_core.model.columns import Column, Columns, Levels, cross, find_rows, name_rows, read_column
 from mrp_core.model.formula import Term
-from mrp_core.model.labels import label_of
 
 _TABLE = "area table"
 
@@ -36,13 +35,10 @@ class Areas:
         place_of_row, examples = cross(keys.values(), len(first.codes))
         places = {name: column.take(examples) for name, column in keys.items()}
 
-        def named(which: np.ndarray) -> str:
-            labels = zip(*(column.take(which).values() for column in places.values()), strict=True)
-            return listed(" in ".join(map(label_of, each)) for each in labels)
-
         if ((rows := find_rows(places, len(examples), self.keys)) < 0).any():
+            lacking = name_rows(places, np.flatnonzero(rows < 0), " in ")
             raise InputError(
-                f"The area table has no row for {self.key} {named(np.flatnonzero(rows < 0))}, "
+                f"The area table has no row for {self.key} {lacking}, "
                 f"which the {first.levels.table} has, so {names[0]!r} is unknown there."
             )
         columns = {}
@@ -50,7 +46,8 @@ class Areas:
             everywhere = self.provided.get(name)
             values = (self.frame[name].to_numpy() if everywhere is None else everywhere)[rows]
             if len(blank := np.flatnonzero(pd.isna(values))):
-                raise InputError(f"Column {name!r} of the area table is blank for {named(blank)}.")
+                lacking = name_rows(places, blank, " in ")
+                raise InputError(f"Column {name!r} of the area table is blank for {lacking}.")
             values = values if values.dtype.kind in "iufb" else values.astype(str)
             distinct, codes = np.unique(values, return_inverse=True)
             columns[name] = Column(codes[place_of_row], Levels(name, _TABLE, distinct.tolist()))

@@ -12,6 +12,8 @@ import pandas as pd
 from mrp_core.errors import InputError, listed
 from mrp_core.model.labels import label_of, level_key
 
+_GLANCE = 256  # speed only: most pairs of columns show in their first rows that they are unrelated
+
 
 def _labels(values: list[Any]) -> list[str]:
     return [value if type(value) is str else label_of(value) for value in values]
@@ -134,12 +136,13 @@ def code_series(series: pd.Series, name: str, table: str) -> Column:
     array = series.array
     if isinstance(array, pd.Categorical):
         codes, kind = array.codes.astype(np.intp), array.dtype
-        rows = np.bincount(codes + 1, minlength=len(kind.categories) + 1)
-        recode, levels = _category_levels(id(kind), kind, (rows[1:] > 0).tobytes(), name, table)
+        rows = np.zeros(len(kind.categories) + 1, bool)
+        rows[codes] = True
+        recode, levels = _category_levels(id(kind), kind, rows[:-1].tobytes(), name, table)
     else:
         codes, uniques = array.factorize()
-        rows = np.bincount(codes + 1, minlength=len(uniques) + 1)
-        recode, levels = _sort_levels(uniques, rows[1:].tolist(), name, table)
+        rows = np.bincount(codes + 1, minlength=len(uniques) + 1)[1:]
+        recode, levels = _sort_levels(uniques, rows.tolist(), name, table)
     codes = recode.take(codes)
     if len(codes) and codes.min() < 0:
         blank = np.flatnonzero(codes < 0)
@@ -221,8 +224,11 @@ def cross_codes(coded: list[tuple[np.ndarray, int]], rows: int) -> tuple[np.ndar
 def determines(key: Column, other: Column) -> bool:
     """Whether `other` has one value for each level of `key`, as region has for state."""
     value_of_level = np.empty(len(key.levels.values), np.int64)
-    value_of_level[key.codes] = other.codes
-    return bool((value_of_level[key.codes] == other.codes).all())
+    for rows in (slice(_GLANCE), slice(None)) if key is not other else ():
+        value_of_level[key.codes[rows]] = other.codes[rows]
+        if (value_of_level[key.codes[rows]] != other.codes[rows]).any():
+            return False
+    return True
 
 
 def find_rows(columns: Columns, rows: int, among: Columns) -> np.ndarray:
@@ -246,3 +252,8 @@ def find_rows(columns: Columns, rows: int, among: Columns) -> np.ndarray:
     row_of = np.full(span, -1)
     row_of[their_keys] = np.arange(len(their_keys))
     return row_of[our_keys]
+
+
+def name_rows(columns: Columns, rows: np.ndarray, between: str = " ") -> str:
+    labels = zip(*(column.take(rows).values() for column in columns.values()), strict=True)
+    return listed(dict.fromkeys(between.join(map(label_of, each)) for each in labels)) or "everyone"

@@ -1,9 +1,6 @@
 """A model with its data and its draws: what every summary of a fit starts from."""
 
 from dataclasses import dataclass
-from typing import Any
-
-import pandas as pd
 
 from mrp_core.model.areas import Areas
 from mrp_core.model.cells import Cells
@@ -22,19 +19,6 @@ class FittedModel:
     posterior: Posterior
     stream: int
     """What the random numbers really start from: the seed and the data together."""
-    standing: pd.DataFrame | None
-    """Who stands where, if the likelihood knows."""
-
-    @property
-    def respondents(self) -> int:
-        everyone = self.cells.margin(())
-        return int(everyone[1].sum()) if everyone else 0
-
-    def steps(self, name: str) -> list[Any]:
-        """A column's levels in order. A walk has those between the sampled ones too."""
-        paths = (b.path for b in self.model.blocks if b.path and b.groups[0] == name)
-        sampled = self.cells.columns[name].series().categories
-        return next((path.steps for path in paths), list(sampled))
 
     @property
     def draw_count(self) -> int:

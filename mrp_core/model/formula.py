@@ -70,15 +70,15 @@ class Formula:
     def pooled(self) -> tuple[Term, ...]:
         return tuple(call.columns for call in self.calls_of("pooled"))
 
-    @property
+    @cached_property
     def indices(self) -> tuple[Term, ...]:
         return tuple(call.columns for call in self.calls_of("index"))
 
-    @property
+    @cached_property
     def walks(self) -> tuple[Term, ...]:
         return tuple(call.columns for call in self.calls_of("walk"))
 
-    @property
+    @cached_property
     def spatial(self) -> Term:
         return tuple(call.columns[0] for call in self.calls_of("spatial"))
 

@@ -77,8 +77,10 @@ def read_answers(
 
 def _measurements(survey: pd.DataFrame, name: str, kind: type[Family] | None) -> np.ndarray | None:
     """The answers as numbers, if they are asked for as such or have too many values for a scale."""
+    if kind and kind.are_shares:
+        return None
     series = series_of(survey, name, "survey")
-    if kind is not Continuous and (kind or series.nunique() <= MOST_CATEGORIES):
+    if not kind and series.nunique() <= MOST_CATEGORIES:
         return None
     is_plain = series.dtype.kind in "iuf"
     values = series.to_numpy(float) if is_plain else np.array([np.nan])

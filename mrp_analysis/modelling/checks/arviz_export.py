@@ -4,16 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from mrp_analysis.checks.coefficients import coefficient_draws, effect_draws, group_sd_draws
-from mrp_analysis.checks.loo import answer_log_chances
+from mrp_analysis.modelling.checks.coefficients import (
+    coefficient_draws,
+    effect_draws,
+    group_sd_draws,
+)
+from mrp_analysis.modelling.checks.loo import answer_log_chances
+from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_core.errors import InputError
-from mrp_core.model.fitted import FittedModel
 from mrp_core.model.labels import label_of
 
 _MOST_POINTWISE_VALUES = 20_000_000
 
 
-def to_arviz(fit: FittedModel, log_likelihood: bool | None) -> Any:
+def to_arviz(fit: SurveyFit, log_likelihood: bool | None) -> Any:
     import arviz
     from arviz_base import from_dict
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.checks.expected import predict_sample
+from mrp_analysis.modelling.checks.expected import predict_sample
+from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_core.errors import InputError
 from mrp_core.estimates.sums import cell_runs
 from mrp_core.model.columns import cross_codes
-from mrp_core.model.fitted import FittedModel
 
 _LARGEST_PARETO_K = 0.7
 # With no ratio above this many times their mean, smoothing has no tail to work on.
@@ -43,7 +43,7 @@ class Loo:
         )
 
 
-def loo(fit: FittedModel) -> Loo:
+def loo(fit: SurveyFit) -> Loo:
     """How well a model predicts each respondent from the others, without fitting it again.
 
     >>> data = mrp.load_dataset("cces-2016")
@@ -71,7 +71,7 @@ def loo(fit: FittedModel) -> Loo:
     return Loo(*_sum_and_se(held_out, people), parameters, unreliable, held_out, people)
 
 
-def compare_loo(fits: Mapping[str, FittedModel]) -> pd.DataFrame:
+def compare_loo(fits: Mapping[str, SurveyFit]) -> pd.DataFrame:
     """Models of the same respondents, best first, with each one's paired gap to the best.
 
     >>> data = mrp.load_dataset("cces-2016")
@@ -104,7 +104,7 @@ def compare_loo(fits: Mapping[str, FittedModel]) -> pd.DataFrame:
     )
 
 
-def answer_log_chances(fit: FittedModel) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def answer_log_chances(fit: SurveyFit) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Runs of the survey's answers, which distinct one each is, and theirs `[distinct, draw]`."""
     cells, (cell_of_row, answers, *_) = fit.cells, fit.cells.given
     values, codes = np.unique(answers, return_inverse=True)

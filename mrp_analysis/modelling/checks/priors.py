@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtri, ndtri
 
-from mrp_analysis.checks.coefficients import group_sd_draws, term_table
+from mrp_analysis.modelling.checks.coefficients import group_sd_draws, term_table
+from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_core.errors import listed
 from mrp_core.model import priors
-from mrp_core.model.fitted import FittedModel
 from mrp_core.model.user_priors import user_unit
 
 _QUANTILES = (np.arange(999) + 0.5) / 999
@@ -24,7 +24,7 @@ class _Term(NamedTuple):
     posterior: np.ndarray
 
 
-def prior_table(fit: FittedModel, level: float) -> pd.DataFrame:
+def prior_table(fit: SurveyFit, level: float) -> pd.DataFrame:
     terms = list(_terms(fit))
     table = term_table(fit, {term.name: term.posterior[None] for term in terms}, level)
     ends = np.array([np.quantile(t.prior, [0.5, (1 - level) / 2, (1 + level) / 2]) for t in terms])
@@ -33,7 +33,7 @@ def prior_table(fit: FittedModel, level: float) -> pd.DataFrame:
     return table.drop(columns="sd")
 
 
-def describe_priors(fit: FittedModel) -> list[str]:
+def describe_priors(fit: SurveyFit) -> list[str]:
     alike: dict[str, list[str]] = {}
     for term in _terms(fit):
         alike.setdefault(term.words, []).append(term.name)
@@ -55,7 +55,7 @@ def describe_priors(fit: FittedModel) -> list[str]:
     return lines + fit.model.family.describe_priors()
 
 
-def _terms(fit: FittedModel) -> Iterator[_Term]:
+def _terms(fit: SurveyFit) -> Iterator[_Term]:
     """Coefficients are at the average of the other predictors, and on their first axis."""
     model, family, sds = fit.model, fit.model.family, group_sd_draws(fit)
     coefficients, normal = model.split(fit.posterior.parameters)[0], ndtri(_QUANTILES)

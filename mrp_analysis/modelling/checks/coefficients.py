@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_analysis.summary import summary_table
 from mrp_core.errors import InputError, listed
 from mrp_core.estimates.prediction import PartialSum
 from mrp_core.model.areas import read_columns
-from mrp_core.model.fitted import FittedModel
 from mrp_core.model.terms import Block
 
 
-def coefficient_draws(fit: FittedModel) -> dict[str, np.ndarray]:
+def coefficient_draws(fit: SurveyFit) -> dict[str, np.ndarray]:
     """`[category, draw]` for each term outside the groups, with standardising undone."""
     model = fit.model
     standardised, extras = model.split(fit.posterior.parameters)
@@ -30,7 +30,7 @@ def coefficient_draws(fit: FittedModel) -> dict[str, np.ndarray]:
     return named | model.family.own_coefficients(extras, fit.categories)
 
 
-def group_sd_draws(fit: FittedModel) -> dict[str, np.ndarray]:
+def group_sd_draws(fit: SurveyFit) -> dict[str, np.ndarray]:
     """`[1, draw]` for each learned SD; a slope's is per unit of its predictor."""
     model = fit.model
     units = {sd: b.predictor.scale for b in model.blocks if b.groups for sd in b.prior.learned}
@@ -40,14 +40,14 @@ def group_sd_draws(fit: FittedModel) -> dict[str, np.ndarray]:
     }
 
 
-def effect_draws(fit: FittedModel, block: Block) -> np.ndarray:
+def effect_draws(fit: SurveyFit, block: Block) -> np.ndarray:
     """`[level, category, draw]` for the levels that have respondents."""
     start = fit.model.starts[block]
     standardised = fit.model.split(fit.posterior.parameters)[0][start : start + block.size]
     return fit.model.family.effects(standardised / block.predictor.scale)
 
 
-def effects(fit: FittedModel, term: str, level: float, total: bool) -> pd.DataFrame:
+def effects(fit: SurveyFit, term: str, level: float, total: bool) -> pd.DataFrame:
     model, areas = fit.model, fit.areas
     varying = {block.name: block for block in model.blocks if block.groups}
     if term not in varying:
@@ -66,13 +66,11 @@ def effects(fit: FittedModel, term: str, level: float, total: bool) -> pd.DataFr
     return _table(fit, labels, draws, level)
 
 
-def term_table(fit: FittedModel, draws: dict[str, np.ndarray], level: float) -> pd.DataFrame:
+def term_table(fit: SurveyFit, draws: dict[str, np.ndarray], level: float) -> pd.DataFrame:
     stacked = np.array(list(draws.values())) if draws else np.empty((0, 1, fit.draw_count))
     return _table(fit, {"term": np.array(list(draws), str)}, stacked, level)
 
 
-def _table(
-    fit: FittedModel, labels: dict[str, Any], draws: np.ndarray, level: float
-) -> pd.DataFrame:
+def _table(fit: SurveyFit, labels: dict[str, Any], draws: np.ndarray, level: float) -> pd.DataFrame:
     categories = fit.categories if draws.shape[1] > 1 else ()
     return summary_table(labels, categories, draws, level, mean_only=fit.posterior.mean_only)

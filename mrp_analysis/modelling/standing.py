@@ -1,17 +1,12 @@
 """Who stands where: a table with a row a candidate, as the answers open to each cell."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.model.cells import Cells, Given
-from mrp_core.model.columns import Columns, cross, find_rows, read_column
-from mrp_core.model.description import Model
-
-_ABSENT = -20.0  # added to the log odds of a party with no candidate
+from mrp_core.model.columns import Columns, cross, find_rows, name_rows, read_column
 
 
 def by_category(
@@ -30,11 +25,6 @@ def by_category(
             )
         answer = positions[named.codes]
     return {name: key.take(examples) for name, key in keys.items()}, place, answer
-
-
-def name_rows(columns: Columns, rows: np.ndarray) -> str:
-    labels = zip(*(column.take(rows).values() for column in columns.values()), strict=True)
-    return listed(dict.fromkeys(" ".join(map(str, each)) for each in labels)) or "everyone"
 
 
 def stands(
@@ -61,21 +51,3 @@ def stands(
     is_open = np.zeros((place.max() + 1, len(categories)), bool)
     is_open[place, answer] = True
     return is_open[found]
-
-
-def among_standing(
-    model: Model, cells: Cells, categories: Sequence[str], standing: pd.DataFrame
-) -> tuple[Model, Cells, str]:
-    """Each cell as a choice among its own candidates, and a note of who that leaves out."""
-    is_open = stands(standing, categories, cells.columns, len(cells.counts))
-    if (from_logits := model.family.from_logits) is None:
-        raise InputError("Who stands needs a choice among parties: use family='unordered'.")
-    if not (is_kept := is_open[cells.given.cells, cells.given.answers]).any():
-        raise InputError("No respondent chose a party that stands where they live.")
-    lost = int(cells.given.repeats[~is_kept].sum())
-    note = f"Left out {lost:,} who chose a party that does not stand in their area." if lost else ""
-    given = Given(*(each[is_kept] for each in cells.given))
-    cells = replace(
-        cells, tallies=cells.tallies * is_open, counts=cells.counts * is_open, given=given
-    )
-    return Model(model.blocks, model.family, cells, _ABSENT * ~is_open @ from_logits), cells, note

@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
+from mrp_analysis.modelling.standing import stands
+from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_core.estimates.prediction import Chances, Prediction, predict
 from mrp_core.model.columns import Columns
-from mrp_core.model.fitted import FittedModel
-from mrp_core.model.standing import stands
 
 
-def predict_sample(fit: FittedModel, columns: Columns, cells: int) -> Prediction:
+def predict_sample(fit: SurveyFit, columns: Columns, cells: int) -> Prediction:
     """As the likelihood has it, with each respondent choosing among those who stand."""
     plain = predict(fit, columns, cells)
     if fit.standing is None:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.checks.expected import predict_sample
+from mrp_analysis.modelling.checks.expected import predict_sample
+from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_analysis.summary import check_group_names, summary_table
 from mrp_core.errors import InputError, listed
 from mrp_core.estimates import keyed_random
@@ -13,14 +14,13 @@ from mrp_core.estimates.sums import draw_runs
 from mrp_core.model.areas import read_columns
 from mrp_core.model.cells import model_columns, sum_rows
 from mrp_core.model.columns import find_rows
-from mrp_core.model.fitted import FittedModel
 from mrp_data.meaning.periods import in_periods
 
 _COUNT = "(respondents)"
 
 
 def predictive_check(
-    fit: FittedModel, by: By = None, level: float = 0.9, *, survey: pd.DataFrame | None = None
+    fit: SurveyFit, by: By = None, level: float = 0.9, *, survey: pd.DataFrame | None = None
 ) -> pd.DataFrame:
     """Each group's observed share, beside its share when the same people answer by the model.
 
@@ -35,7 +35,7 @@ def predictive_check(
     """
     check_group_names(by_columns(by), fit.categories)
     table, people, totals = _respondents(fit, survey)
-    known = {*table, *(fit.areas.frame if fit.areas else ())}
+    known = {*table, *(fit.area_columns if fit.areas else ())}
     if survey is None and (unknown := [name for name in by_columns(by) if name not in known]):
         raise InputError(f"The model lacks {listed(unknown)}: pass the survey to check by it.")
     table = table.assign(**{_COUNT: people})
@@ -64,7 +64,7 @@ def predictive_check(
 
 
 def _respondents(
-    fit: FittedModel, survey: pd.DataFrame | None
+    fit: SurveyFit, survey: pd.DataFrame | None
 ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
     """A table of the fit's cells or of the survey's rows, their respondents and their answers."""
     cells, family = fit.cells, fit.model.family
