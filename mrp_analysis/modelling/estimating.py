@@ -64,14 +64,14 @@ def estimate(
     if tables or standing is not None:
         known, is_open = read_constraints(prediction, last, population, tables, standing)
         prediction = calibrated(prediction, population, known, is_open)
+    draws = vars(poststratify(prediction, population, finite))
+    draws["respondents"] = reach.count_respondents(last, population)
+    if last.posterior.mean_only:  # the rest is for what is worked out from full draws
+        return Estimates(**draws)
     shares, group_of_cell = last.model.family.shares, population.group_of_cell
     sums = [known_sums(group_of_cell, k.row_of_cell, ~np.isnan(k.goal[:, -shares:])) for k in known]
-    return Estimates(
-        **vars(poststratify(prediction, population, finite)),
-        respondents=reach.count_respondents(last, population),
-        predictors=_mean_predictors(last, population),
-        sharing=Sharing(last.stream, _regions(last, population), sums),
-    )
+    sharing = Sharing(last.stream, _regions(last, population), sums)
+    return Estimates(**draws, predictors=_mean_predictors(last, population), sharing=sharing)
 
 
 def _read_groups(

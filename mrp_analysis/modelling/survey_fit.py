@@ -38,7 +38,7 @@ class SurveyFit(FittedModel):
     def family(self) -> FamilyName:
         return next(name for name, kind in FAMILIES.items() if kind is type(self.model.family))
 
-    @property
+    @cached_property
     def period(self) -> str | None:
         """The column of time, if the model has one."""
         return period_column(self.formula)

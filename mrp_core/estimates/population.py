@@ -27,11 +27,16 @@ class PopulationCells:
 
     @cached_property
     def counts(self) -> np.ndarray:
-        return self.plausible.mean(axis=1)
+        return self.plausible.mean(axis=1) if self.plausible.shape[1] > 1 else self.plausible[:, 0]
+
+    @cached_property
+    def plausible_groups(self) -> np.ndarray:
+        """`[group, table]`."""
+        return np.column_stack([np.bincount(self.group_of_cell, each) for each in self.plausible.T])
 
     @cached_property
     def group_counts(self) -> np.ndarray:
-        return np.bincount(self.group_of_cell, self.counts)
+        return self.plausible_groups.mean(axis=1)
 
     def group_labels(self) -> dict[str, list[Any]]:
         return {name: column.values() for name, column in self.groups.items()}
@@ -53,19 +58,17 @@ def read_population(
     counts = np.column_stack(
         [np.bincount(cell_of_row, read_amounts(frame, name, "population")) for name in tables]
     )
-    if not (occupied := counts.any(axis=1)).all():
-        examples, counts = examples[occupied], counts[occupied]
+    if not counts.all():
+        examples, counts = examples[occupied := counts.any(axis=1)], counts[occupied]
+        for name in by if len(counts) else ():
+            if len(empty := np.delete(columns[name].levels.labels, columns[name].codes[examples])):
+                raise InputError(
+                    f"Column {tables[0]!r} of the population sums to zero for {name} "
+                    f"{listed(empty)}, so there is nobody there to estimate."
+                )
     if not len(counts):
         raise InputError(f"Column {tables[0]!r} of the population sums to zero.")
     columns = {name: column.take(examples) for name, column in columns.items()}
-
-    for name in by:
-        labels = columns[name].levels.labels
-        if not (cells := np.bincount(columns[name].codes, minlength=len(labels))).all():
-            raise InputError(
-                f"Column {tables[0]!r} of the population sums to zero for {name} "
-                f"{listed(np.array(labels)[cells == 0])}, so there is nobody there to estimate."
-            )
     ordered = [_in_declared_order(columns[name]) for name in by]
     group_of_cell, firsts = cross(ordered, len(counts))
     groups = {name: columns[name].take(firsts) for name in by}

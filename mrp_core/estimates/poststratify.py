@@ -11,7 +11,6 @@ from mrp_core.estimates.finite import split_population
 from mrp_core.estimates.population import PopulationCells
 from mrp_core.estimates.prediction import Prediction
 from mrp_core.estimates.sums import draw_runs, sum_cells
-from mrp_core.model.cells import sum_rows
 from mrp_core.parallel import for_each
 
 
@@ -47,7 +46,7 @@ def poststratify(prediction: Prediction, population: PopulationCells, finite: bo
     groups, shares = len(population.group_counts), last.model.family.shares
     sampled, others = split_population(last, population) if finite else (0, None)
     counts, group_of_cell = population.plausible, population.group_of_cell
-    everyone = sum_rows(counts, group_of_cell, groups)[:, None]
+    everyone = population.plausible_groups[:, None]
     shape, draws = (groups, prediction.answers), max(fit.draw_count for fit in prediction.fits)
     values = np.empty((groups, shares, draws))
 

@@ -50,8 +50,9 @@ def _halves(fit: FittedModel, columns: Columns, cells: int) -> tuple[list[Block]
     """Deal the blocks between two tables, so that each has far fewer rows than there are cells."""
     sizes = {name: len(column.levels.values) for name, column in columns.items()}
     place = max(fit.formula.groups, key=sizes.__getitem__, default="")
-    used = model_columns(fit.formula)
-    key = {n: place if place and determines(columns[place], columns[n]) else n for n in used}
+    key = {name: name for name in model_columns(fit.formula)}
+    for name in key.keys() - {place} if place else ():
+        key[name] = place if determines(columns[place], columns[name]) else name
 
     def cost(blocks: list[Block]) -> int:
         keys = {key[name] for block in blocks for name in block.columns}

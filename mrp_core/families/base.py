@@ -161,8 +161,8 @@ class Family(ABC):
 
 def smoothed_shares(counts: np.ndarray) -> np.ndarray:
     """Each cell's shares, with a few more respondents who answer like the whole survey."""
-    overall = counts.sum(axis=0) + 0.5
-    return (counts + 3 * overall / overall.sum()) / (counts.sum(axis=1, keepdims=True) + 3)
+    overall, people = np.einsum("ck->k", counts) + 0.5, np.einsum("ck->c", counts)[:, None]
+    return (counts + 3 * overall / overall.sum()) / (people + 3)
 
 
 def expit(logits: np.ndarray) -> np.ndarray:

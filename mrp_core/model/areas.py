@@ -32,9 +32,12 @@ class Areas:
     def look_up(self, names: list[str], keys: Columns) -> Columns:
         """The columns `names`, for the rows of another table that has these `keys`."""
         first = keys[self.key]
-        place_of_row, examples = cross(keys.values(), len(first.codes))
-        places = {name: column.take(examples) for name, column in keys.items()}
-
+        if len(keys) == 1:  # the usual case, whose rows need no crossing
+            place_of_row, examples = first.codes, np.arange(len(first.levels.values))
+            places = {self.key: Column(examples, first.levels)}
+        else:
+            place_of_row, examples = cross(keys.values(), len(first.codes))
+            places = {name: column.take(examples) for name, column in keys.items()}
         if ((rows := find_rows(places, len(examples), self.keys)) < 0).any():
             lacking = name_rows(places, np.flatnonzero(rows < 0), " in ")
             raise InputError(

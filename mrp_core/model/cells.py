@@ -87,7 +87,7 @@ def rows_to_cells(
         )
         counts = sum_rows(weighted, cell_of_row, len(examples))
     if answers.values is None:
-        rows, said = np.nonzero(answers.counts)
+        rows, said = np.nonzero(answers.counts > 0)
         repeats, counted, said = answers.counts[rows, said], weighted[rows, said], _compact(said)
     else:
         rows, said = np.arange(len(survey)), answers.values

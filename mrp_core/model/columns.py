@@ -12,7 +12,7 @@ import pandas as pd
 from mrp_core.errors import InputError, listed
 from mrp_core.model.labels import label_of, level_key
 
-_GLANCE = 256  # speed only: most pairs of columns show in their first rows that they are unrelated
+_GLANCE = 29  # speed only: one row in this many usually shows that two columns are unrelated
 
 
 def _labels(values: list[Any]) -> list[str]:
@@ -212,7 +212,7 @@ def cross_codes(coded: list[tuple[np.ndarray, int]], rows: int) -> tuple[np.ndar
         _, examples, numbers = np.unique(key, return_index=True, return_inverse=True)
         return numbers, examples
     table: np.ndarray = np.full(span, -1, dtype=np.int32 if span > 4 * rows else np.int64)
-    table[key] = np.arange(rows)
+    table[key] = np.arange(rows, dtype=table.dtype)
     (occurring,) = (table >= 0).nonzero()
     if len(occurring) == span:
         return key, table
@@ -224,9 +224,9 @@ def cross_codes(coded: list[tuple[np.ndarray, int]], rows: int) -> tuple[np.ndar
 def determines(key: Column, other: Column) -> bool:
     """Whether `other` has one value for each level of `key`, as region has for state."""
     value_of_level = np.empty(len(key.levels.values), np.int64)
-    for rows in (slice(_GLANCE), slice(None)) if key is not other else ():
-        value_of_level[key.codes[rows]] = other.codes[rows]
-        if (value_of_level[key.codes[rows]] != other.codes[rows]).any():
+    for step in (_GLANCE, 1) if len(key.codes) > 100 * _GLANCE else (1,):
+        value_of_level[keys := key.codes[::step]] = values = other.codes[::step]
+        if (value_of_level.take(keys) != values).any():
             return False
     return True
 

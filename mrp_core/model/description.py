@@ -98,7 +98,9 @@ class Model:
     @cached_property
     def at_zero(self) -> np.ndarray:
         """`[cell, axis]`: the linear predictor when every parameter is zero."""
-        means = self.design.predict(self.split(np.zeros((self.size, 1)))[0])[:, :, 0]
+        means = np.zeros((len(self.counts), self.family.width))
+        if self._means:
+            means = self.design.predict(self.split(np.zeros((self.size, 1)))[0])[:, :, 0]
         return means if self.offsets is None else means + self.offsets
 
     def split(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -101,17 +101,17 @@ def varying(
     name: str,
     respondents: np.ndarray,
     crossed: int,
-    describing: int,
+    describing: int | None,
     beside: str,
 ) -> Prior:
-    """For a term that crosses some variables, and whose levels some predictors describe.
+    """For a term that crosses some variables, or is of areas, which some predictors describe.
 
     `beside` names any function that smooths over the same levels.
     """
     if beside == "walk":
         learned = LearnedSd(name, BESIDE_WALK_SCALE)
         return _by_level(family.axes(respondents), learned, np.ones(len(respondents)), 1.0)
-    if crossed == 1 and len(respondents) >= MANY_LEVELS:
+    if describing is not None:
         scale = BESIDE_SPATIAL_SCALE if beside else AREA_SD_SCALES[min(describing, 2)]
         learned = LearnedSd(name, scale, AREA_SD_DEGREES, dimensions=2)
     else:  # interactions are usually weaker than main effects, the more so the more they cross

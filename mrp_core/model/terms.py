@@ -111,7 +111,8 @@ class _Terms:
             level_of_cell, examples = cross(groups, len(self.everyone))
             levels = {name: self.columns[name].take(examples) for name in term.groups}
             crossed = len(groups) + len(term.slope)
-            describing = self._describing(groups[0]) if crossed == 1 else 0
+            is_area = crossed == 1 and len(examples) >= priors.MANY_LEVELS
+            describing = self._describing(groups[0]) if is_area else None
             smoothed = (call for call in self.formula.calls_of("walk", "spatial") if crossed == 1)
             by = next((call.name for call in smoothed if call.columns == term.groups), "")
             respondents = np.bincount(level_of_cell, self.respondents)

@@ -69,6 +69,7 @@ def is_blank(label: str) -> bool:
     return label_key(label) in _BLANK_WORDS
 
 
+@lru_cache(maxsize=2**12)
 def is_declined(label: str) -> bool:
     """Whether a label says that the respondent did not know, or would not say."""
     text = _ASIDES.sub("", key := level_key(label)).strip(". ") or key.strip("()[]")

@@ -1,5 +1,7 @@
 """Which columns of an area table name its rows, and what a formula takes from it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -16,7 +18,8 @@ def attach_areas(
     formula: Formula, survey: pd.DataFrame, frame: pd.DataFrame | None
 ) -> Areas | None:
     """Work out which column keys the area table, and what the formula takes from it."""
-    held = [] if frame is None else [name for name in formula.columns if name in frame.columns]
+    known = [] if frame is None else frame.columns.tolist()
+    held = [name for name in formula.columns if name in known]
     for name in (name for predictors in formula.indices for name in predictors):
         if name not in held:
             raise InputError(f"index() combines columns of the area table, which lacks {name!r}.")
@@ -32,13 +35,9 @@ def attach_areas(
 
 
 def _find_keys(formula: Formula, survey: pd.DataFrame, frame: pd.DataFrame) -> Columns:
-    common = [name for name in frame.columns.tolist() if name in survey.columns]
-    grouping = [name for name in common if name in formula.groups]
-    others = [name for name in common if name not in (*formula.columns, formula.response)]
-    times = [name for name in common if is_period(name) or (name,) in formula.walks]
-    choices = [[name] for name in grouping + others]
+    asked = set(survey.columns.tolist())
     repeated = ""
-    for names in choices + [[*area, time] for time in times for area in choices if area != [time]]:
+    for names in _candidates(formula, [name for name in frame.columns.tolist() if name in asked]):
         keys = {name: read_column(frame, name, _TABLE) for name in names}
         if len(cross(keys.values(), len(frame))[1]) == len(frame):
             return keys
@@ -48,6 +47,15 @@ def _find_keys(formula: Formula, survey: pd.DataFrame, frame: pd.DataFrame) -> C
         "The area table needs one row an area, or an area and period, named in columns that the "
         "survey has too." + repeated
     )
+
+
+def _candidates(formula: Formula, common: list[str]) -> Iterator[list[str]]:
+    """One column, a grouping if possible; and then one with a column of time."""
+    areas = [name for name in common if name in formula.groups]
+    areas += [name for name in common if name not in (*formula.columns, formula.response)]
+    yield from ([name] for name in areas)
+    for time in (name for name in common if is_period(name) or (name,) in formula.walks):
+        yield from ([area, time] for area in areas if area != time)
 
 
 def _first_component(frame: pd.DataFrame, predictors: Term) -> np.ndarray:

@@ -52,7 +52,7 @@ def read_answers(
     yes = yes_answers(labels, survey.attrs.get("codes", {}).get(name))
     if may_be_yes_or_no and yes is not None:
         is_yes = [int(label in yes) for label in labels]
-        return Answers(Binary(), (), np.eye(2)[is_yes][column.codes])
+        return Answers(Binary(), (), np.eye(2)[is_yes].take(column.codes, axis=0))
     if may_be_yes_or_no and (kind or len(labels) <= 2):
         raise InputError(
             f"Column {name!r} of the survey has the answers {listed(labels)}, so it is unclear "

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from mrp_core.engines.fast import cholesky
 from mrp_core.engines.fast.leaves import Leaves, find_leaves
+from mrp_core.engines.fast.pattern import entries_of, find_pattern
 from mrp_core.model.description import Model
 from mrp_core.model.ties import laplacian
 from mrp_core.normal import standard_normal
@@ -94,13 +95,15 @@ class Gaussian:
         blocks, axes = np.nonzero(model.places[list(model.starts.values())] >= 0)
         self._axis_of_slot = np.append(axes, width + np.arange(extras)).astype(np.uint32)
         positions = np.empty((len(model.counts), len(self._axis_of_slot)), np.uint32)
-        positions[:, : len(axes)] = model.places[model.design.positions[:, blocks], axes]
+        positions[:, : len(axes)] = model.places.take(
+            model.design.positions[:, blocks] * width + axes
+        )
         positions[:, len(axes) :] = np.arange(model.size - extras, model.size)
         self._values = np.ones(positions.shape)
         self._values[:, : len(axes)] = model.design.values[:, blocks]
 
         self._first = find_leaves(model)
-        self.pattern = cholesky.analyse(positions, model.size, model.ties[0], self._first.ravel())
+        self.pattern = find_pattern(positions, model.size, model.ties[0], self._first.ravel())
         self._sd_of_column = model.sd_of_parameter[self.pattern.order]
         self._sd_sizes = np.bincount(self._sd_of_column, minlength=len(model.learned) + 1)
         linear, start = model.family.start(model.counts)
@@ -119,7 +122,7 @@ class Gaussian:
             ties = laplacian(columns, model.ties[1], model.size)
             self._ties = (sparse.diags_array(1 / self._unit_precision) @ ties).astype(self._number)
             upper = sparse.triu(self._ties)
-            self._tie_entries[cholesky.entries_of(self.pattern, upper.col, upper.row)] = upper.data
+            self._tie_entries[entries_of(self.pattern, upper.col, upper.row)] = upper.data
         self._leaves = self._share()
 
     def match(self, parameters: np.ndarray, weights: np.ndarray, step: float = 1.0) -> None:

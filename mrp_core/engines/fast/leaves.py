@@ -12,6 +12,7 @@ import numpy as np
 from mrp_core.compiled import kernel
 from mrp_core.engines import tuning
 from mrp_core.engines.fast import cholesky
+from mrp_core.engines.fast.pattern import Pattern, corner
 from mrp_core.model.description import Model
 from mrp_core.model.design import Design
 
@@ -31,7 +32,7 @@ class Leaves:
 
     def __init__(
         self,
-        pattern: cholesky.Pattern,
+        pattern: Pattern,
         entries: np.ndarray,
         right_side: np.ndarray,
         multipliers: np.ndarray,
@@ -39,7 +40,7 @@ class Leaves:
     ) -> None:
         """`multipliers[level, axis]` are of the leaves' prior SDs."""
         (levels, width), size = multipliers.shape, multipliers.size
-        self.size, self.corner = size, cholesky.corner(pattern, size)
+        self.size, self.corner = size, corner(pattern, size)
         # Lay each level's columns side by side: its own block, and then the rows that it meets.
         lengths, stop = np.diff(pattern.starts[: size + 1]), pattern.starts[size]
         column = np.arange(size).repeat(lengths)

@@ -18,6 +18,7 @@ from mrp_core import parallel
 from mrp_core.engines import fast, tuning
 from mrp_core.engines.fast import cholesky
 from mrp_core.engines.fast.gaussian import Gaussian
+from mrp_core.engines.fast.pattern import find_pattern
 from mrp_core.engines.fast.proposal import Proposal, ShapedProposal
 from mrp_core.engines.mixing import chain_statistics
 from mrp_core.model import priors
@@ -234,7 +235,7 @@ def test_sparse_factor_solves_like_a_dense_one(seed, scale):
     sizes = rng.integers(1, levels, 3)
     positions = (rng.integers(0, sizes, (cells, 3)) + sizes.cumsum() - sizes).astype(np.uint32)
     size, values, weights = sizes.sum(), rng.normal(size=(cells, 3)), rng.random((cells, 1, 1))
-    pattern = cholesky.analyse(positions, size, np.empty((0, 2), int), np.empty(0, int))
+    pattern = find_pattern(positions, size, np.empty((0, 2), int), np.empty(0, int))
     entries, right, axes = np.zeros(len(pattern.rows)), np.zeros(size), np.zeros(3, np.uint32)
     cholesky.assemble(pattern, values, axes, weights, np.ones((cells, 1)), entries, right)
     solved = right[:, None].repeat(draws, axis=1)
