@@ -1,6 +1,7 @@
 """A fit's probabilities for any table of cells, levels with no respondents included."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
@@ -46,20 +47,27 @@ def predict(fit: FittedModel, columns: Columns, cells: int) -> Prediction:
     return Prediction(chances, family.shares, family.shares * size, (fit,))
 
 
-def _halves(fit: FittedModel, columns: Columns, cells: int) -> tuple[list[Block], list[Block]]:
-    """Deal the blocks between two tables, so that each has far fewer rows than there are cells."""
-    sizes = {name: len(column.levels.values) for name, column in columns.items()}
-    place = max(fit.formula.groups, key=sizes.__getitem__, default="")
-    key = {name: name for name in model_columns(fit.formula)}
-    for name in key.keys() - {place} if place else ():
-        key[name] = place if determines(columns[place], columns[name]) else name
+def _halves(fit: FittedModel, columns: Columns, cells: int) -> list[list[Block]]:
+    """The blocks as two tables, each with far fewer rows than there are cells."""
+    size = {name: (name, len(columns[name].levels.values)) for name in model_columns(fit.formula)}
+    if place := max(fit.formula.groups, key=lambda name: size[name][1], default=""):
+        for name in size.keys() - {place}:
+            size[name] = size[place if determines(columns[place], columns[name]) else name]
+    blocks = fit.model.blocks
+    spans = tuple(frozenset(map(size.__getitem__, block.columns)) for block in blocks)
+    return [[blocks[at] for at in half] for half in _deal(spans, cells)]
 
-    def cost(blocks: list[Block]) -> int:
-        keys = {key[name] for block in blocks for name in block.columns}
-        return min(cells, prod(sizes[name] for name in keys)) * (len(blocks) + 8)
 
-    halves: tuple[list[Block], list[Block]] = ([], [])
-    for block in sorted(fit.model.blocks, key=lambda block: -cost([block])):
+@lru_cache(maxsize=64)
+def _deal(spans: tuple[frozenset[tuple[str, int]], ...], cells: int) -> tuple[list[int], list[int]]:
+    """Each block, given its columns' sizes, goes where it adds least. The dearest go first."""
+
+    def cost(blocks: list[int]) -> int:
+        crossed = {column for block in blocks for column in spans[block]}
+        return min(cells, prod(levels for _, levels in crossed)) * (len(blocks) + 8)
+
+    halves: tuple[list[int], list[int]] = ([], [])
+    for block in sorted(range(len(spans)), key=lambda block: -cost([block])):
         min(halves, key=lambda half: cost([*half, block]) - cost(half)).append(block)
     return halves
 

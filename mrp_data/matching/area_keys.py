@@ -35,9 +35,8 @@ def attach_areas(
 
 
 def _find_keys(formula: Formula, survey: pd.DataFrame, frame: pd.DataFrame) -> Columns:
-    asked = set(survey.columns.tolist())
     repeated = ""
-    for names in _candidates(formula, [name for name in frame.columns.tolist() if name in asked]):
+    for names in _candidates(formula, [name for name in frame.columns.tolist() if name in survey]):
         keys = {name: read_column(frame, name, _TABLE) for name in names}
         if len(cross(keys.values(), len(frame))[1]) == len(frame):
             return keys

@@ -14,8 +14,9 @@ def far_from_the_rest(values: np.ndarray) -> np.ndarray:
     """The distinct values that seem to be codes or in other units: -999, or 56 among shares."""
     distinct = np.unique(values)
     near = _within_wide_gaps(distinct) if len(distinct) > 2 else distinct
-    near = _without_few(near, (near <= -1) & (near % 1 == 0), 0, np.inf)
-    near = _without_few(near, (near > 0) & (near < 1), 5, 100)
+    if near[0] < 1:
+        near = _without_few(near, (near <= -1) & (near % 1 == 0), 0, np.inf)
+        near = _without_few(near, (near > 0) & (near < 1), 5, 100)
     return distinct[(distinct < near[0]) | (distinct > near[-1])]
 
 

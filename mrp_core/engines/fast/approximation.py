@@ -44,14 +44,10 @@ def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False)
         if round_ > 0 or mean_only:
             fits = model.log_likelihood(parameters)
             misfit = _variance(log_prior + fits - log_marginal, weights) ** 0.5
-            informed = 2 * _variance(fits, weights)  # how many parameters the data bear on
-            # Few yeses leave long tails on one side, which only a wider Gaussian reaches.
-            if softened or (
-                misfit > tuning.SOFT_MISFIT
-                and informed < tuning.FEW_INFORMED
-                and power > 0.5
-                and not mean_only
-            ):
+            # Few yeses leave long tails on one side, which only a wider Gaussian reaches. Twice the
+            # likelihood's variance is how many parameters the data bear on.
+            is_poor = not mean_only and misfit > tuning.SOFT_MISFIT and power > 0.5
+            if softened or (is_poor and 2 * _variance(fits, weights) < tuning.FEW_INFORMED):
                 gaussian.match(parameters, weights)
                 gaussian.soften(parameters @ weights, tuning.SOFTENING)
                 if (softened := softened + 1) == tuning.SOFT_ROUNDS:
