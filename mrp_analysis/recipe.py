@@ -14,14 +14,14 @@ from mrp_core.errors import InputError, Remedy
 from mrp_core.families import FAMILIES, FamilyName
 from mrp_core.fitting import Engine
 from mrp_data.files.table import find_name
-from mrp_data.matching.choices import Choices, Match
+from mrp_data.matching.choices import Match, RecipeSection
 
 VERSION = 2
 _MOST_BYTES = 5_000_000
 _Error = Annotated[float | None, Field(ge=0, le=0.25)]
 
 
-class Question(Choices):
+class Question(RecipeSection):
     """How a column's answers are counted. What is left unset is read from the answers."""
 
     column: str | None = None  # by default, the left side of the formula
@@ -62,7 +62,7 @@ class Question(Choices):
         return FAMILIES[self.family].is_ordered if self.family else bool(self.order)
 
 
-class ChainLinks(Choices):
+class ChainLinks(RecipeSection):
     """The steps before the question: who votes and, optionally, who picks a major party."""
 
     turnout: Question
@@ -77,7 +77,7 @@ class ChainLinks(Choices):
         return given | {"among": "voters"} if is_short and given.get("among") != "adults" else given
 
 
-class Time(Choices):
+class Time(RecipeSection):
     """The survey's column of dates or periods, and the trend that the default model fits to it."""
 
     use: bool = True  # False keeps a trend out of the default model
@@ -87,7 +87,7 @@ class Time(Choices):
     at: str | None = None  # the period of estimates that are not by period; by default, the last
 
 
-class Election(Choices):
+class Election(RecipeSection):
     """How estimates for areas become chances of winning and totals of seats."""
 
     seat_weights: str | None = None  # a column of the areas, such as electoral votes
@@ -105,7 +105,7 @@ class Election(Choices):
         return PollingError(*(usual if sd is None else sd for sd, usual in pairs))
 
 
-class Files(Choices):
+class Files(RecipeSection):
     """The names of the files, or of ready data sets."""
 
     survey: str | None = None
@@ -125,7 +125,7 @@ class Files(Choices):
         return cls.checked({role: each for role, each in names.items() if each} | lone)
 
 
-class Recipe(Choices):
+class Recipe(RecipeSection):
     """The choices of an analysis. Whatever is left unset is read from the files.
 
     >>> mrp.Recipe(question={"column": "vote", "yes": ["Trump"]}, weights="weight").question.yes

@@ -1,6 +1,6 @@
 """Cells to a model, and the model to an engine's draws."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import blake2b
@@ -19,9 +19,8 @@ from mrp_core.model.dispersion import with_dispersion
 from mrp_core.model.fitted import FittedModel
 from mrp_core.model.formula import Formula
 from mrp_core.model.open_answers import among_open
-from mrp_core.model.terms import build_blocks
+from mrp_core.model.terms import Block, build_blocks
 from mrp_core.model.ties import LevelOrder
-from mrp_core.model.user_priors import UserPriors, with_priors
 from mrp_core.model.weight_bias import without_weight_bias
 
 Engine = Literal["fast", "pymc"]
@@ -66,16 +65,16 @@ def fit_cells(
     orders: Mapping[str, LevelOrder],
     neighbours: pd.DataFrame | None,
     is_open: np.ndarray | None,
-    priors: UserPriors,
-    prior_width: float,
+    revise_priors: Callable[[list[Block], Family], list[Block]],
 ) -> FittedModel:
+    """`orders` are for walks, `neighbours` for spatial terms, and `is_open` as in `among_open`."""
     # The counts join the seed, so that fits to different data have independent draws.
     seeds = int(sampler.seed).to_bytes(8) + cells.tallies.round(6).astype("<f8").tobytes()
     stream = int.from_bytes(blake2b(seeds, digest_size=7).digest())
 
     def build(family: Family, cells: Cells) -> Model:
         blocks = build_blocks(formula, cells, family, answers.categories, orders, neighbours)
-        return Model(with_priors(blocks, family, priors, prior_width), family, cells)
+        return Model(revise_priors(blocks, family), family, cells)
 
     if links := answers.family.alternatives(cells.given.answers, () in formula.fixed):
         pilot = Sampler(draws=LEAST_DRAWS, mean_only=True, progress=sampler.progress)

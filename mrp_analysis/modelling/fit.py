@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from mrp_analysis.modelling.estimating import estimate
 from mrp_analysis.modelling.saving import save_fits
 from mrp_analysis.modelling.standing import stands
 from mrp_analysis.modelling.survey_fit import SurveyFit
+from mrp_analysis.modelling.user_priors import UserPriors, with_priors
 from mrp_core.estimates.population import By, Count
 from mrp_core.families import FamilyName
 from mrp_core.fitting import Engine, Sampler, fit_cells
@@ -22,7 +24,6 @@ from mrp_core.model.cells import rows_to_cells
 from mrp_core.model.columns import check_tables
 from mrp_core.model.description import Diagnostic, Progress
 from mrp_core.model.formula import parse_formula
-from mrp_core.model.user_priors import UserPriors
 from mrp_data.matching.area_keys import attach_areas
 from mrp_data.meaning.answers import read_answers, rows_that_count
 from mrp_data.meaning.periods import in_periods, order_of, with_date_units
@@ -162,8 +163,7 @@ def fit(
         orders={name: order_of(levels, parsed.date_unit(name)) for name, levels in walked.items()},
         neighbours=neighbours,
         is_open=is_open,
-        priors=priors or {},
-        prior_width=prior_width,
+        revise_priors=partial(with_priors, priors=priors or {}, width=prior_width),
     )
     return Fit(
         **vars(fitted),

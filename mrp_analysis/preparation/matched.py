@@ -6,11 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_analysis.preparation.cells import build_cells, share_values
-from mrp_analysis.preparation.checks import (
-    check_ages,
-    check_order,
-    check_periods,
-)
+from mrp_analysis.preparation.checks import check_ages, check_order, check_periods
 from mrp_analysis.preparation.sample import Sample
 from mrp_analysis.preparation.time import Timeline, read_timeline
 from mrp_analysis.preparation.variables import Variable, find_variables

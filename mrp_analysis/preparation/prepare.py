@@ -6,9 +6,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from mrp_analysis.preparation.checks import (
-    check_same_people,
-)
+from mrp_analysis.preparation.checks import check_same_people
 from mrp_analysis.preparation.matched import Matched
 from mrp_analysis.preparation.sample import WEIGHT, Sample, respondents
 from mrp_analysis.preparation.terms import choose_formula, split_terms

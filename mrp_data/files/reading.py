@@ -20,7 +20,7 @@ from mrp_data.files.labelled import read_spss, read_stata
 from mrp_data.files.limits import check_limit
 from mrp_data.files.parquet import read_parquet
 from mrp_data.files.spreadsheet import sheets
-from mrp_data.files.table import Part, Table
+from mrp_data.files.table import Table, UnreadTable
 
 
 def read_table(path: str | Path) -> pd.DataFrame:
@@ -78,7 +78,7 @@ def _ending(name: str) -> str:
     return PurePath(name).suffix.lower()
 
 
-def _largest(name: str, parts: dict[str, Part]) -> Table:
+def _largest(name: str, parts: dict[str, UnreadTable]) -> Table:
     """The largest visible part, unless another could stand in for it unnoticed."""
     sizes = {title: part.size() for title, part in parts.items() if not part.is_hidden}
     if not any(sizes.values()):
@@ -111,13 +111,15 @@ def _gzipped(name: str, content: bytes) -> Table:
     return READERS.get(inner, read_delimited)(name, gunzip(name, content))
 
 
-def _zipped(name: str, content: bytes) -> dict[str, Part]:
+def _zipped(name: str, content: bytes) -> dict[str, UnreadTable]:
     archive = open_zip(name, content)
 
-    def member(path: str) -> Part:
+    def member(path: str) -> UnreadTable:
         # Agencies pack their notes as .txt, and these can be longer than the table.
         size = 1 if _ending(path) == ".txt" and has_others else archive.getinfo(path).file_size
-        return Part(lambda name: READERS[_ending(path)](name, archive.read(path)), lambda: size)
+        return UnreadTable(
+            lambda name: READERS[_ending(path)](name, archive.read(path)), lambda: size
+        )
 
     if not (members := zip_members(archive, READERS)):
         raise InputError(f"{name} holds no file whose name ends with {', '.join(READERS)}.")
@@ -133,7 +135,7 @@ READERS: dict[str, Callable[[str, bytes], Table]] = {
     ".gz": _gzipped,
 }
 # Formats that can hold several tables.
-CONTAINERS: dict[str, Callable[[str, bytes], dict[str, Part]]] = {
+CONTAINERS: dict[str, Callable[[str, bytes], dict[str, UnreadTable]]] = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], sheets),
     ".zip": _zipped,
 }

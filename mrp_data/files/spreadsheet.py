@@ -15,13 +15,13 @@ from mrp_data.files.content import open_zip
 from mrp_data.files.delimited import csv_bytes, read_separated
 from mrp_data.files.labels import parse_numbers
 from mrp_data.files.limits import LIMITS, check_limit
-from mrp_data.files.table import Part, Table
+from mrp_data.files.table import Table, UnreadTable
 
 Merge = tuple[int, int, int]  # a column, and the first and last of its rows that are one cell
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
-def sheets(name: str, content: bytes) -> dict[str, Part]:
+def sheets(name: str, content: bytes) -> dict[str, UnreadTable]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     ods = None
@@ -46,7 +46,7 @@ def sheets(name: str, content: bytes) -> dict[str, Part]:
         return read_separated(name, csv_bytes(rows), ",")
 
     return {
-        sheet.name: Part(
+        sheet.name: UnreadTable(
             partial(read, sheet.name),
             partial(size, sheet.name),
             is_hidden=sheet.visible != SheetVisibleEnum.Visible,

@@ -272,7 +272,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Part:
+class UnreadTable:
     """One of the tables in a file that can hold several, not yet read."""
 
     read: Callable[[str], Table]  # under a name

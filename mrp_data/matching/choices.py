@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from mrp_core.errors import InputError
 
 
-class Choices(BaseModel):
+class RecipeSection(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
@@ -29,7 +29,7 @@ class Choices(BaseModel):
             raise InputError(f"The choice {place!r} is wrong: {problem['msg']}.") from None
 
 
-class Match(Choices):
+class Match(RecipeSection):
     """How a population variable is found in the survey, beyond what matches by itself."""
 
     use: bool = True  # False keeps it out of the default model

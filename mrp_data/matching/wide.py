@@ -17,7 +17,9 @@ from mrp_data.matching.subtotals import is_sum
 from mrp_data.matching.wordings import kind_of
 from mrp_data.meaning.words import is_place
 
-Block = dict[str, dict[str, str]]  # the columns of one joint table: column -> variable -> level
+ColumnBlock = dict[
+    str, dict[str, str]
+]  # the columns of one joint table: column -> variable -> level
 # The Census Bureau's summary levels, with which a GEO_ID starts.
 _SUMMARY_LEVELS = {"040": "state", "050": "county", "140": "tract", "500": "cd"}
 
@@ -52,24 +54,24 @@ def unfold(table: Table) -> tuple[Table, int]:
     return _long(table, others, headers, counts), len(blocks)
 
 
-def _variables(block: Block) -> set[str]:
+def _variables(block: ColumnBlock) -> set[str]:
     return set().union(*block.values())
 
 
 def _blocks(
-    table: Table, headers: Block, whole: np.ndarray | None
-) -> tuple[dict[str, np.ndarray], list[Block]]:
+    table: Table, headers: ColumnBlock, whole: np.ndarray | None
+) -> tuple[dict[str, np.ndarray], list[ColumnBlock]]:
     """The sets of columns that each split the areas' people. Other columns are predictors."""
-    by_variables: dict[frozenset[str], Block] = {}
+    by_variables: dict[frozenset[str], ColumnBlock] = {}
     for column, levels in headers.items():
         by_variables.setdefault(frozenset(levels), {})[column] = levels
     bare = by_variables.pop(frozenset([UNNAMED]), {})
     names = (c for c in table.columns if is_place(c) or not table.is_numeric(c))
     has_row_an_area = any(table.level_count(c) == table.rows for c in names)
     counts: dict[str, np.ndarray] = {}
-    blocks: list[Block] = []
+    blocks: list[ColumnBlock] = []
 
-    def accept(block: Block) -> None:
+    def accept(block: ColumnBlock) -> None:
         values = np.array([table.numbers(column, are_counts=True) for column in block])
         sums = np.nansum(values, axis=0)
         if len(block) < 2 or np.nanmin(values) < 0:
@@ -94,7 +96,7 @@ def _blocks(
     return counts, blocks
 
 
-def _runs(table: Table, bare: Block, whole: np.ndarray | None) -> Iterator[Block]:
+def _runs(table: Table, bare: ColumnBlock, whole: np.ndarray | None) -> Iterator[ColumnBlock]:
     """Among columns named only by a level, each run that is known or adds up to everyone."""
     if bare and all("!!" in table.codebook(column).question for column in bare):
         yield bare
@@ -119,7 +121,7 @@ def _runs(table: Table, bare: Block, whole: np.ndarray | None) -> Iterator[Block
             yield {column: bare[column] for column in names}
 
 
-def _named(block: Block, number: int) -> Block:
+def _named(block: ColumnBlock, number: int) -> ColumnBlock:
     """Name a variable after its levels' common start, or after what they are."""
     labels = [levels[UNNAMED] for levels in block.values() if UNNAMED in levels]
     starts = {"".join(label.partition("_")[:2]) for label in labels}
@@ -133,7 +135,7 @@ def _named(block: Block, number: int) -> Block:
 
 
 def _long(
-    table: Table, others: list[str], headers: Block, counts: Mapping[str, np.ndarray]
+    table: Table, others: list[str], headers: ColumnBlock, counts: Mapping[str, np.ndarray]
 ) -> Table:
     check_limit(table.name, table.rows * len(headers), "cells")
     areas = pd.DataFrame({c: table.labels(c) for c in others}, index=range(table.rows))

@@ -35,7 +35,7 @@ _OFFERS = {"leave_out": "Leave out {}", "keep": "{} is a real answer", "no": "Co
 
 
 @dataclass
-class Answers:
+class AnswerControls:
     """The controls for a question as the recipe has it `given`. They `save` a changed one."""
 
     survey: Table

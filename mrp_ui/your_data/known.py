@@ -7,7 +7,7 @@ import streamlit as st
 from mrp_analysis.preparation.terms import describing_areas
 from mrp_analysis.recipe import Election
 from mrp_ui import text
-from mrp_ui.your_data.answers import Answers
+from mrp_ui.your_data.answers import AnswerControls
 from mrp_ui.your_data.draft import Draft
 from mrp_ui.your_data.uploads import attachment
 from mrp_ui.your_data.widgets import ask, ask_percent
@@ -19,7 +19,7 @@ def choose_totals(draft: Draft) -> None:
     recipe, total = draft.recipe, draft.recipe.total
     if not recipe.question.column or not draft.survey().find(recipe.question.column):
         return
-    question = Answers(draft.survey(), recipe.question, draft.set_question).shown
+    question = AnswerControls(draft.survey(), recipe.question, draft.set_question).shown
 
     def save(total: float | dict[str, float] | None) -> None:
         draft.keep_trend()

@@ -12,7 +12,7 @@ from mrp_core.errors import InputError
 from mrp_data.files.labels import label_key
 from mrp_data.files.table import Table
 from mrp_ui import text
-from mrp_ui.your_data.answers import KINDS, Answers
+from mrp_ui.your_data.answers import KINDS, AnswerControls
 from mrp_ui.your_data.draft import Draft
 from mrp_ui.your_data.widgets import ask, column_titles
 
@@ -69,7 +69,7 @@ def _edit_one(draft: Draft, others: dict[str, Question], titles: dict[str, str])
         label, key = "Change how one is counted", draft.key("edited question")
         if not (column := st.selectbox(label, others, None, titles.__getitem__, key=key)):
             return
-        answers = Answers(draft.survey(), others[column], draft.set_question, "more")
+        answers = AnswerControls(draft.survey(), others[column], draft.set_question, "more")
         answers.choose_kind(KINDS, answers.kind, lambda kind: answers.save(answers.as_kind(kind)))
         answers.choose_roles()
         _copy_roles(draft, others[column], "more")

@@ -9,7 +9,7 @@ from mrp_analysis.preparation.amounts import is_continuous
 from mrp_analysis.preparation.question import besides
 from mrp_analysis.recipe import ChainLinks, Election, Question
 from mrp_ui.report.summary import AMONG
-from mrp_ui.your_data.answers import KINDS, Answers
+from mrp_ui.your_data.answers import KINDS, AnswerControls
 from mrp_ui.your_data.draft import Draft
 from mrp_ui.your_data.more_questions import choose_more_questions
 from mrp_ui.your_data.widgets import ask, choose_column
@@ -31,7 +31,7 @@ def _choose_question(draft: Draft) -> None:
     with left:
         if not choose_column("Question", draft.survey(), recipe.question.column, change):
             return
-        answers = Answers(draft.survey(), recipe.question, draft.set_question)
+        answers = AnswerControls(draft.survey(), recipe.question, draft.set_question)
         kind: str = answers.kind
         if answers.shown.has_categories and (recipe.election or recipe.chain):
             kind = "election"
@@ -70,7 +70,7 @@ def _set_column(draft: Draft, column: str | None) -> None:
         draft.set_questions([question, *(each for each in others if each.column != column)])
 
 
-def _set_kind(draft: Draft, answers: Answers, kind: str) -> None:
+def _set_kind(draft: Draft, answers: AnswerControls, kind: str) -> None:
     shown, chain, election = answers.shown, None, None
     if kind == "chain":
         counts = draft.survey().labels(answers.column).value_counts()
@@ -85,7 +85,7 @@ def _set_kind(draft: Draft, answers: Answers, kind: str) -> None:
     draft.choose(chain=chain, election=election)
 
 
-def _choose_two_parties(draft: Draft, answers: Answers) -> None:
+def _choose_two_parties(draft: Draft, answers: AnswerControls) -> None:
     chain, yes, no = draft.recipe.chain, answers.shown.yes, answers.shown.no
     assert chain is not None
 
@@ -124,6 +124,8 @@ def _choose_turnout(draft: Draft, is_optional: bool) -> None:
         optional="Every group votes at the same rate" if is_optional else None,
         hint="The column that says who voted, or who will.",
     ):
-        turnout = Answers(draft.survey(), chain.turnout.changed(family="binary"), save, "turnout")
+        turnout = AnswerControls(
+            draft.survey(), chain.turnout.changed(family="binary"), save, "turnout"
+        )
         turnout.choose_yes("Counts as voting", "Turnout unknown")
         turnout.show_outcome()

@@ -9,9 +9,9 @@ from scipy.special import fdtri, ndtri
 
 from mrp_analysis.modelling.checks.coefficients import group_sd_draws, term_table
 from mrp_analysis.modelling.survey_fit import SurveyFit
+from mrp_analysis.modelling.user_priors import user_unit
 from mrp_core.errors import listed
 from mrp_core.model import priors
-from mrp_core.model.user_priors import user_unit
 
 _QUANTILES = (np.arange(999) + 0.5) / 999
 

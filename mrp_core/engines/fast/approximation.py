@@ -21,11 +21,8 @@ class Approximation:
 
 
 def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False) -> Approximation:
-    draws, close = (
-        (tuning.MEAN_DRAWS, tuning.CLOSE_FOR_MEAN)
-        if mean_only
-        else (tuning.ROUND_DRAWS, tuning.CLOSE_MISFIT)
-    )
+    draws = tuning.MEAN_DRAWS if mean_only else tuning.ROUND_DRAWS
+    close = tuning.CLOSE_FOR_MEAN if mean_only else tuning.CLOSE_MISFIT
     close *= max(1, model.size / 1000) ** 0.5  # each parameter adds a little that no round removes
     gaussian = Gaussian(model)
     proposal = Proposal.first_guess(gaussian.standard_errors(), model.sd_scales)
@@ -34,7 +31,7 @@ def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False)
         sds = proposal.draw(draws, rng)
         conditional = gaussian.given(sds)
         log_marginal = conditional.log_marginal()
-        weights, power = temper(log_marginal - proposal.log_density(sds), efficiency=0.25)
+        weights, power = temper(log_marginal - proposal.log_density(sds), tuning.ROUND_EFFICIENCY)
         proposal = proposal.refit(sds, weights)
         if power < 1 and 1 < round_ < tuning.MOST_ROUNDS - 1 and round_ % 4:
             continue  # the SDs are still on their way, which needs no pass over the cells
@@ -46,18 +43,18 @@ def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False)
             misfit = _variance(log_prior + fits - log_marginal, weights) ** 0.5
             # Few yeses leave long tails on one side, which only a wider Gaussian reaches. Twice the
             # likelihood's variance is how many parameters the data bear on.
-            is_poor = not mean_only and misfit > tuning.SOFT_MISFIT and power > 0.5
+            is_poor = not mean_only and misfit > tuning.SOFT_MISFIT and power > tuning.ROUGH_POWER
             if softened or (is_poor and 2 * _variance(fits, weights) < tuning.FEW_INFORMED):
                 gaussian.match(parameters, weights)
                 gaussian.soften(parameters @ weights, tuning.SOFTENING)
                 if (softened := softened + 1) == tuning.SOFT_ROUNDS:
                     break
                 continue
-        # Late steps are shortened, to average out the noise of so few draws.
-        stalled = 0.7 * before < misfit < 2 * before
-        gaussian.match(parameters, weights, step=0.5 if stalled or round_ > 4 else 1.0)
-        settled = misfit < close or (stalled and (misfit < 1 or round_ > 4))
-        if settled and power > (0.5 if mean_only else 0.9):
+        stalled = tuning.STALLED[0] * before < misfit < tuning.STALLED[1] * before
+        is_late = round_ > tuning.EARLY_ROUNDS
+        gaussian.match(parameters, weights, tuning.SHORT_STEP if stalled or is_late else 1.0)
+        settled = misfit < close or (stalled and (misfit < 1 or is_late))
+        if settled and power > (tuning.ROUGH_POWER if mean_only else tuning.SETTLED_POWER):
             break
     return Approximation(gaussian, proposal, misfit, softened > 0)
 

@@ -42,7 +42,7 @@ def assemble(
 
 
 @dataclass(frozen=True, eq=False)
-class Factor:
+class SparseFactor:
     """Its methods replace `vectors[column, draw]` in place."""
 
     pattern: Pattern
@@ -71,7 +71,7 @@ class Factor:
 
 def factorise(
     pattern: Pattern, entries: np.ndarray, ties: np.ndarray, diagonal: np.ndarray, right: np.ndarray
-) -> Factor:
+) -> SparseFactor:
     """Of `entries` plus `diagonal[column, draw]`, and `ties` times each entry's column's diagonal.
 
     It overwrites `right[column, draw]`, and `entries` too if they are given for each draw.
@@ -82,7 +82,7 @@ def factorise(
     else:
         factor, shared = np.empty((len(entries), right.shape[1]), number), entries.astype(number)
     _factorise(pattern, shared, ties, diagonal, factor, right)
-    return Factor(pattern, factor, right)
+    return SparseFactor(pattern, factor, right)
 
 
 @kernel

@@ -22,7 +22,7 @@ class Conditional:
     ties: sparse.csr_array | None
     sds: np.ndarray
     prior_precision: np.ndarray
-    factor: cholesky.Factor
+    factor: cholesky.SparseFactor
     log_volume: np.ndarray
     """The log of the SDs' prior, the normal prior's constant and the map's Jacobian."""
 
@@ -167,7 +167,7 @@ class Gaussian:
         precision *= self._unit_precision[:, None]
         if self._leaves:
             p = every_sd[self._sd_of_column[0]] ** -2
-            factor: cholesky.Factor = self._leaves.factorise(self._tie_entries, precision, p)
+            factor: cholesky.SparseFactor = self._leaves.factorise(self._tie_entries, precision, p)
         else:
             right = self._right_side.astype(self._number)[:, None].repeat(sds.shape[1], axis=1)
             factor = cholesky.factorise(

@@ -63,12 +63,15 @@ class _Chains:
     def tune(self) -> None:
         """Run a stage of warm-up, then refit the step, the proposal and the Gaussian to it."""
         stage = [(self.sweep(), self.state) for _ in range(tuning.STAGE_SWEEPS)]
-        if (moved := np.mean([rate for rate, _ in stage])) < 0.7:
-            self.leaps = min(int(self.leaps * (2.5 if moved < 0.4 else 1.5)), tuning.MOST_LEAPS)
+        if (moved := np.mean([rate for rate, _ in stage])) < tuning.LEAST_MOVED:
+            growth = 2.5 if moved < tuning.FEW_MOVED else 1.5
+            self.leaps = min(int(self.leaps * growth), tuning.MOST_LEAPS)
         sds = np.hstack([state.sds for _, state in stage])
         even = np.full(sds.shape[1], 1 / sds.shape[1])
         self.proposal, self.sizes = self.proposal.refit(sds, even), sds.mean(axis=1)
-        self.gaussian.match(np.hstack([state.parameters for _, state in stage]), even, step=0.5)
+        self.gaussian.match(
+            np.hstack([state.parameters for _, state in stage]), even, tuning.SHORT_STEP
+        )
         self.conditional = self.gaussian.given(self.state.sds)
         self.state = self._at(self.conditional, self.conditional.noise_at(self.state.parameters))
 

@@ -52,7 +52,7 @@ def _sample(
     gaussian, base = approximation.gaussian, approximation.proposal
     sds = base.draw(tuning.PILOT_DRAWS, rng)
     pilot = _Batch(base, sds, *_weigh(gaussian, sds, rng, skewed))
-    weights, _ = temper(pilot.log_posterior - base.log_density(sds), efficiency=0.2)
+    weights, _ = temper(pilot.log_posterior - base.log_density(sds), tuning.PILOT_EFFICIENCY)
     base = base.refit(sds, weights)
     proposal: Proposal | ShapedProposal = ShapedProposal(base, sds, pilot.log_posterior, weights)
 
@@ -80,9 +80,9 @@ def _sample(
         worth = effective_draws(weights)
         if worth < tuning.LEAST_EFFICIENCY_A_BATCH * (len(batches) - 1) * drawn:
             break
-        proposal = base.refit(sds, temper(2 * log_weights, efficiency=0.02)[0])
-        needed = int(0.8 * draws * drawn / worth)
-        wanted = drawn + int(np.clip(needed - drawn, 2 * tuning.VECTOR_DRAWS, 0.6 * draws))
+        proposal = base.refit(sds, temper(2 * log_weights, tuning.AIMING_EFFICIENCY)[0])
+        more = int(tuning.BATCH_OF_NEEDED * draws * drawn / worth) - drawn
+        wanted = drawn + int(np.clip(more, 2 * tuning.VECTOR_DRAWS, tuning.LARGEST_BATCH * draws))
     return None
 
 

@@ -86,7 +86,7 @@ class Leaves:
 
 
 @dataclass(frozen=True, eq=False)
-class LeafFactor(cholesky.Factor):
+class LeafFactor(cholesky.SparseFactor):
     """The corner's factor, after the leaves' columns."""
 
     leaves: Leaves

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
+from mrp_core.engines.tuning import SHAPE_DEGREE, SHAPE_RANGE, SHAPE_RIDGE
+
 _LOGISTIC_SD = np.pi / np.sqrt(3)
 _LARGEST_SD = 1e3
 _GRID = np.sinh(np.linspace(-3.2, 3.2, 120))  # in SDs of the proposal, out to 12
-_DEGREE, _RIDGE = 4, 5e-3
-_SHAPE_RANGE = (-1.0, 3.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,25 +80,27 @@ class ShapedProposal:
 
         def polynomials(points: np.ndarray) -> np.ndarray:
             """`[sd, point, degree]`, flat in the tails so that these stay the base's."""
-            return chebvander(np.tanh((points - mean) / (2.5 * base.spread)), _DEGREE)[:, :, 1:]
+            return chebvander(np.tanh((points - mean) / (2.5 * base.spread)), SHAPE_DEGREE)[
+                :, :, 1:
+            ]
 
         basis = polynomials(points).transpose(1, 0, 2).reshape(len(weights), -1)
         errors = np.fmax(log_posterior, np.nanmax(log_posterior) - 50) - base.log_density(sds)
         trust = np.sqrt(weights) / np.sqrt(weights).sum()
         basis, errors = basis - trust @ basis, errors - trust @ errors
         squares = np.einsum("dp,dq->pq", basis * trust[:, None], basis)
-        squares += _RIDGE * np.eye(len(squares))
-        slopes = np.linalg.solve(squares, (trust * errors) @ basis).reshape(len(sds), _DEGREE)
+        squares += SHAPE_RIDGE * np.eye(len(squares))
+        slopes = np.linalg.solve(squares, (trust * errors) @ basis).reshape(len(sds), SHAPE_DEGREE)
 
         steps = np.abs(base.centre + base.spread * _GRID)
         self._edges = np.sort(np.hstack([np.zeros_like(mean), steps]), axis=1)
         middles = (self._edges[:, 1:] + self._edges[:, :-1]) / 2
         shape = np.einsum("spd,sd->sp", polynomials(middles), slopes)
         shape -= np.einsum("spd,sd,p->s", polynomials(points), slopes, weights)[:, None]
-        heights = np.exp(base.log_heights(middles) + shape.clip(*_SHAPE_RANGE))
+        heights = np.exp(base.log_heights(middles) + shape.clip(*SHAPE_RANGE))
         masses = np.cumsum(heights * np.diff(self._edges), axis=1)
-        beyond = np.full_like(mean, -np.inf)
-        self._log_heights = np.hstack([np.log(heights / masses[:, -1:]), beyond])
+        past_the_grid = np.full_like(mean, -np.inf)
+        self._log_heights = np.hstack([np.log(heights / masses[:, -1:]), past_the_grid])
         self._masses = np.hstack([np.zeros_like(mean), masses / masses[:, -1:]])
 
     def draw(self, draws: int, rng: np.random.Generator) -> np.ndarray:
