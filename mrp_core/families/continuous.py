@@ -79,7 +79,7 @@ _LINKS = {"identity": _LINEAR, "log": _LOG, "log with zeros": _LOG_WITH_ZEROS, "
 class Continuous(Family):
     """An answer's mean is `base + stretch * link.mean(shift + rate * linear)`."""
 
-    link: _Link = _LINEAR
+    link_name: str = "identity"
     # Left out of comparisons, so that other answers reuse a compiled PyMC model.
     ends: tuple[float, float] = field(default=(0, 1), compare=False)
     base: float = field(default=0, compare=False)
@@ -95,6 +95,10 @@ class Continuous(Family):
     units = "answer"
     has_categories = are_shares = is_logit = False
 
+    @property
+    def link(self) -> _Link:
+        return _LINKS[self.link_name]
+
     @classmethod
     def of(cls, values: np.ndarray) -> Self:
         ends, has_floor = (values.min(), values.max()), bool(values.min() >= 0)
@@ -108,15 +112,16 @@ class Continuous(Family):
         families = [self]
         if (skewness := np.mean(((values - mean) / self.stretch) ** 3)) > _SKEWED:
             floor = min(low, 0)
-            link = _LOG if low > _NEXT_TO_NOTHING * abs(mean) else _LOG_WITH_ZEROS
+            link = "log" if low > _NEXT_TO_NOTHING * abs(mean) else "log with zeros"
             rate = min(unit / (mean - floor), _STEEPEST)
-            families.append(replace(self, link=link, base=floor, stretch=mean - floor, rate=rate))
+            scale: dict[str, Any] = {"base": floor, "stretch": mean - floor, "rate": rate}
+            families.append(replace(self, link_name=link, **scale))
         ends = self.ends if skewness < _LONG_TAILED else [high]
         if max((values == end).sum() for end in ends) > max(2, _HEAPED * len(values)):
             share = (mean - low) / (high - low)
             rate = min(unit / (mean - low) + unit / (high - mean), _STEEPEST)
             scale = {"base": low, "stretch": high - low, "shift": logit(share), "rate": rate}
-            families.append(replace(self, link=_BOUNDED, **scale))
+            families.append(replace(self, link_name="logit", **scale))
         return families
 
     @property
@@ -130,13 +135,12 @@ class Continuous(Family):
         return self.stretch * self.rate * float(slope)
 
     def constants(self) -> dict[str, Any]:
-        link = next(name for name, each in _LINKS.items() if each is self.link)
         names = ("base", "stretch", "shift", "rate", "dispersion", "has_floor")
-        return {"link": link} | {name: getattr(self, name) for name in names}
+        return {"link": self.link_name} | {name: getattr(self, name) for name in names}
 
     @classmethod
     def with_constants(cls, shares: int, **constants: Any) -> Self:
-        return cls(link=_LINKS[constants.pop("link")], **constants)
+        return cls(link_name=constants.pop("link"), **constants)
 
     def describe_priors(self) -> list[str]:
         return [f"{self.link.shape} Effects are given for a respondent at the average."]

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -146,3 +149,13 @@ def test_calibrated_means_stay_in_the_answers_range(kind, goal):
 def test_numbers_beyond_single_precision_are_refused(values):
     with pytest.raises(mrp.InputError, match="too fine or too large"):
         mrp.fit("y ~ 1", pd.DataFrame({"y": values}))
+
+
+@pytest.mark.parametrize("kind", MEASUREMENTS)
+def test_a_copied_or_pickled_fit_gives_the_same_estimates(kind):
+    world = measure(3, kind)
+    fit, table = estimate(world, family="continuous")
+    for other in (copy.deepcopy(fit), pickle.loads(pickle.dumps(fit))):
+        pd.testing.assert_frame_equal(
+            other.poststratify(world.population, by="area").table(), table
+        )
