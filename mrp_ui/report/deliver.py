@@ -7,6 +7,7 @@ import pandas as pd
 
 from mrp_analysis.analysis import Analysis
 from mrp_analysis.poll import Poll
+from mrp_core.errors import InputError, listed
 from mrp_data.files.writing import check_destination, write_files
 from mrp_ui.export import ENDINGS, table_bytes, workbook_bytes
 from mrp_ui.report import summary
@@ -33,6 +34,12 @@ def result_bytes(result: Analysis | Poll, ending: str, answers: Sequence[str] = 
     """A report, its figures or a workbook also give the total of several `answers`."""
     if isinstance(answers, str) or len(answers) < 2:  # each answer is shown by itself anyway
         answers = ()
+    analyses = list(result.analyses.values()) if isinstance(result, Poll) else [result]
+    if answers and not any(summary.to_add_up(each, answers) for each in analyses):
+        known = listed(dict.fromkeys(name for each in analyses for name in each.fit.categories), 20)
+        raise InputError(
+            f"No question has all of {listed(answers)}. Answers to add up: {known or 'none'}."
+        )
     match ending.lower():  # Plotly and Matplotlib are slow to import
         case ".html":
             from mrp_ui.report.document import report_html
@@ -52,7 +59,7 @@ def result_bytes(result: Analysis | Poll, ending: str, answers: Sequence[str] = 
 
 def _details(analysis: Analysis, answers: Sequence[str]) -> dict[str, pd.DataFrame]:
     sheets, prepared = {}, analysis.prepared
-    if answers:
+    if summary.to_add_up(analysis, answers):
         added_up = analysis.table(answers=answers)
         sheets["Answers added up"] = added_up.assign(answers=" + ".join(answers))
     if analysis.recipe.election:

@@ -25,6 +25,7 @@ from mrp_analysis.analysis import Analysis
 from mrp_analysis.poll import Poll
 from mrp_ui.figures.estimates import Exhibit
 from mrp_ui.report.exhibits import exhibits_of, overview_exhibits, subject_of
+from mrp_ui.report.summary import to_add_up
 from mrp_ui.saved import Subject
 
 _WIDTH, _LEAST_HEIGHT, _DOTS = 10, 5.625, 192  # inches, and dots to the inch: 1920 by 1080
@@ -48,7 +49,7 @@ def _exhibits(result: Analysis | Poll, answers: Sequence[str]) -> Iterator[tuple
     if isinstance(result, Poll):
         yield from zip(overview_exhibits(result), repeat(subject_of(result)))
         for analysis in result.analyses.values():
-            yield from _exhibits(analysis, answers)
+            yield from _exhibits(analysis, to_add_up(analysis, answers))
     else:
         yield from zip(exhibits_of(result, answers), repeat(subject_of(result)))
 

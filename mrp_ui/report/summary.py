@@ -33,6 +33,11 @@ def title(result: Analysis | Poll) -> str:
     )
 
 
+def to_add_up(analysis: Analysis, answers: Sequence[str]) -> Sequence[str]:
+    """In a poll, only the questions that have those answers add them up."""
+    return answers if set(map(label_of, answers)) <= set(analysis.fit.categories) else ()
+
+
 def yes_answers(result: Analysis | Poll) -> str:
     """What counts as yes. A question that keeps every answer has nothing."""
     yes = () if isinstance(result, Poll) else result.recipe.question.yes

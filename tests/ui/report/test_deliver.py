@@ -12,6 +12,7 @@ from PIL import Image
 
 import mrp_core as mrp
 from mrp_analysis.example import example_files
+from mrp_core.errors import InputError
 from mrp_ui.report.deliver import write_report
 from mrp_ui.report.exhibits import exhibits_of, subject_of
 from mrp_ui.report.images import draw
@@ -90,6 +91,23 @@ def test_answers_are_added_up_for_every_question_of_a_poll_in_every_file(tmp_pat
         np.testing.assert_allclose(rows["estimate"], poll[name].table(answers=answers)["estimate"])
     names = zipfile.ZipFile(tmp_path / "poll.zip").namelist()
     assert sum("clinton-trump" in name for name in names) >= 2
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "zip", "html"])
+def test_only_the_questions_that_have_the_answers_add_them_up(tmp_path, ending):
+    survey = example("poll.csv").assign(liked=lambda rows: np.arange(len(rows)) % 2)
+    poll, path = run(survey, questions=["liked", "vote"]), tmp_path / f"poll.{ending}"
+    write_report(poll, path, ["Clinton", "Trump"])
+    if ending == "xlsx":
+        sheet = pd.read_excel(path, "Answers added up", engine="calamine")
+        assert set(sheet["question"]) == {"vote"}
+    elif ending == "zip":
+        added_up = [name for name in zipfile.ZipFile(path).namelist() if "clinton-trump" in name]
+        assert added_up and not any("liked" in name for name in added_up)
+    else:
+        assert path.read_text("utf-8").count("<h3>Clinton + Trump</h3>") == 1
+    with pytest.raises(InputError, match="No question has all of 'Clinton', 'Bush'"):
+        write_report(poll, path, ["Clinton", "Bush"])
 
 
 def test_one_answer_given_as_text_is_not_read_letter_by_letter(poll, tmp_path):
