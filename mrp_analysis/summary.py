@@ -40,8 +40,8 @@ def summary_table(
     flat = draws.reshape(rows * width, draws.shape[2])
 
     def lines(values: Any) -> Any:
-        if isinstance(values, list) and width == 1:
-            return values
+        if isinstance(values, list):  # NumPy would turn mixed labels into text
+            return [value for value in values for _ in range(width)]
         values = np.asarray(values)
         return values.flatten() if values.ndim > 1 else values.repeat(width)
 

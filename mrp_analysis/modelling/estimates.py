@@ -114,7 +114,9 @@ class Estimates(GroupDraws, Shown):
     def win_probabilities(self) -> pd.DataFrame:
         """Each answer's chance of coming first in each group, allowing for polling error."""
         chances = self._result()._wins().mean(axis=2)
-        labels = {name: np.repeat(each, chances.shape[1]) for name, each in self.groups.items()}
+        labels = {
+            name: [x for x in each for _ in self._parties] for name, each in self.groups.items()
+        }
         parties = np.tile(self._parties, len(chances))
         return pd.DataFrame(labels | {"category": parties, "probability": chances.ravel()})
 

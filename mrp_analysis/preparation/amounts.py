@@ -4,7 +4,7 @@ import numpy as np
 
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import label_key, tidy
+from mrp_data.files.labels import is_no_answer, label_key, tidy
 from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table
 from mrp_data.meaning.missing_codes import stray_codes
@@ -15,7 +15,8 @@ def is_continuous(survey: Table, column: str) -> bool:
     if survey.level_count(column) <= LIMITS["answers"] or not survey.is_numeric(column):
         return False
     words = survey.words(column)
-    answers = survey.level_count(column) - len(survey.non_answers(column))
+    missing = survey.missing_labels(column)
+    answers = survey.level_count(column) - sum(is_no_answer(x, missing) for x in words.values())
     return answers > LIMITS["answers"] and len(words) < survey.level_count(column) / 2
 
 

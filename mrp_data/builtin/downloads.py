@@ -127,11 +127,11 @@ def _download(source: Source, progress: Progress) -> bytes:
         except Exception as error:
             received.set_exception(error)
 
+    progress(0.0, f"Downloading {source.name}")
     threading.Thread(target=receive, daemon=True).start()
     try:
-        while not received.done():
+        while not wait([received], _REPORT_SECONDS).done:
             progress(fraction, f"Downloading {source.name}")
-            wait([received], _REPORT_SECONDS)
     finally:
         abandoned.set()
     try:

@@ -33,10 +33,14 @@ def with_date_units(formula: Formula, survey: pd.DataFrame) -> Formula:
         given = {u for c in formula.calls_of("walk") if c.columns[0] == name for u in c.labels}
         if len(given) > 1:
             raise InputError(f"The walks over {name!r} need one unit, not {listed(sorted(given))}.")
+        if name not in survey:  # it may be the area table's
+            continue
         if (dates := _dates(survey, name, "survey", required=bool(given))) is not None:
             units[name] = (given.pop() if given else choose_unit(dates),)
     calls = (
-        replace(call, labels=units.get(call.columns[0], ())) if call.name == "walk" else call
+        replace(call, labels=units.get(call.columns[0], call.labels))
+        if call.name == "walk"
+        else call
         for call in formula.calls
     )
     return replace(formula, calls=tuple(calls)) if units else formula

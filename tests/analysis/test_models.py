@@ -103,3 +103,10 @@ def test_a_list_of_members_is_a_population_and_its_amounts_get_slopes():
     table = run(survey, members, **dict(analysis.recipe) | {"files": ()}).table()
     assert list(table["population"]) == list(np.bincount(area))
     np.testing.assert_allclose(table["estimate"], spent.groupby(area).mean(), atol=20)
+
+
+@pytest.mark.parametrize("refusals", [["Refused"], ["Refused", "refused", "REFUSED "]])
+def test_spellings_of_a_refusal_do_not_make_a_scale_an_amount(poll, census, refusals):
+    survey = poll.assign(warmth=np.resize([*map(str, range(1, 21)), *refusals], len(poll)))
+    with pytest.raises(InputError, match="Say which count as yes"):
+        run(survey, census)

@@ -235,3 +235,11 @@ def test_an_estimate_lies_within_its_interval_even_for_one_person():
     row = one.table().iloc[0]
     assert row.lower <= row.estimate == pytest.approx(one.values.mean())
     assert row.estimate <= row.upper + 1e-12
+
+
+def test_labels_of_mixed_types_are_the_same_in_every_table():
+    survey = pd.DataFrame({"g": [1, "a", 2.5] * 40, "y": [*"ABCC"] * 30})
+    estimates = mrp.fit("y ~ (1|g)", survey).poststratify(survey.assign(n=1), by="g")
+    labels = estimates.draws.columns.get_level_values("g").tolist()
+    assert labels == estimates.table()["g"].tolist() == estimates.win_probabilities()["g"].tolist()
+    assert set(labels) == {1, "a", 2.5}

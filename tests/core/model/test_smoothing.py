@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import mrp_core as mrp
+from mrp_core.errors import InputError
 from mrp_core.model.columns import Levels
 from mrp_core.model.ties import laplacian, spatial_ties, walk_ties
 
@@ -222,3 +223,14 @@ def test_an_unsampled_island_may_be_listed_with_no_neighbour(beside):
         for each in (pairs, [*pairs, ("z", beside)])
     )
     pd.testing.assert_frame_equal(plain, listed)
+
+
+def test_a_walk_may_run_over_a_column_of_the_area_table():
+    survey, areas = tracker(np.arange(2)), pd.DataFrame({"area": [*"abcde"], "density": range(5)})
+    population = areas.assign(n=1)
+    joined = mrp.fit("y ~ walk(density)", survey.merge(areas)).poststratify(population, by="area")
+    fit = mrp.fit("y ~ walk(density)", survey, areas=areas)
+    looked_up = fit.poststratify(population.drop(columns="density"), by="area")
+    np.testing.assert_allclose(looked_up.means, joined.means, atol=0.005)
+    with pytest.raises(InputError, match="no column 'density'"):
+        mrp.fit("y ~ walk(density)", survey)
