@@ -19,7 +19,7 @@ _IS_SHORT_DECIMAL_COMMA = re.compile(r"-?\d+,\d{1,2}").fullmatch
 _GROUPED_BY_COMMAS = r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"
 _GROUPED_BY_POINTS = r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"
 _THOUSANDS = re.compile(r"\b[1-9]\d{0,2}(?:[,. ']\d{3})+\b")
-_CURRENCY = re.compile("[$£€¥]")
+_CURRENCY = "[$£€¥]"
 _PUNCTUATION = str.maketrans("–—−’", "---'")
 
 # These are levels where the population has them (NA is Namibia), and blanks everywhere else.
@@ -102,7 +102,7 @@ def natural_order(label: str) -> tuple[float, str]:
 def parse_numbers(texts: pd.Index) -> tuple[np.ndarray, np.ndarray]:
     """Read texts as 1,234.5 and again as 1.234,5, with NaN where a style does not fit."""
     texts = texts.str.normalize("NFKC").str.replace("−", "-").str.strip()
-    if len(units := set(_CURRENCY.findall("".join(texts)))) == 1:
+    if len(units := set(re.findall(_CURRENCY, "".join(texts[texts.str.contains(_CURRENCY)])))) == 1:
         unit = re.escape(units.pop())
         texts = texts.str.replace(rf"^(-?){unit} ?| ?{unit}$", r"\1", regex=True)
     texts = texts.str.replace(r"(\d)[ '](\d{3})", r"\1\2", regex=True)
