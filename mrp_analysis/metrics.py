@@ -15,26 +15,27 @@ def accuracy(estimate: np.ndarray, truth: np.ndarray) -> dict[str, float]:
     estimate, truth = estimate[known], truth[known]
     error = np.abs(estimate - truth)
     wrong_side = (estimate > 0.5) != (truth > 0.5)
-    estimate_sd, true_sd = _spread(estimate), _spread(truth)
-    products = (estimate - estimate.mean(axis=0)) * (truth - truth.mean(axis=0))
-    with np.errstate(invalid="ignore", divide="ignore"):
-        correlation = products.sum(axis=0) / (len(truth) - 1) / (estimate_sd * true_sd)
-        shrinkage = estimate_sd / true_sd
+    # Subtracting one of the values first makes the SD of equal values exactly zero.
+    both = np.stack([estimate - estimate[0], truth - truth[0]])
+    both -= both.mean(axis=1, keepdims=True)
+    degrees = max(len(truth) - 1, 1)
+    estimate_sd, true_sd = np.sqrt((both**2).sum(axis=1) / degrees)
+    product = estimate_sd * true_sd
+    covariance = (both[0] * both[1]).sum(axis=0) / degrees
+    correlation = covariance / np.where(product > 0, product, np.nan)
+    shrinkage = estimate_sd / np.where(true_sd > 0, true_sd, np.nan)
+    over_categories = np.mean([correlation, shrinkage, true_sd, estimate_sd], axis=1)
+    correlation, shrinkage, true_sd, estimate_sd = over_categories.tolist()
     return {
         "mean_error": float(error.mean()),
         "median_error": float(np.median(error)),
-        "correlation": float(np.where(estimate_sd * true_sd > 0, correlation, np.nan).mean()),
+        "correlation": correlation,
         "congruence": float(1 - wrong_side.mean()),
         "incongruence": float(np.abs(truth - 0.5)[wrong_side].sum() / max(wrong_side.sum(), 1)),
-        "shrinkage": float(np.where(true_sd > 0, shrinkage, np.nan).mean()),
-        "true_sd": float(true_sd.mean()),
-        "estimate_sd": float(estimate_sd.mean()),
+        "shrinkage": shrinkage,
+        "true_sd": true_sd,
+        "estimate_sd": estimate_sd,
     }
-
-
-def _spread(values: np.ndarray) -> np.ndarray:
-    # Subtracting one of the values makes the SD of equal values exactly zero.
-    return (values - values[0]).std(axis=0, ddof=int(len(values) > 1))
 
 
 def interval_accuracy(lower: np.ndarray, upper: np.ndarray, truth: np.ndarray) -> dict[str, float]:

@@ -129,10 +129,10 @@ def fit_sample(
     data, by = target.data, by_columns(target.keys if by is None else by)
     formula, groups = target.model(variant, by)
     parsed = parse_formula(formula)
-    answers = rows[target.question.name]
-    question = {"column": answers.name, "family": target.question.modelled_as(family)}
+    name = target.question.name
+    question: dict = {"column": name, "family": target.question.modelled_as(family)}
     if target.question.kind.has_categories:
-        question["order"] = list(answers.cat.categories)
+        question["order"] = list(rows[name].cat.categories)
     elif target.question.kind.are_shares:
         question |= {"yes": [1], "no": [0]}
     files = {"survey": data.title, "population": data.title}

@@ -1,10 +1,10 @@
 """A table's columns as integer codes, so that levels are matched by label and by nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import compress
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -105,6 +105,29 @@ def check_tables(**tables: object) -> None:
             raise InputError(f"`{name}` must be a pandas DataFrame, not {type(table).__name__}.")
 
 
+class FixedTable(pd.DataFrame):
+    """A table that no user holds and nothing changes, so that many fits read its columns once."""
+
+    @cached_property
+    def readings(self) -> dict[tuple[str, ...], Any]:
+        return {}
+
+
+_Reading = TypeVar("_Reading")
+_Reader = Callable[[pd.DataFrame, str, str], _Reading]
+
+
+def _once_if_fixed(reader: _Reader[_Reading]) -> _Reader[_Reading]:
+    def read(frame: pd.DataFrame, name: str, table: str) -> _Reading:
+        readings = frame.readings if isinstance(frame, FixedTable) else {}
+        if (key := (reader.__name__, name, table)) not in readings:
+            readings[key] = reader(frame, name, table)
+        return readings[key]
+
+    return read
+
+
+@_once_if_fixed
 def series_of(frame: pd.DataFrame, name: str, table: str) -> pd.Series:
     try:
         series = frame[name]
@@ -116,19 +139,9 @@ def series_of(frame: pd.DataFrame, name: str, table: str) -> pd.Series:
     return series
 
 
-class FixedTable(pd.DataFrame):
-    """A table that no user holds and nothing changes, so that many fits code its columns once."""
-
-    @cached_property
-    def coded(self) -> dict[tuple[str, str], Column]:
-        return {}
-
-
+@_once_if_fixed
 def read_column(frame: pd.DataFrame, name: str, table: str) -> Column:
-    coded = frame.coded if isinstance(frame, FixedTable) else {}
-    if (name, table) not in coded:
-        coded[name, table] = code_series(series_of(frame, name, table), name, table)
-    return coded[name, table]
+    return code_series(series_of(frame, name, table), name, table)
 
 
 def code_series(series: pd.Series, name: str, table: str) -> Column:
@@ -178,6 +191,7 @@ def _sort_levels(uniques: Any, rows: list[int], name: str, table: str) -> tuple[
     return recode, Levels(name, table, [value_of[key] for key in place_of])
 
 
+@_once_if_fixed
 def read_amounts(frame: pd.DataFrame, name: str, table: str) -> np.ndarray:
     """A column of counts or weights: numbers, none blank and none negative."""
     series = series_of(frame, name, table)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mrp_core.errors import InputError, listed
 from mrp_core.model.areas import Areas, index_name
-from mrp_core.model.columns import Columns, cross, read_column, series_of
+from mrp_core.model.columns import Columns, FixedTable, cross, read_column, series_of
 from mrp_core.model.formula import Formula, Term
 from mrp_data.meaning.words import is_period
 
@@ -31,7 +31,7 @@ def attach_areas(
     provided = {n: series_of(frame, n, _TABLE).to_numpy() for n in held if n not in keys}
     for predictors in formula.indices:
         provided[index_name(predictors)] = _first_component(frame, predictors)
-    return Areas(frame.copy(deep=False), keys, provided)
+    return Areas(frame if isinstance(frame, FixedTable) else frame.copy(deep=False), keys, provided)
 
 
 def _find_keys(formula: Formula, survey: pd.DataFrame, frame: pd.DataFrame) -> Columns:

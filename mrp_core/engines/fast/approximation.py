@@ -24,7 +24,7 @@ def approximate(model: Model, rng: np.random.Generator, mean_only: bool = False)
     draws = tuning.MEAN_DRAWS if mean_only else tuning.ROUND_DRAWS
     close = tuning.CLOSE_FOR_MEAN if mean_only else tuning.CLOSE_MISFIT
     close *= max(1, model.size / 1000) ** 0.5  # each parameter adds a little that no round removes
-    gaussian = Gaussian(model)
+    gaussian = Gaussian(model, has_few_draws=mean_only)
     proposal = Proposal.first_guess(gaussian.standard_errors(), model.sd_scales)
     misfit, softened = np.inf, 0
     for round_ in range(tuning.MOST_ROUNDS):

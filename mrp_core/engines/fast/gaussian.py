@@ -88,8 +88,8 @@ class Conditional:
 class Gaussian:
     """A quadratic for each cell's log likelihood, which `match` moves towards the true one."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, has_few_draws: bool = False) -> None:
+        self.model, self._has_few_draws = model, has_few_draws
         width, extras = model.family.width, model.family.extras
         # A slot is one block on one axis, or one of the extras, which follow the axes.
         blocks, axes = np.nonzero(model.places[list(model.starts.values())] >= 0)
@@ -153,7 +153,8 @@ class Gaussian:
         self._leaves = self._share()
 
     def _share(self) -> Leaves | None:
-        if not self._first.size:
+        # On one axis, a few draws cost less to factorise whole than their shared part does to make.
+        if not self._first.size or (self._has_few_draws and self._first.shape[1] == 1):
             return None
         multipliers = self.model.multipliers[self._first]
         return Leaves(self.pattern, self._entries, self._right_side, multipliers, self._number)
