@@ -19,7 +19,7 @@ _IS_SHORT_DECIMAL_COMMA = re.compile(r"-?\d+,\d{1,2}").fullmatch
 _GROUPED_BY_COMMAS = r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"
 _GROUPED_BY_POINTS = r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"
 _THOUSANDS = re.compile(r"\b[1-9]\d{0,2}(?:[,. ']\d{3})+\b")
-_CURRENCY = "[$£€¥]"
+_CURRENCY = re.compile("[$£€¥]")
 _PUNCTUATION = str.maketrans("–—−’", "---'")
 
 # These are levels where the population has them (NA is Namibia), and blanks everywhere else.
@@ -101,8 +101,17 @@ def natural_order(label: str) -> tuple[float, str]:
 
 def parse_numbers(texts: pd.Index) -> tuple[np.ndarray, np.ndarray]:
     """Read texts as 1,234.5 and again as 1.234,5, with NaN where a style does not fit."""
+    is_plain = texts.str.fullmatch(r"-?[0-9]+(\.[0-9]{4,})?")
+    point = texts.where(is_plain).astype(float).to_numpy(copy=True)
+    comma = np.where(texts.str.contains(".", regex=False), np.nan, point)
+    if (rest := texts[~is_plain]).str.contains("[0-9]|[^ -~]").any():  # not just words
+        point[~is_plain], comma[~is_plain] = _parse_styled(rest)
+    return point, comma
+
+
+def _parse_styled(texts: pd.Index) -> tuple[np.ndarray, np.ndarray]:
     texts = texts.str.normalize("NFKC").str.replace("−", "-").str.strip()
-    if len(units := set(re.findall(_CURRENCY, "".join(texts[texts.str.contains(_CURRENCY)])))) == 1:
+    if len(units := set(_CURRENCY.findall("".join(texts.tolist())))) == 1:
         unit = re.escape(units.pop())
         texts = texts.str.replace(rf"^(-?){unit} ?| ?{unit}$", r"\1", regex=True)
     texts = texts.str.replace(r"(\d)[ '](\d{3})", r"\1\2", regex=True)

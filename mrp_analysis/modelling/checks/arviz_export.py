@@ -9,7 +9,7 @@ from mrp_analysis.modelling.checks.coefficients import (
     effect_draws,
     group_sd_draws,
 )
-from mrp_analysis.modelling.checks.loo import answer_log_chances
+from mrp_analysis.modelling.checks.loo import with_log_chances
 from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_core.errors import InputError
 from mrp_core.model.labels import label_of
@@ -56,8 +56,11 @@ def to_arviz(fit: SurveyFit, log_likelihood: bool | None) -> Any:
     if log_likelihood:
         given = fit.cells.given
         pointwise = np.empty((len(given.cells), fit.draw_count))
-        for rows, distinct, log_chances in answer_log_chances(fit):
+
+        def keep(rows: np.ndarray, distinct: np.ndarray, log_chances: np.ndarray) -> None:
             pointwise[rows] = log_chances[distinct]
+
+        with_log_chances(fit, keep)
         groups["log_likelihood"] = {
             "answer": by_chain(pointwise.repeat(given.repeats.astype(int), 0))
         }

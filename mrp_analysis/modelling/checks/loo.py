@@ -4,7 +4,7 @@ See Vehtari, Gelman and Gabry (2017). Respondents are left out, not cells, so mo
 survey into different cells can be compared.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,6 +15,7 @@ from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_core.errors import InputError
 from mrp_core.estimates.sums import cell_runs
 from mrp_core.model.columns import cross_codes
+from mrp_core.parallel import for_each
 
 _LARGEST_PARETO_K = 0.7
 # With no ratio above this many times their mean, smoothing has no tail to work on.
@@ -55,7 +56,8 @@ def loo(fit: SurveyFit) -> Loo:
         raise InputError("Cross-validation needs a full fit; fit without mean_only.")
     people = fit.cells.given.repeats.astype(float)
     held_out, fitted, pareto_k = np.zeros((3, len(people)))
-    for rows, distinct, log_chances in answer_log_chances(fit):
+
+    def score(rows: np.ndarray, distinct: np.ndarray, log_chances: np.ndarray) -> None:
         # A respondent counts by weight, taken as the mean of those who answer alike.
         weighted = np.bincount(distinct, fit.cells.given.weights[rows] * people[rows])
         weights = weighted / np.bincount(distinct, people[rows])
@@ -66,6 +68,8 @@ def loo(fit: SurveyFit) -> Loo:
         left_out = (ratios * chances).sum(axis=1) / ratios.sum(axis=1)
         held_out[rows] = (highest + np.log(left_out))[distinct]
         fitted[rows] = (highest + np.log(chances.mean(axis=1)))[distinct]
+
+    with_log_chances(fit, score)
     unreliable = int(people[pareto_k > _LARGEST_PARETO_K].sum())
     parameters = float(people @ (fitted - held_out))
     return Loo(*_sum_and_se(held_out, people), parameters, unreliable, held_out, people)
@@ -104,8 +108,10 @@ def compare_loo(fits: Mapping[str, SurveyFit]) -> pd.DataFrame:
     )
 
 
-def answer_log_chances(fit: SurveyFit) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Runs of the survey's answers, which distinct one each is, and theirs `[distinct, draw]`."""
+def with_log_chances(
+    fit: SurveyFit, use: Callable[[np.ndarray, np.ndarray, np.ndarray], None]
+) -> None:
+    """`use` gets runs of the answers, which distinct one each is, and theirs `[distinct, draw]`."""
     cells, (cell_of_row, answers, *_) = fit.cells, fit.cells.given
     values, codes = np.unique(answers, return_inverse=True)
     coded = [(cell_of_row.astype(np.int64), len(cells.counts)), (codes, len(values))]
@@ -115,11 +121,15 @@ def answer_log_chances(fit: SurveyFit) -> Iterator[tuple[np.ndarray, np.ndarray,
     expected = predict_sample(fit, cells.columns, len(cells.counts)).chances(
         np.arange(fit.draw_count)
     )
-    for run in cell_runs(len(examples), fit.draw_count // 4):
+
+    def work(run: slice) -> None:
         rows, cell = order[firsts[run.start] : firsts[run.stop]], coded[0][0][examples[run]]
         of_cells = expected(slice(cell[0], cell[-1] + 1))
         log_chances = fit.model.family.log_chances(of_cells, cell - cell[0], answers[examples[run]])
-        yield rows, distinct[rows] - run.start, log_chances
+        use(rows, distinct[rows] - run.start, log_chances)
+
+    runs = cell_runs(len(examples), fit.draw_count // 4)
+    for_each(work, runs, operations=8 * len(examples) * fit.draw_count)
 
 
 def _smooth(ratios: np.ndarray) -> np.ndarray:
