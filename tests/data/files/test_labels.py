@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from mrp_data.files.labels import _parse_styled, parse_numbers
 
 NUMBER = st.from_regex(r"-?[0-9]{1,7}([.,][0-9]{1,6})?%?", fullmatch=True)
-OTHER = st.sampled_from(["", "NA", "Refused", "$1,200", "1 500", "１２", "−3", "1e3", "18-29"])
+OTHER = st.sampled_from(
+    ["", "NA", "Refused", "$1,200", "1 500", "\uff11\uff12", "−3", "1e3", "18-29"]
+)
 
 
 @given(st.lists(NUMBER | OTHER, max_size=8))
