@@ -34,6 +34,7 @@ LEAST_EFFICIENCY_A_BATCH = 0.03  # below it, the exact sampler is quicker than m
 BATCH_OF_NEEDED, LARGEST_BATCH = 0.8, 0.6
 SHAPE_DEGREE, SHAPE_RIDGE = 4, 5e-3  # of the polynomials that bend an SD's proposal to the pilot
 SHAPE_RANGE = (-1.0, 3.0)  # of the log density that they add: thinning a tail is the greater risk
+PANEL_ENTRIES = 4000  # of a large factor, kept in the cache; it halves an ordered fit of counties
 # Draws share a term's part of the factor from this many levels times axes squared, and up to this
 # many other parameters.
 LEAST_LEAVES, MOST_CORNER = 400, 500

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mrp_core.compiled import kernel
+from mrp_core.engines import tuning
 from mrp_core.engines.fast.pattern import Pattern
 
 
@@ -60,7 +61,7 @@ class SparseFactor:
         return np.log(self.values[self.pattern.starts[:-1]]).sum(axis=0, dtype=float)
 
     def solve_lower(self, vectors: np.ndarray) -> None:
-        _solve_lower(self.pattern, self.values, vectors)
+        _solve_columns(self.pattern, self.values, vectors, 0, len(vectors))
 
     def solve_upper(self, vectors: np.ndarray) -> None:
         _solve_upper(self.pattern, self.values, vectors)
@@ -76,78 +77,106 @@ def factorise(
 
     It overwrites `right[column, draw]`, and `entries` too if they are given for each draw.
     """
-    number = diagonal.dtype
+    number, cursors, work = diagonal.dtype, pattern.row_starts.copy(), np.empty_like(diagonal)
     if entries.ndim > 1:
         factor, shared = entries, np.empty(0, number)
     else:
-        factor, shared = np.empty((len(entries), right.shape[1]), number), entries.astype(number)
-    _factorise(pattern, shared, ties, diagonal, factor, right)
+        factor, shared = np.empty((len(entries), work.shape[1]), number), entries.astype(number)
+    # A factor that fits the last-level cache is quickest as one panel.
+    panel = tuning.PANEL_ENTRIES if factor.nbytes > 2**25 else len(entries)
+    _factorise(pattern, shared, ties, diagonal, panel, cursors, work, factor, right)
     return SparseFactor(pattern, factor, right)
 
 
 @kernel
 def _factorise(
     pattern: Pattern,
-    shared: np.ndarray,
+    entries: np.ndarray,
     ties: np.ndarray,
     diagonal: np.ndarray,
+    panel: int,
+    cursors: np.ndarray,
+    work: np.ndarray,
     factor: np.ndarray,
     vectors: np.ndarray,
 ) -> None:
-    """Left-looking: each column is its own entries less those of the columns that meet its row."""
+    """Finish a cache-sized panel of columns, subtract it from all later ones, and repeat."""
     starts, rows, row_starts = pattern.starts, pattern.rows, pattern.row_starts
     row_entries, row_columns = pattern.row_entries, pattern.row_columns
-    (size, draws), work = diagonal.shape, np.empty(diagonal.shape, diagonal.dtype)
+    size, draws = diagonal.shape
     zero, one = diagonal.dtype.type(0), diagonal.dtype.type(1)
-    for column in range(size):
-        top, at = starts[column], row_starts[column]
-        length = starts[column + 1] - top
-        for entry in range(top, top + length):
-            row, tie = rows[entry], ties[entry]
-            for draw in range(draws):
-                work[row, draw] = shared[entry] if len(shared) else factor[entry, draw]
-            for draw in range(draws if tie else 0):
-                work[row, draw] += tie * diagonal[column, draw]
-        while row_columns[at] < column:
-            # Four columns with every row of this one go in one pass, which saves writes.
-            full = 0
-            while full < 4 and row_columns[at + full] < column:
-                if starts[row_columns[at + full] + 1] - row_entries[at + full] < length:
-                    break
-                full += 1
-            a = row_entries[at]
-            if full == 4:
-                b, c, d = row_entries[at + 1], row_entries[at + 2], row_entries[at + 3]
-                for i in range(np.uint32(length)):
-                    row = rows[a + i]
+    stop = 0
+    while stop < size:
+        first, stop = stop, stop + 1
+        while stop < size and starts[stop] - starts[first] < panel:
+            stop += 1
+        for column in range(first, size):
+            top, at = starts[column], cursors[column]
+            if row_columns[at] >= stop:
+                continue
+            for entry in range(top, starts[column + 1]):
+                row, tie, is_new = rows[entry], ties[entry], at == row_starts[column]
+                if is_new and len(entries):
+                    value = entries[entry]
                     for draw in range(draws):
-                        work[row, draw] -= (
-                            factor[a + i, draw] * factor[a, draw]
-                            + factor[b + i, draw] * factor[b, draw]
-                            + factor[c + i, draw] * factor[c, draw]
-                            + factor[d + i, draw] * factor[d, draw]
-                        )
-            else:
+                        work[row, draw] = value
+                else:
+                    for draw in range(draws):
+                        work[row, draw] = factor[entry, draw]
+                if is_new and tie:
+                    for draw in range(draws):
+                        work[row, draw] += tie * diagonal[column, draw]
+            length, limit = starts[column + 1] - top, min(stop, column)
+            while row_columns[at] < limit:
+                # Four columns with every row of this one go in one pass, which saves writes.
+                full = 0
+                while full < 4 and row_columns[at + full] < limit:
+                    if starts[row_columns[at + full] + 1] - row_entries[at + full] < length:
+                        break
+                    full += 1
+                a = row_entries[at]
+                if full == 4:
+                    b, c, d = row_entries[at + 1], row_entries[at + 2], row_entries[at + 3]
+                    for i in range(np.uint32(length)):
+                        row = rows[a + i]
+                        for draw in range(draws):
+                            work[row, draw] -= (
+                                factor[a + i, draw] * factor[a, draw]
+                                + factor[b + i, draw] * factor[b, draw]
+                                + factor[c + i, draw] * factor[c, draw]
+                                + factor[d + i, draw] * factor[d, draw]
+                            )
+                    at += 4
+                    continue
                 for entry in range(a, starts[row_columns[at] + 1]):
                     row = rows[entry]
                     for draw in range(draws):
                         work[row, draw] -= factor[entry, draw] * factor[a, draw]
-            at += 4 if full == 4 else 1
-        for draw in range(draws):
-            square = max(work[column, draw], zero) + diagonal[column, draw]
-            factor[top, draw] = one / np.sqrt(square)
-        for entry in range(top + 1, top + length):
-            row = rows[entry]
+                at += 1
+            cursors[column] = at
+            if column >= stop:
+                for entry in range(top, starts[column + 1]):
+                    row = rows[entry]
+                    for draw in range(draws):
+                        factor[entry, draw] = work[row, draw]
+                continue
             for draw in range(draws):
-                factor[entry, draw] = work[row, draw] * factor[top, draw]
-    _solve_lower(pattern, factor, vectors)
+                square = max(work[column, draw], zero) + diagonal[column, draw]
+                factor[top, draw] = one / np.sqrt(square)
+            for entry in range(top + 1, starts[column + 1]):
+                row = rows[entry]
+                for draw in range(draws):
+                    factor[entry, draw] = work[row, draw] * factor[top, draw]
+        _solve_columns(pattern, factor, vectors, first, stop)
 
 
 @kernel
-def _solve_lower(pattern: Pattern, factor: np.ndarray, vectors: np.ndarray) -> None:
+def _solve_columns(
+    pattern: Pattern, factor: np.ndarray, vectors: np.ndarray, first: int, stop: int
+) -> None:
     starts, rows = pattern.starts, pattern.rows
     solved = np.empty(vectors.shape[1], vectors.dtype)
-    for column in range(len(vectors)):
+    for column in range(first, stop):
         top = starts[column]
         for draw in range(len(solved)):
             solved[draw] = vectors[column, draw] * factor[top, draw]

@@ -230,7 +230,7 @@ def test_a_shared_factor_gives_the_gaussian_that_a_whole_one_does(family, more, 
 
 @given(st.integers(0, 10**6), st.sampled_from([(20, 9, 1), (5000, 90, 2048)]))
 def test_sparse_factor_solves_like_a_dense_one(seed, scale):
-    cells, levels, draws = scale
+    cells, levels, draws = scale  # the larger takes several panels
     rng = np.random.default_rng(seed)
     sizes = rng.integers(1, levels, 3)
     positions = (rng.integers(0, sizes, (cells, 3)) + sizes.cumsum() - sizes).astype(np.uint32)
