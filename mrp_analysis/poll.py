@@ -83,6 +83,10 @@ class Poll(Shown):
         return pd.concat(each, axis=1, join="inner")
 
 
+def first_analysis(result: Analysis | Poll) -> Analysis:
+    return result.first if isinstance(result, Poll) else result
+
+
 def find_questions(inputs: Inputs, recipe: Recipe) -> list[str]:
     """The columns that `questions="all"` stands for."""
     is_open = inputs.population or inputs.margins

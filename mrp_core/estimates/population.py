@@ -10,7 +10,7 @@ import pandas as pd
 
 from mrp_core.errors import InputError, listed
 from mrp_core.model.areas import Areas, read_columns
-from mrp_core.model.cells import own_columns
+from mrp_core.model.cells import own_columns, sum_rows
 from mrp_core.model.columns import Column, Columns, cross, read_amounts
 
 By = str | Sequence[str] | None
@@ -32,7 +32,7 @@ class PopulationCells:
     @cached_property
     def plausible_groups(self) -> np.ndarray:
         """`[group, table]`."""
-        return np.column_stack([np.bincount(self.group_of_cell, each) for each in self.plausible.T])
+        return sum_rows(self.plausible, self.group_of_cell, self.group_of_cell.max() + 1)
 
     @cached_property
     def group_counts(self) -> np.ndarray:

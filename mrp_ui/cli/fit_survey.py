@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mrp_analysis.analysis import Analysis
-from mrp_analysis.poll import Poll
+from mrp_analysis.poll import Poll, first_analysis
 from mrp_analysis.preparation.inputs import READY_AREAS, each_of, open_inputs
 from mrp_analysis.preparation.terms import split_terms
 from mrp_analysis.recipe import Files, Recipe
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
         saved = result.recipe.changed(files=Files.of(names))
         files[arguments.save_recipe] = saved.to_json().encode()
     lines = summary.lines(result) if isinstance(result, Analysis) else _poll_lines(result)
-    first = result.first if isinstance(result, Poll) else result
+    first = first_analysis(result)
     if first.period and first.period not in first.estimates.by:
         lines.append(f"The estimates are for {first.period} {label_of(first.at)}; see --at.")
     if arguments.outlines or Path(arguments.out).suffix.lower() == ".html":

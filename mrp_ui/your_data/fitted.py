@@ -11,7 +11,3 @@ def fit_draft(draft: Draft) -> Analysis | Poll:
     run = analyse_poll if recipe.questions else analyse
     with controls.fitting(("results", recipe.to_json(), draft.edition), recipe.engine) as progress:
         return draft.latest("result", (inputs, recipe), lambda: run(inputs, recipe, progress))
-
-
-def first_analysis(result: Analysis | Poll) -> Analysis:
-    return result.first if isinstance(result, Poll) else result

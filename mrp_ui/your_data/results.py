@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mrp_analysis.analysis import Analysis
-from mrp_analysis.poll import Poll
+from mrp_analysis.poll import Poll, first_analysis
 from mrp_analysis.recipe import Files
 from mrp_analysis.upload import Upload
 from mrp_core.errors import InputError, listed
@@ -23,7 +23,7 @@ from mrp_ui.views.model import area_of, show_model
 from mrp_ui.views.trends import show_trends
 from mrp_ui.your_data.decisions import show_error
 from mrp_ui.your_data.draft import Draft
-from mrp_ui.your_data.fitted import first_analysis, fit_draft
+from mrp_ui.your_data.fitted import fit_draft
 from mrp_ui.your_data.known import choose_allowance
 from mrp_ui.your_data.outlines import choose_outlines
 from mrp_ui.your_data.seats import show_seats

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from mrp_analysis.poll import first_analysis
 from mrp_core.errors import InputError
 from mrp_data.matching.outlines import match_outlines
 from mrp_ui import text
@@ -13,7 +14,7 @@ from mrp_ui.page import input_errors
 from mrp_ui.titles import priors_in_words
 from mrp_ui.views.priors import set_prior
 from mrp_ui.your_data.draft import Draft
-from mrp_ui.your_data.fitted import first_analysis, fit_draft
+from mrp_ui.your_data.fitted import fit_draft
 from mrp_ui.your_data.outlines import give_outlines
 from mrp_ui.your_data.uploads import attachment
 from mrp_ui.your_data.widgets import show_choice
