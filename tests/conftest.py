@@ -26,6 +26,11 @@ def pytest_xdist_auto_num_workers(config):
     return None if is_whole else 0
 
 
+def pytest_make_parametrize_id(val, argname):
+    """A file's bytes can hold the time of writing, and every process must name a test alike."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that no core is left waiting for one at the end."""
     items.sort(
