@@ -16,7 +16,6 @@ from mrp_analysis.modelling.chain import Chain, fit_chain
 from mrp_analysis.modelling.estimates import Estimates
 from mrp_analysis.modelling.fit import Fit, fit
 from mrp_analysis.modelling.periods import over_periods
-from mrp_analysis.modelling.polling_error import Sharing
 from mrp_analysis.preparation.files import prepare_files
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.prepare import Prepared
@@ -199,12 +198,18 @@ class Analysis(Shown):
         self.prepared.check_breakdown(by)
         population, options = self._with_area_columns(self.prepared.population, by), self.options
         then = {self.period: self.at} if self.period else {}
-        if "calibrate" in options:
-            options = options | {
-                "calibrate": [each.assign(**then) for each in options["calibrate"]]
-            }
+        totals = [
+            each if self.period in each else each.assign(**then)
+            for each in options.get("calibrate", ())
+        ]
+        options = options | ({"calibrate": totals} if totals else {})
         is_one_period = bool(then) and self.period not in by
-        if is_one_period and not options.get("finite"):  # which is of the whole population
+        # A finite target is of the whole population, and other periods' totals bear on this one.
+        if (
+            is_one_period
+            and not options.get("finite")
+            and all(self._is_then(each, by).all() for each in totals)
+        ):
             population = population[self._is_then(population, by)].assign(**then)
         # `prepare` has made the core's checks already, and asked the user about any doubt.
         vouched = [*self.fit.formula.columns, *by]
@@ -253,7 +258,7 @@ def _of_period(estimates: Estimates, period: str, at: Any) -> Estimates:
     held = vars(estimates).items()
     arrays: dict[str, Any] = {name: x[rows] for name, x in held if isinstance(x, np.ndarray)}
     groups = {name: [labels[row] for row in rows] for name, labels in groups.items()}
-    sharing = estimates.sharing if len(rows) == len(estimates.means) else Sharing()
+    sharing = estimates.sharing.of_groups(rows)
     return replace(estimates, groups=groups, sharing=sharing, **arrays)
 
 

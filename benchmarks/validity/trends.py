@@ -1,11 +1,11 @@
 """Estimates over time: five years of a real survey, and a simulated weekly tracker."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 import mrp_core as mrp
 from benchmarks.validity.scores import Case, Score, score, score_table
@@ -53,12 +53,15 @@ class Tracker:
     fielded: float = 1.0
     """The share of weeks in which anybody was asked."""
     terms: str = "walk(week) + walk(week, state)"
+    bias: float = 0
+    """Of every week's answers, in log odds. With any, the last week's true total is known."""
 
     def __str__(self) -> str:
         return (
             f"simulated, walks, {self.path} tracker, n={self.weekly} in {self.fielded:.0%} of "
             f"weeks, states drift by {self.state_drift}"
             + (f", {self.terms}" if self.terms != Tracker.terms else "")
+            + (f", biased by {self.bias} and calibrated" if self.bias else "")
         )
 
     def __call__(self, replicate: int) -> dict[str, Score]:
@@ -82,21 +85,23 @@ class Tracker:
         rows = asked[:, None] * len(within) + rng.choice(
             len(within), (len(asked), self.weekly), p=within
         )
-        survey = cells.take(rows.ravel()).assign(y=rng.random(rows.size) < chances[rows.ravel()])
+        said = expit(logit(chances[rows.ravel()]) + self.bias)
+        survey = cells.take(rows.ravel()).assign(y=rng.random(rows.size) < said)
         fit = mrp.fit(f"y ~ (1|age) + (1|state) + {self.terms}", survey)
 
         def truth(*by: str) -> pd.DataFrame:
             sums = cells.assign(yes=people * chances).groupby(list(by)).sum()
             return (sums["yes"] / sums["n"]).to_frame()
 
+        known = truth("week").tail(1).reset_index(0).set_axis(["week", "share"], axis=1)
+        estimate = partial(fit.poststratify, cells, calibrate=known if self.bias else None)
         levels = {"periods": ["week"], "areas by period": ["week", "state"]}
-        return {
-            name: score(fit.poststratify(cells, by=by), truth(*by)) for name, by in levels.items()
-        }
+        return {name: score(estimate(by=by), truth(*by)) for name, by in levels.items()}
 
 
 def cases() -> list[Case]:
     runs: list = [(Years(), 60), (Years("baseline"), 60), (Years(respondents=5000), 32)]
     runs += [(Tracker(path), 30) for path in ("drifting", "flat", "jumping", "jittery")]
     runs += [(Tracker(state_drift=0.4), 30), (Tracker(fielded=0.3), 30), (Tracker(weekly=50), 30)]
+    runs += [(Tracker(bias=0.4), 100)]
     return [Case(str(run), run, replicates) for run, replicates in runs]

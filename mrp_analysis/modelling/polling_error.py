@@ -49,6 +49,13 @@ class Sharing(NamedTuple):
     known: Sequence[tuple[np.ndarray, np.ndarray]] = ()
     """For each table, the sum that each group is in, and whether each category's is known."""
 
+    def of_groups(self, groups: np.ndarray) -> "Sharing":
+        known = []
+        for sums, is_known in self.known:
+            kept, renumbered = np.unique(sums[groups], return_inverse=True)
+            known.append((renumbered, is_known[kept]))
+        return Sharing(self.seed, self.regions and [self.regions[at] for at in groups], known)
+
 
 def known_sums(
     group_of_cell: np.ndarray, row_of_cell: np.ndarray, is_given: np.ndarray

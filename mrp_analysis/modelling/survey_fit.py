@@ -4,12 +4,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from mrp_analysis.modelling.standing import stands
 from mrp_core.families import FAMILIES, FamilyName
 from mrp_core.fitting import Sampler, draw_posterior
+from mrp_core.model.columns import Levels
 from mrp_core.model.fitted import FittedModel
+from mrp_core.model.ties import LevelOrder
 from mrp_data.meaning.periods import period_column
 
 
@@ -30,9 +33,17 @@ class SurveyFit(FittedModel):
 
     def steps(self, name: str) -> list[Any]:
         """A column's levels in order. A walk has those between the sampled ones too."""
-        paths = (b.path for b in self.model.blocks if b.path and b.groups[0] == name)
-        sampled = self.cells.columns[name].series().categories
-        return next((path.steps for path in paths), list(sampled))
+        path = self._path(name)
+        return path.steps if path else list(self.cells.columns[name].series().categories)
+
+    def places(self, levels: Levels) -> np.ndarray:
+        """Where a column's levels lie: along its walk, or else in their own order."""
+        if path := self._path(levels.name):
+            return path.places(levels)
+        return np.arange(len(levels.values)) if levels.ranks is None else levels.ranks
+
+    def _path(self, name: str) -> LevelOrder | None:
+        return next((b.path for b in self.model.blocks if b.path and b.groups[0] == name), None)
 
     @property
     def family(self) -> FamilyName:

@@ -36,7 +36,7 @@ class Prepared:
     has_sizes: bool = True  # False if the counts are only shares of each area
     neighbours: pd.DataFrame | None = None  # pairs of areas, for a `spatial` term
     period: str | None = None  # the column of time, if estimates are for one period or another
-    totals: Sequence[pd.DataFrame] = ()  # known ones; with a trend, those of one period
+    totals: Sequence[pd.DataFrame] = ()  # known ones; with no column of time, for the recipe's `at`
     standing: pd.DataFrame | None = None
     seat_weights: pd.Series | None = None
 

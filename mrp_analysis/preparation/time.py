@@ -1,7 +1,7 @@
 """A survey's dates or waves as periods, and the tables that change with them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -105,10 +105,7 @@ class Timeline:
         texts = list(labels.dropna().unique())
         keys, wanted = list(map(label_key, texts)), [label_key(label_of(x)) for x in periods]
         if self.unit:
-            years = [f"{key}-01" if re.fullmatch(r"\d{4}", key) else key for key in keys]
-            dates = pd.Series(
-                pd.to_datetime(read_dates(where, years, self.recipe.time.day_first) or [])
-            )
+            dates = _first_days(keys, where, self.recipe)
             code = DATE_UNITS[max(choose_unit(dates), self.unit, key=list(DATE_UNITS).index)]
             keys = list(dates.dt.to_period(code).astype(str))
             wanted = list(
@@ -181,6 +178,34 @@ def find_period(periods: list[Any], wanted: str | None) -> Any:
         first, last = label_of(periods[0]), label_of(periods[-1])
         raise InputError(f"There is no period {wanted!r}: they run from {first} to {last}.")
     return found[0]
+
+
+def match_periods(
+    labels: Sequence[str], periods: list[Any], where: str, recipe: Recipe
+) -> dict[str, Any]:
+    """The one period that each label means. A year or month of shorter ones may mean `at`."""
+    keys, at = list(map(label_key, labels)), find_period(periods, recipe.time.at)
+    found = [[x for x in periods if label_key(label_of(x)) == key] for key in keys]
+    if isinstance(at, pd.Timestamp):
+        starts, unit = pd.DatetimeIndex(periods), choose_unit(periods)
+        for place, day in enumerate(_first_days(keys, where, recipe)):
+            own = "day" if len(re.findall(r"\w+", keys[place])) > 2 else choose_unit([day])
+            code = DATE_UNITS[max(own, unit, key=list(DATE_UNITS).index)]
+            found[place] = list(starts[starts.to_period(code) == day.to_period(code)])
+    found = [[at] if at in each else each for each in found]
+    if unclear := [label for label, each in zip(labels, found, strict=True) if len(each) != 1]:
+        raise InputError(
+            f"{where} has {listed(unclear)}, which is not one of the survey's periods, from "
+            f"{label_of(periods[0])} to {label_of(periods[-1])}. Name one, or remove the column "
+            f"to mean {label_of(at)}."
+        )
+    return {label: each[0] for label, each in zip(labels, found, strict=True)}
+
+
+def _first_days(keys: list[str], where: str, recipe: Recipe) -> pd.Series:
+    """Of years, months or dates; empty if the labels are none of those."""
+    years = [f"{key}-01" if re.fullmatch(r"\d{4}", key) else key for key in keys]
+    return pd.Series(pd.to_datetime(read_dates(where, years, recipe.time.day_first) or []))
 
 
 @contextmanager

@@ -8,11 +8,13 @@ import pandas as pd
 
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.preparation.question import besides
+from mrp_analysis.preparation.time import is_time, match_periods
+from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.labels import is_total, label_key
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.names import find_column, same_labels
-from mrp_data.meaning.words import is_period, yes_answers
+from mrp_data.meaning.words import yes_answers
 
 _VALUES = ("share", "mean", "votes")
 _ANSWER_COLUMNS = ("category", "party", "answer", "candidate")
@@ -62,7 +64,8 @@ def read_standing(table: Table, prepared: Prepared, notes: list[str]) -> pd.Data
 
 def _read_totals(table: Table, prepared: Prepared, notes: list[str]) -> pd.DataFrame:
     """From a column of shares or means; or from shares or votes by answer, long or wide."""
-    question, layout = prepared.recipe.question, _layout(table, prepared, notes)
+    question = prepared.recipe.question
+    layout = _layout(table, prepared, notes, prepared.period)
     where, voters = list(layout.places), table.find("voters")
     numeric = [c for c in layout.others if table.is_numeric(c) and c != voters]
     value = _value_column(table, numeric, _VALUES) or (numeric[0] if len(numeric) == 1 else None)
@@ -121,7 +124,9 @@ def _as_shares(
     is_kept = rows["category"].notna()
     base = sums(is_kept) if are_votes else (100 if most > 1 else 1) - sums(~is_kept)
     rows["share"] /= base
-    places = len(prepared.population[where].drop_duplicates()) if where else 0
+    of_people = [name for name in where if name != prepared.period]
+    places = len(prepared.population[of_people].drop_duplicates()) if of_people else 0
+    places *= rows[prepared.period].nunique() if prepared.period in where else 1
     # Votes weight the areas only if every area has them.
     if are_votes and "voters" not in rows and 0 < places == len(rows[where].drop_duplicates()):
         rows["voters"] = base
@@ -134,7 +139,10 @@ def _as_shares(
     return rows.groupby(keys, as_index=False)["share"].sum().drop(columns="all")
 
 
-def _layout(table: Table, prepared: Prepared, notes: list[str]) -> _Layout:
+def _layout(
+    table: Table, prepared: Prepared, notes: list[str], period: str | None = None
+) -> _Layout:
+    """With the `period` of a trend, the table's column of time is one of its places."""
     question, places = prepared.recipe.question, pd.DataFrame(index=range(table.rows))
     keys = {name: column for name in prepared.groups if (column := find_column(table, name))}
     # A column named `party` holds answers only if the population has no such variable.
@@ -145,7 +153,9 @@ def _layout(table: Table, prepared: Prepared, notes: list[str]) -> _Layout:
         raise InputError(f"{table.name}: {answer!r} is blank in some rows.")
     first = table.columns[0]
     is_label = not (table.is_numeric(first) and (table.rows == 1 or find_name(first, _VALUES)))
-    if not keys and prepared.area and first != answer and is_label and not is_period(first):
+    times = [c for c in table.columns if is_time(c) and c not in keys.values()]
+    times = list(dict.fromkeys([*filter(None, [period and table.find(period)]), *times]))
+    if not keys and prepared.area and first != answer and is_label and first not in times:
         keys = {prepared.area: first}
     for name, key in keys.items():
         labels, levels = table.labels(key), list(prepared.population[name].cat.categories)
@@ -154,10 +164,21 @@ def _layout(table: Table, prepared: Prepared, notes: list[str]) -> _Layout:
         if spare := [label for label in labels.categories if label not in same]:
             notes.append(f"{table.name}: not in the population, so unused: {listed(spare)}.")
         places[name] = pd.Series(labels).astype(str).map(same)
-    if dated := [c for c in table.columns if is_period(c) and table.level_count(c) > 1]:
+    if period and times:
+        places[period] = _periods(table, times[0], prepared.survey[period], prepared.recipe)
+    if dated := [c for c in times[bool(period) :] if table.level_count(c) > 1]:
         raise InputError(f"{table.name} has several periods in {dated[0]!r}. Keep the rows of one.")
-    others = [c for c in table.columns if c not in (*keys.values(), answer) and not is_period(c)]
+    others = [c for c in table.columns if c not in (*keys.values(), answer, *times)]
     return _Layout(places, others, answer)
+
+
+def _periods(table: Table, column: str, asked: pd.Series, recipe: Recipe) -> pd.Series:
+    """Each row's period, among those that the question was `asked` over."""
+    where, labels = f"{table.name}: {column!r}", pd.Series(table.labels(column))
+    if labels.isna().any():
+        raise InputError(f"{where} is blank in some rows.")
+    periods = list(asked.cat.categories[asked.cat.codes.min() : asked.cat.codes.max() + 1])
+    return labels.astype(str).map(match_periods(labels.cat.categories, periods, where, recipe))
 
 
 def _answers(prepared: Prepared) -> tuple[str, ...]:

@@ -20,6 +20,15 @@ _SETTLED = 1e-6  # a change in a share that is just above the rounding of single
 _DISAGREEMENT = 0.01  # how far tables may contradict each other, as rounded ones do
 
 
+class Lenders(NamedTuple):
+    """The two rows of a table whose shifts each cell takes, where they may not be its own."""
+
+    before: np.ndarray
+    after: np.ndarray
+    way: np.ndarray
+    """How far the cell lies from the first to the second, from 0 to 1."""
+
+
 class Known(NamedTuple):
     """A row for each place of a table, and a last one for the other cells. NaN is left free."""
 
@@ -28,6 +37,7 @@ class Known(NamedTuple):
     goal: np.ndarray
     """`[row, answer]`: shares of two or more answers, or else one mean."""
     voters: np.ndarray
+    lenders: Lenders | None = None
 
 
 def calibrated(
@@ -37,6 +47,9 @@ def calibrated(
     (cells, answers), family = is_open.shape, plain.fits[-1].model.family
     # Cells of one kind are in the same row of every table, and have the same answers open.
     coded = [(each.row_of_cell, len(each.goal)) for each in known]
+    for part in (part for each in known for part in each.lenders or ()):
+        distinct, codes = np.unique(part, return_inverse=True)
+        coded.append((codes, len(distinct)))
     kinds = cross_codes([*coded, *((each.astype(int), 2) for each in is_open.T)], cells)
     kept = plain.answers if all(np.isnan(each.voters).all() for each in known) else answers
 
@@ -78,8 +91,8 @@ def _meet(
     levels, steps = ([np.zeros((1, 1, 1))] * len(known) for _ in range(2))
     for _ in range(_MOST_ROUNDS if known else 0):
         change = 0.0
-        for at, (_, row_of_cell, goal, voters) in enumerate(known):
-            values, rows = shifted(), row_of_cell[examples]
+        for at, table in enumerate(known):
+            values, row_of_cell, goal = shifted(), table.row_of_cell, table.goal
             sums = np.zeros((len(goal), answers + 1, len(draws)))
             products = np.zeros((len(goal), answers, answers, len(draws)), np.float32)
             for run in cell_runs(len(counts), answers * len(draws)):
@@ -91,8 +104,9 @@ def _meet(
                 step, left = gaps.clip(-_LARGEST_STEP, _LARGEST_STEP), np.inf
             else:
                 step, left = _newton(aim, level, products / people[:, None], steps[at])
-            shifts += step[rows]
-            sizes *= np.nan_to_num(voters[:, None] / people[:, 0], nan=1)[rows]
+            shifts += _taken(step, table, examples)
+            growth = np.nan_to_num(table.voters[:, None] / people[:, 0], nan=1)
+            sizes *= _taken(growth, table, examples)
             change = max(change, np.abs(level - levels[at]).max() / unit)
             levels[at], steps[at] = level, step
         if min(change, left if len(known) == 1 else 1) < _SETTLED:
@@ -110,6 +124,14 @@ def _meet(
                 "another table. If they are votes, give each table a column of 'voters'."
             )
     return shifted()
+
+
+def _taken(by_row: np.ndarray, table: Known, cells: np.ndarray) -> np.ndarray:
+    """What these cells take of values `[row, ...]`."""
+    if table.lenders is None:
+        return by_row[table.row_of_cell[cells]]
+    before, after, way = (part[cells] for part in table.lenders)
+    return by_row[before] + (way * (by_row[after] - by_row[before]).T).T
 
 
 def _newton(

@@ -39,6 +39,7 @@ VIEWS = {
     "table": "Table",
     "methods": "Methods",
 }
+_EXACT = 1e-4  # a calibrated estimate varies by rounding alone
 _MOST_HEADLINES = 6
 # Without one of these the fit could succeed, and quietly be another analysis.
 _AWAITED = {  # role -> what the recipe does with it, and the step where it is opened
@@ -193,6 +194,8 @@ def _show_numbers(analysis: Analysis) -> None:
             label = text.markdown(", ".join(filter(None, words)))
             hint = "For everyone, with its 90% interval."
             interval = units.span(row["lower"], row["upper"])
+            if analysis.prepared.totals and row["sd"] < _EXACT * abs(row["estimate"]):
+                hint, interval = "For everyone. It is set by the known totals.", "known"
             show_number(label, units.write(row["estimate"]), hint, interval)
         for column in () if analysis.fit.categories else filter(overall.__contains__, DIRECT):
             hint = "From the survey alone, with no model."

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit, logit
 
 import mrp_core as mrp
 from mrp_analysis.preparation.inputs import open_inputs
@@ -25,9 +26,9 @@ def tracker():
     return rows.assign(date=dates, y=(random.random(size) < chance).astype(int))
 
 
-def run(survey, population=CELLS, areas=None, **choices):
+def run(survey, population=CELLS, areas=None, totals=None, **choices):
     recipe = mrp.Recipe.checked({"question": "y"} | choices)
-    return mrp.run_recipe(recipe, survey=survey, population=population, areas=areas)
+    return mrp.run_recipe(recipe, survey=survey, population=population, areas=areas, totals=totals)
 
 
 def by_year(tracker):
@@ -83,10 +84,55 @@ def test_area_predictors_may_change_with_the_period():
     np.testing.assert_allclose(both["estimate"], both["x"], atol=0.06)
 
 
-def test_a_known_total_is_of_one_period(tracker):
-    analysis = run(by_year(tracker), time={"column": "year"}, total=0.7)
+def by_quarter(tracker, totals=None, **choices):
+    analysis = run(tracker, totals=totals, **{"time": {"unit": "quarter"}} | choices)
+    return analysis, logit(analysis.table("date")["estimate"].to_numpy())
+
+
+def test_a_known_total_moves_the_whole_trend_and_makes_no_jump(tracker):
+    analysis, known = by_quarter(tracker, total=0.7)
     assert analysis.table([])["estimate"].item() == pytest.approx(0.7, abs=1e-4)
-    assert list(analysis.table("year")["estimate"]) == pytest.approx([0.3, 0.7], abs=0.03)
+    np.testing.assert_allclose(np.diff(known), np.diff(by_quarter(tracker)[1]), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("column", "label", "quarter"),
+    [
+        ("date", "20 May 2023", 1),
+        ("quarter", "2023 Q3", 2),
+        ("month", "2024-02", 4),
+        ("Year", 2024, 7),
+    ],
+)
+def test_a_table_of_totals_is_for_the_period_that_it_names(tracker, column, label, quarter):
+    analysis, known = by_quarter(tracker, pd.DataFrame({column: [label], "share": 0.45}))
+    assert known[quarter] == pytest.approx(logit(0.45), abs=1e-3)
+    assert logit(analysis.table([])["estimate"].item()) == pytest.approx(known[-1], abs=1e-4)
+
+
+@pytest.mark.parametrize("label", ["2023", "2025-03-01", "first"])
+def test_totals_for_no_single_period_are_refused(tracker, label):
+    with pytest.raises(InputError, match=f"'{label}', which is not one of the survey's periods"):
+        by_quarter(tracker, pd.DataFrame({"date": [label], "share": 0.45}))
+
+
+def test_periods_between_known_ones_are_shifted_in_proportion(tracker):
+    plain = by_quarter(tracker)[1]
+    totals = pd.DataFrame({"date": ["2023-04-01", "2024-04-01"]})
+    totals["share"] = expit(plain[[1, 5]] + [0.4, -0.4])
+    shifts = [0.4, 0.4, 0.2, 0, -0.2, -0.4, -0.4, -0.4]
+    np.testing.assert_allclose(by_quarter(tracker, totals)[1] - plain, shifts, atol=0.02)
+
+
+def test_votes_by_year_are_met_and_keep_their_values_under_polling_error(tracker):
+    survey = by_year(tracker).assign(y=lambda rows: rows["y"].map({1: "Red", 0: "Blue"}))
+    votes = pd.DataFrame({"state": [*"ABAB"], "year": [2023, 2023, 2024, 2024]})
+    votes = votes.assign(Red=[300, 900, 550, 2100], Blue=[700, 2100, 450, 900])
+    question = {"column": "y", "yes": ["Red"]}
+    analysis = run(survey, totals=votes, question=question, time={"column": "year"}, election={})
+    np.testing.assert_allclose(analysis.table()["estimate"], [0.3, 0.3, 0.55, 0.7], atol=1e-3)
+    np.testing.assert_allclose(analysis.table("state")["sd"], 0, atol=1e-3)
+    assert analysis.table([])["estimate"].item() == pytest.approx(2650 / 4000, abs=1e-3)
 
 
 def test_no_trend_is_assumed_for_fieldwork_other_groups_or_an_old_recipe(tracker):

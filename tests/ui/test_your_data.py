@@ -59,6 +59,7 @@ def test_known_totals_are_queried_for_another_answer_or_another_wave():
     assert page.click("Keep calibrating").analysis().table([])["estimate"].item() == pytest.approx(
         0.4, abs=1e-3
     )
+    assert page.app.metric[0].proto.delta_description == "known"
     page.go("Question").set("multiselect", "Counts as yes", ["Clinton"])
     assert not page.go("Results").app.metric
     assert page.click("Stop calibrating").analysis().recipe.total is None
