@@ -41,7 +41,7 @@ class Poll(Shown):
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
         caption = [f"Poll of {len(self.analyses)} questions, with 90% intervals."]
-        caption += [f"Not fitted: {name}. {error}" for name, error in self.failures.items()]
+        caption += not_fitted(self)
         if not all(each.prepared.has_sizes for each in self.analyses.values()):
             return caption, self.table()
         return caption, self.overview().drop(columns=["wording", "sd", "population"])
@@ -81,6 +81,10 @@ class Poll(Shown):
         """A row a draw, and a column for each row of the table. Questions are independent."""
         each = [a.draws().add_prefix(f"{name} / ") for name, a in self.analyses.items()]
         return pd.concat(each, axis=1, join="inner")
+
+
+def not_fitted(poll: Poll, word: Callable[[InputError], str] = str) -> list[str]:
+    return [f"Not fitted: {name}. {word(error)}" for name, error in poll.failures.items()]
 
 
 def first_analysis(result: Analysis | Poll) -> Analysis:

@@ -54,6 +54,7 @@ def estimate(
     population = _read_groups(last, frame, count, by, names)
     for fit in fits:
         reach.check_labels(fit, population.columns)
+    reach.check_neighbours(last, population.columns, vouched)
     reach.check_same_people(fits[0], population, vouched)
     reach.check_breakdown(
         last, population.columns, [n for n in population.groups if n not in vouched]
@@ -64,8 +65,8 @@ def estimate(
     if tables or standing is not None:
         known, is_open = read_constraints(prediction, last, population, tables, standing)
         prediction = calibrated(prediction, population, known, is_open)
-    draws = vars(poststratify(prediction, population, finite))
-    draws["respondents"] = reach.count_respondents(last, population)
+    respondents = reach.count_respondents(last, population)
+    draws = vars(poststratify(prediction, population, finite)) | {"respondents": respondents}
     if last.posterior.mean_only:  # the rest is for what is worked out from full draws
         return Estimates(**draws)
     shares, group_of_cell = last.model.family.shares, population.group_of_cell

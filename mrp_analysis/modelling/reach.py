@@ -7,11 +7,12 @@ import numpy as np
 from mrp_analysis.modelling.survey_fit import SurveyFit
 from mrp_core.errors import InputError, listed
 from mrp_core.estimates.population import PopulationCells
-from mrp_core.model.columns import Columns, determines, find_rows
+from mrp_core.model.columns import Columns, Levels, determines, find_rows
 from mrp_core.model.formula import quote
 from mrp_core.model.predictors import MOST_TEXT_LEVELS
 from mrp_core.model.priors import MANY_LEVELS
 from mrp_data.matching.level_counts import DOZENS, count_levels
+from mrp_data.meaning.misspellings import misspelling
 from mrp_data.meaning.strays import far_from_the_population, far_from_the_rest
 from mrp_data.meaning.words import is_place
 
@@ -28,6 +29,22 @@ def check_labels(fit: SurveyFit, columns: Columns) -> None:
                 f"and the population has {listed(theirs.besides(ours))}. Give both the same "
                 "labels, or leave those respondents out."
             )
+
+
+def check_neighbours(fit: SurveyFit, columns: Columns, vouched: Collection[str]) -> None:
+    """An area that the table of neighbours misspells would pass for an island."""
+    for block in fit.model.blocks:
+        if (ties := block.prior.ties) and not block.path and block.groups[0] not in vouched:
+            name, areas = block.groups[0], block.levels[block.groups[0]].levels
+            tied = Levels(name, "", [areas.values[at] for at in np.unique(ties.pairs)])
+            spare = Levels(name, "", tied.besides(columns[name].levels))
+            unknown = spare.besides(fit.cells.columns[name].levels)
+            if alike := unknown and misspelling(unknown, columns[name].levels.besides(tied)):
+                raise InputError(
+                    f"The table of neighbours has {alike[0]!r}, which the survey and population "
+                    f"lack, and no neighbour for {alike[1]!r}. Give both the same label; if they "
+                    f"are two areas, pass vouched=[{name!r}]."
+                )
 
 
 def check_breakdown(fit: SurveyFit, columns: Columns, by: Iterable[str]) -> None:

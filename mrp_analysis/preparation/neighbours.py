@@ -9,6 +9,7 @@ from mrp_data.files.table import Table
 from mrp_data.matching.levels import relabelled
 from mrp_data.matching.names import same_labels
 from mrp_data.matching.neighbours import find_neighbours
+from mrp_data.meaning.misspellings import misspelling
 
 
 def read_neighbours(
@@ -41,5 +42,11 @@ def _read_pairs(table: Table, levels: list[str], area: str) -> tuple[pd.DataFram
     if len(columns) < 2 or not all(same[column] for column in columns):
         raise InputError(f"{table.name} needs two columns of areas, such as {listed(levels, 3)}.")
     spare = {x: 0 for c in columns for x in labels[c].categories if x not in same[c]}
+    found = {level for column in columns for level in same[column].values()}
+    if alike := misspelling(spare, (level for level in levels if level not in found)):
+        raise InputError(
+            f"{table.name} has {alike[0]!r}, which the population lacks, and no neighbour for "
+            f"{alike[1]!r}. Give both the same label, or remove the rows of {alike[0]!r}."
+        )
     notes = [f"{table.name}: not in the population, so unused: {listed(spare)}."] if spare else []
     return pd.DataFrame({column: named[column] for column in columns}).dropna(), notes

@@ -4,11 +4,11 @@ import argparse
 from functools import partial
 
 import mrp_core as mrp
-from mrp_analysis.poll import poll_of_trials
+from mrp_analysis.poll import not_fitted, poll_of_trials
 from mrp_core.errors import InputError
 from mrp_ui.cli import outputs
 from mrp_ui.cli.progress import progress_bar
-from mrp_ui.cli.recipe_flags import names_in, priors_in
+from mrp_ui.cli.recipe_flags import names_in, priors_in, with_advice
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
             asked = [data.question(name).name for name in names]
             result = poll_of_trials(run_trial, asked, engine, progress)
             lines = [repr(trial.fit) for trial in result.analyses.values()]
-            lines += [f"Not fitted: {name}. {error}" for name, error in result.failures.items()]
+            lines += not_fitted(result, with_advice)
         else:
             result = run_trial(arguments.question, progress=progress)
             lines = [repr(result.fit)]

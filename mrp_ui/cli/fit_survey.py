@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mrp_analysis.analysis import Analysis
-from mrp_analysis.poll import Poll, first_analysis
+from mrp_analysis.poll import Poll, first_analysis, not_fitted
 from mrp_analysis.preparation.inputs import READY_AREAS, each_of, open_inputs
 from mrp_analysis.preparation.terms import split_terms
 from mrp_analysis.recipe import Files, Recipe
@@ -60,7 +60,7 @@ def _poll_lines(poll: Poll) -> list[str]:
     first, *others = told.values()
     shared = [line for line in first if all(line in each for each in others)]
     own = (" ".join(line for line in each if line not in shared) for each in told.values())
-    failed = [f"Not fitted: {name}. {with_advice(error)}" for name, error in poll.failures.items()]
+    failed = not_fitted(poll, with_advice)
     count = f"Fitted {len(told)} of {len(told) + len(failed)} questions."
     return [*shared, *poll.notes, *filter(None, own), count, *failed]
 

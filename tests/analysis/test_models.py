@@ -79,6 +79,19 @@ def test_an_unsampled_area_follows_its_neighbours_by_a_table_or_by_outlines():
         run(*(t.assign(state=t["state"] + "x") for t in (survey, census)), spatial=True, **choices)
 
 
+def test_a_misspelt_neighbour_stops_the_run_and_another_areas_is_only_unused():
+    census = pd.DataFrame({"ward": ["Abbey", "Castle", "Riverside", "Eyot"], "n": 10})
+    survey = census.assign(y=[10, 20, 30, 20], n=50)
+    pairs = pd.DataFrame(
+        {"from": ["Abbey", "Castle", "Abbey"], "to": ["Castle", "Riversid", "Moor"]}
+    )
+    choices = {"question": {"column": "y", "trials": "n"}, "area": "ward"}
+    with pytest.raises(InputError, match=r"has 'Riversid'.* no neighbour for 'Riverside'"):
+        run(survey, census, {"neighbours": pairs}, **choices)
+    mended = run(survey, census, {"neighbours": pairs.replace("Riversid", "Riverside")}, **choices)
+    assert any("unused: 'Moor'" in note for note in mended.prepared.notes)
+
+
 def test_states_with_no_predictor_lean_on_their_neighbours_by_default(cces):
     survey = cces.survey[["state", "liberal"]].dropna().sample(500, random_state=1)
     census = pd.DataFrame({"state": cces.areas["state"], "n": 10})

@@ -234,3 +234,16 @@ def test_a_walk_may_run_over_a_column_of_the_area_table():
     np.testing.assert_allclose(looked_up.means, joined.means, atol=0.005)
     with pytest.raises(InputError, match="no column 'density'"):
         mrp.fit("y ~ walk(density)", survey)
+
+
+@pytest.mark.parametrize("asked", [["Ohio", "Iowa", "Utah"], ["Iowa", "Utah"]])
+def test_a_misspelt_neighbour_does_not_pass_for_an_island(asked):
+    survey = pd.DataFrame({"state": asked * 20, "y": [0] * 10 * len(asked) + [1] * 10 * len(asked)})
+    population = pd.DataFrame({"state": ["Ohio", "Iowa", "Utah", "Hawaii"], "n": 1})
+    pairs = pd.DataFrame([("Ohoi", "Iowa"), ("Iowa", "Utah"), ("Utah", "Nevada")])
+    fit = mrp.fit("y ~ spatial(state)", survey, neighbours=pairs)
+    with pytest.raises(InputError, match=r"has 'Ohoi'.* no neighbour for 'Ohio'"):
+        fit.poststratify(population, by="state")
+    assert len(fit.poststratify(population, by="state", vouched=["state"]).table()) == 4
+    fit = mrp.fit("y ~ spatial(state)", survey, neighbours=pairs.replace("Ohoi", "Ohio"))
+    assert len(fit.poststratify(population, by="state").table()) == 4
