@@ -10,7 +10,8 @@ import pandas as pd
 
 from mrp_analysis.analysis import Analysis, analyse, with_trend_kept
 from mrp_analysis.breakdown import with_breakdown
-from mrp_analysis.large_survey import find_roles, survey_dataset
+from mrp_analysis.large_survey import RESERVED, find_roles, survey_dataset
+from mrp_analysis.poll import Poll, first_analysis
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.neighbours import read_neighbours
 from mrp_analysis.preparation.question import outcome, settle
@@ -24,6 +25,7 @@ from mrp_analysis.preparation.terms import (
 from mrp_analysis.preparation.time import is_time
 from mrp_analysis.preparation.variables import column_for
 from mrp_analysis.recipe import Question, Recipe
+from mrp_analysis.running import run_inputs
 from mrp_core.errors import InputError
 from mrp_core.model.description import Progress
 from mrp_core.model.formula import quote
@@ -36,11 +38,13 @@ from mrp_data.matching.counts import choice_for
 AS_PREPARED = "prepared"  # the variant that is the recipe's own model
 # With fewer respondents than this, an area's mean answer is too noisy to serve as its truth.
 SMALLEST_POPULATION = 5000
-_CHOICES = {"engine", "priors", "prior_width"}  # the options of a run that a recipe holds
 
 
 class Upload:
-    """Files, a recipe and its `analysis`. A variant's `state` is their area, whatever its name."""
+    """Files, a recipe and its `result`. A variant's `state` is their area, whatever its name.
+
+    `analysis` is that of the question that comes `first`.
+    """
 
     survey_is_population = has_past_vote = False
 
@@ -48,10 +52,16 @@ class Upload:
         self,
         inputs: Inputs,
         recipe: Recipe,
-        progress: Progress | None = None,
-        analysis: Analysis | None = None,
+        result: Analysis | Poll | None = None,
+        first: Analysis | None = None,
     ) -> None:
-        self.inputs, self.analysis = inputs, analysis or analyse(inputs, recipe, progress)
+        self.inputs, self.result = inputs, result or run_inputs(inputs, recipe)
+        self.analysis = first or first_analysis(self.result)
+        self.analyses = {str(self.analysis.recipe.question.column): self.analysis}
+        if isinstance(self.result, Poll):
+            self.analyses |= self.result.analyses
+        else:
+            recipe = recipe.changed(question=self.analysis.recipe.question)
         self.recipe = with_trend_kept(recipe, self.analysis.period)
         self.period = self.analysis.period and self._written_period()
         self._survey, self._people = cast(Table, inputs.survey), inputs.read_population(recipe)
@@ -83,22 +93,28 @@ class Upload:
         return f"{unit}({quote(name)})" if unit else quote(name)
 
     @cached_property
-    def questions(self) -> dict[str, SurveyQuestion]:
-        """The recipe's question, then every other column of answers that no model uses."""
-        survey, first = self._survey, self.analysis.recipe.question
+    def _asked(self) -> dict[str, Question]:
+        """The recipe's questions as they were fitted, then the other columns of answers."""
+        survey, result = self._survey, self.result
+        asked = {name: each.recipe.question for name, each in self.analyses.items()}
+        if self.analysis.recipe.question.trials:
+            return asked
+        tried = {*asked, *(result.failures if isinstance(result, Poll) else ())}
         others = question_columns(survey, self._people.variables, self.analysis.recipe)
-        others = [] if first.trials else others
-        titles = {name: survey.codebook(name).question or name for name in survey.columns}
-        asked = {str(first.column): first}
-        for name in others:
+        for name in (name for name in others if name not in tried):
             answers = few_answers(survey, name)
             is_scale = len(answers) > 2 and all(map(as_band, answers))
             question = Question(column=name, family="ordered" if is_scale else None)
             with suppress(InputError):  # it needs choices, which only Your data can ask for
-                asked.setdefault(name, settle(survey, question))
+                asked[name] = settle(survey, question)
+        return asked
+
+    @cached_property
+    def questions(self) -> dict[str, SurveyQuestion]:
+        titles = {name: self._survey.codebook(name).question or name for name in self._asked}
         return {
             name: SurveyQuestion(name, titles[name], "Questions", question.family or "binary")
-            for name, question in asked.items()
+            for name, question in self._asked.items()
         }
 
     def question(self, name: str) -> SurveyQuestion:
@@ -112,23 +128,30 @@ class Upload:
         progress: Progress | None = None,
         **options: Any,
     ) -> Analysis:
-        """The recipe with another question, variant, `by`, `family` or `engine`."""
-        inputs, recipe, asked = self.inputs, self.recipe, self.analysis.recipe.question
-        is_as_prepared = (question, variant, by) == (asked.column, AS_PREPARED, None)
-        options = {"engine": "fast"} | options
-        if is_as_prepared and options == {"engine": recipe.engine}:
-            return self.analysis
-        if question != asked.column:
-            inputs = inputs.of_question(question, self.analysis.recipe)
-            first, asked = asked, Question(column=question)
-            recipe = recipe.changed(question=first).alone(asked)
-        asked = asked.changed(family=options.get("family") or self.question(question).family)
+        """The recipe with another question, variant, `by`, `family` or `engine`.
+
+        `priors` and `prior_width` go on top of the recipe's. Its priors are in the units of its own
+        questions, so no other takes them.
+        """
+        own, options = self.analyses.get(question), {"engine": "fast"} | options
+        if (
+            own
+            and (variant, by) == (AS_PREPARED, None)
+            and options == {"engine": own.recipe.engine}
+        ):
+            return own
+        asked = own.recipe.question if own else self._asked[question]
+        recipe = self.recipe.alone(asked.changed(family=options.get("family") or asked.family))
         by = recipe.by if by is None else tuple(by)
-        chosen = {name: options[name] for name in options.keys() & _CHOICES}
-        recipe = recipe.changed(question=asked, by=by, **chosen)
+        recipe = recipe.changed(
+            by=by,
+            engine=options["engine"],
+            priors=(recipe.priors if own else {}) | options.get("priors", {}),
+            prior_width=recipe.prior_width * options.get("prior_width", 1),
+        )
         if variant != AS_PREPARED:
             recipe = recipe.changed(formula=self.formula(question, variant, by or ()))
-        analysis = analyse(inputs, recipe, progress)
+        analysis = analyse(self.inputs.of_question(question, self.recipe), recipe, progress)
         analysis.refit = partial(self.run, question, variant, **options)
         analysis.can_add_terms |= variant != AS_PREPARED
         return analysis
@@ -142,9 +165,12 @@ class Upload:
                 f"To stand in for its population, a survey needs {SMALLEST_POPULATION:,} rows, one "
                 f"for each respondent. {self.name} has {survey.rows:,}."
             )
-        shares = (name for name, asked in self.questions.items() if asked.kind.are_shares)
-        rows = {q: survey.labels(q).set_categories(few_answers(survey, q)) for q in shares}
-        rows[str(recipe.question.column)] = outcome(survey, recipe.question).array
+        rows, titles = {}, {}
+        for name, question in self._asked.items():
+            # A question that is named as a role is would be taken for a cell variable.
+            key = f"{name} (question)" if name in RESERVED or find_roles([name], {}) else name
+            if question.are_shares:
+                rows[key], titles[key] = outcome(survey, question).array, self.question(name).title
         areas = {name: people.numbers(name) for name in self.predictors}
         for role, name in self._roles.items():
             if role in ("state", "region"):
@@ -154,21 +180,26 @@ class Upload:
                 choice = choice_for(name, recipe.matches)
                 rows[role] = people.match(survey, column, name, choice).matched()
         frame, area_table = pd.DataFrame(rows), pd.DataFrame(areas).drop_duplicates("state")
-        frame.attrs["questions"] = {name: asked.title for name, asked in self.questions.items()}
+        frame.attrs["questions"] = titles
         return replace(survey_dataset(frame, areas=area_table, name=self.name), is_private=True)
+
+    @property
+    def roleless(self) -> list[str]:
+        """The cell variables that no variant names, and that `as_population` therefore lacks."""
+        return [name for name in self.cell_variables if name not in self._roles.values()]
 
     def formula(self, question: str, variant: str, by: Sequence[str] = ()) -> str:
         """A variant in the population's own names. Its demographics include any with no role.
 
         A variant may also be a whole formula.
         """
-        written = str(self.analysis.recipe.formula) if variant == AS_PREPARED else variant
+        prepared = self.analyses.get(question, self.analysis).recipe.formula
+        written = str(prepared) if variant == AS_PREPARED else variant
         if "~" in written:
             return join_terms(question, split_terms(written))
         terms = variant_terms(variant, self, self._roles)
         if not {"race_only", "no_demographics"} & set(split_variant(variant)):
-            roleless = [name for name in self.cell_variables if name not in self._roles.values()]
-            terms += [f"(1|{quote(name)})" for name in roleless]
+            terms += [f"(1|{quote(name)})" for name in self.roleless]
         formula = join_terms(question, terms)
         wanted = [name for name in self.cell_variables if name in by]
         return with_breakdown(formula, wanted, self.analysis.prepared.population)

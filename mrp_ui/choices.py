@@ -41,22 +41,16 @@ class Choices:
 
     @property
     def title(self) -> str:
-        if (
-            isinstance(data := self.data, Upload)
-            and self.question == data.analysis.fit.formula.response
-        ):
-            return summary.title(data.analysis)  # it says which answers count as yes
+        if isinstance(data := self.data, Upload) and self.question in data.analyses:
+            return summary.title(data.analyses[self.question])  # it says which answers count as yes
         return data.question(self.question).title
 
     @property
     def options(self) -> dict:
         """The keywords that are not at their defaults."""
         options: dict = {"poll": self.poll, "family": self.family, "engine": self.engine}
-        priors, width = dict(self.priors), self.prior_width
-        if isinstance(self.data, Upload):  # on top of the recipe's own
-            priors, width = self.data.recipe.priors | priors, self.data.recipe.prior_width * width
-        options |= {"priors": priors} if self.priors else {}
-        options |= {"prior_width": width} if self.prior_width != 1 else {}
+        options |= {"priors": dict(self.priors)} if self.priors else {}
+        options |= {"prior_width": self.prior_width} if self.prior_width != 1 else {}
         return {name: value for name, value in options.items() if value not in (None, "fast")}
 
     def run(self, on_cancel: Callable[[], Any] | None = None) -> Analysis:

@@ -11,6 +11,7 @@ import mrp_core as mrp
 from mrp_analysis.recipe import Recipe
 from mrp_analysis.study.design import supported_variants
 from mrp_analysis.upload import AS_PREPARED, Upload
+from mrp_core.errors import listed
 from mrp_core.families import FAMILIES, FamilyName
 from mrp_core.fitting import Engine
 from mrp_core.model.description import Progress
@@ -43,8 +44,12 @@ def offer_upload(upload: Upload | None) -> None:
 
 def choose_dataset() -> Dataset:
     """A survey that is large enough to stand in for its population."""
-    data = choose_data()
-    return data.as_population if isinstance(data, Upload) else data
+    if not isinstance(data := choose_data(), Upload):
+        return data
+    if data.roleless:
+        words = f"The variants on this page have no term for {listed(data.roleless)}."
+        st.sidebar.caption(text.markdown(words))
+    return data.as_population
 
 
 def choose_data(*, over_time: bool = False) -> Dataset | Upload:
@@ -153,7 +158,8 @@ def choose_size(
     """A sample size for each period, or None for every respondent."""
     sizes = {str(size): f"{size:,}" for size in SIZES if size < available} | {"all": "All"}
     label = f"Sample size, each {period}" if period else "Sample size"
-    size = url.choose(widget, label, name, sizes, "1000")
+    usual = max((size for size in SIZES if size <= 1000 and size < available), default="all")
+    size = url.choose(widget, label, name, sizes, str(usual))
     return None if size == "all" else int(size)
 
 

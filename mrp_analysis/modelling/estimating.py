@@ -66,7 +66,7 @@ def estimate(
         known, is_open = read_constraints(prediction, last, population, tables, standing)
         prediction = calibrated(prediction, population, known, is_open)
     respondents = reach.count_respondents(last, population)
-    draws = vars(poststratify(prediction, population, finite)) | {"respondents": respondents}
+    draws: Any = vars(poststratify(prediction, population, finite)) | {"respondents": respondents}
     if last.posterior.mean_only:  # the rest is for what is worked out from full draws
         return Estimates(**draws)
     shares, group_of_cell = last.model.family.shares, population.group_of_cell

@@ -132,5 +132,5 @@ def _data_code(data: Dataset) -> str:
 from mrp_analysis.preparation.inputs import open_inputs
 from mrp_analysis.upload import Upload
 
-recipe = {recipe_code(st.session_state[UPLOAD].analysis.recipe)}
+recipe = {recipe_code(st.session_state[UPLOAD].result.recipe)}
 data = Upload(open_inputs(recipe.files, Path()), recipe).as_population"""

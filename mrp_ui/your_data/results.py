@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mrp_analysis.analysis import Analysis
-from mrp_analysis.poll import Poll, first_analysis
+from mrp_analysis.poll import Poll
 from mrp_analysis.recipe import Files
 from mrp_analysis.upload import Upload
 from mrp_core.errors import InputError, listed
@@ -67,7 +67,7 @@ def show(draft: Draft) -> None:
     with reproduced(f"{name} = mrp.run_recipe({recipe_code(result.recipe)})"):
         with above:
             analysis = _choose_question(draft, result) if isinstance(result, Poll) else result
-        _offer(draft, analysis or first_analysis(result))
+        _offer(draft, result, analysis)
         heading.subheader(
             text.markdown(summary.title(analysis or result)), anchor=False, width="stretch"
         )
@@ -97,14 +97,10 @@ def _require_files(draft: Draft) -> None:
             raise InputError(f"The recipe {verb} {', '.join(lacking)}: open it under {step}.")
 
 
-def _offer(draft: Draft, analysis: Analysis) -> None:
-    """Put the question on screen in the other pages' menu of data sets."""
-    inputs, recipe, question = draft.inputs, draft.recipe_in_force(), analysis.recipe.question
-    if recipe.questions:
-        inputs, recipe = inputs.of_question(str(question.column), recipe), recipe.alone(question)
-    controls.offer_upload(
-        draft.latest("upload", analysis, lambda: Upload(inputs, recipe, analysis=analysis))
-    )
+def _offer(draft: Draft, result: Analysis | Poll, shown: Analysis | None) -> None:
+    """Put the survey in the other pages' menu of data sets, with the question on screen first."""
+    make = partial(Upload, draft.inputs, draft.recipe_in_force(), result, shown)
+    controls.offer_upload(draft.latest("upload", (result, shown), make))
 
 
 def _choose_question(draft: Draft, poll: Poll) -> Analysis | None:

@@ -203,3 +203,53 @@ def test_built_in_data_has_a_report_and_a_workbook_with_added_up_answers(cces, t
         io.BytesIO(result_bytes(trial, ".xlsx", answers)), "Answers added up", engine="calamine"
     )
     np.testing.assert_allclose(sheet["estimate"], trial.estimates.combine(answers).draws.mean())
+
+
+@pytest.fixture
+def several(tmp_path, monkeypatch):
+    """Questions that each need choices, of which the page shows only an overview."""
+    random = np.random.default_rng(4)
+    cells = pd.DataFrame({"ward": [*"ABCD"], "urban": [0.1, 0.3, 0.6, 0.9], "n": 1000})
+    poll = cells[["ward"]].sample(6000, replace=True, random_state=1)
+    poll["cycles"], poll["walks"] = random.integers(0, 2, (2, 6000))
+    poll["buses"] = random.choice(["Good", "Bad", "Never uses them"], 6000, p=[0.6, 0.2, 0.2])
+    poll["mood"] = random.choice([1, 2, 3, 4, 9], 6000)
+    poll["party"] = random.choice(["Red", "Blue", None], 6000, p=[0.06, 0.04, 0.9])
+    files = {"survey": tmp_path / "poll.csv", "population": tmp_path / "census.csv"}
+    poll.to_csv(files["survey"], index=False)
+    cells.to_csv(files["population"], index=False)
+    monkeypatch.chdir(tmp_path)
+    asked = [
+        "cycles",
+        {"column": "buses", "yes": ["Good"], "leave_out": ["Never uses them"]},
+        {"column": "mood", "family": "ordered", "leave_out": ["9"]},
+    ]
+    recipe = mrp.Recipe(questions=asked, priors={"urban": (0, 0.5)})
+    return prepared(recipe, **files), mrp.run_recipe(recipe, **files)
+
+
+def test_every_question_of_a_poll_keeps_its_choices_on_the_other_pages(several):
+    app, library = several
+    app = view(open_page("explore", app, dataset="upload"), "view", "table")
+    for name in ("buses", "mood"):
+        *_, shown = choose(app, question=name).saved.values()
+        pd.testing.assert_frame_equal(shown, library[name].table())
+    upload = app.session_state["upload"]
+    for variant in ("prepared", "baseline+urban"):
+        overall = upload.run("buses", variant, by=[]).table()
+        assert overall["estimate"].item() == pytest.approx(0.75, abs=0.02)
+    assert upload.as_population.survey["buses"].mean() == pytest.approx(0.75, abs=0.02)
+
+
+def test_a_recipes_priors_stay_with_its_own_questions(several):
+    upload, more = several[0].session_state["upload"], {"sd(ward)": 0.3}
+    assert upload.run("buses", priors=more).recipe.priors == {"urban": (0, 0.5)} | more
+    assert upload.run("walks", priors=more).recipe.priors == more
+
+
+def test_a_question_named_party_is_scored_on_the_largest_sample_that_it_can_give(several):
+    app = view(open_page("accuracy", several[0], dataset="upload"), "accuracy_view", "table")
+    (table,) = app.saved.values()
+    assert set(table["question"]) == {"cycles", "buses", "walks", "party"}
+    assert app.select_slider(key="url-size").value == "500"
+    assert_its_python_gives_what_it_shows(app)
