@@ -15,7 +15,7 @@ from mrp_analysis.preparation.questions import question_columns, with_defaults
 from mrp_analysis.preparation.terms import split_terms
 from mrp_analysis.recipe import Question, Recipe
 from mrp_analysis.summary import Shown
-from mrp_core.errors import InputError, listed
+from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.estimates.population import By
 from mrp_core.model.description import Progress
 from mrp_core.parallel import CORES
@@ -67,7 +67,10 @@ class Poll(Shown):
         return table[list(dict.fromkeys([*first, *table]))].reset_index(drop=True)
 
     def overview(self, level: float = 0.9) -> pd.DataFrame:
-        """The whole population: a row for each question's yes, its mean, or each of its answers."""
+        """The whole population: a row for each question's yes, its mean, or each of its answers.
+
+        With a trend, a row is for the `period` that it names.
+        """
         table = self.table([], level)
         asked = [self.analyses[name] for name in table["question"]]
         answers = pd.Series([each.recipe.question.measure for each in asked])
@@ -75,6 +78,8 @@ class Poll(Shown):
         table.insert(
             2, "answer", table.pop("category").fillna(answers) if "category" in table else answers
         )
+        if any(each.period for each in asked):
+            table.insert(3, "period", [each.at for each in asked])
         return table
 
     def draws(self) -> pd.DataFrame:
@@ -114,6 +119,7 @@ def analyse_poll(inputs: Inputs, recipe: Recipe, progress: Progress | None = Non
         survey.load(asked)
     if not asked:
         raise InputError(f"{survey.name} has no column of answers, besides the population's.")
+    _check_shared(inputs, recipe, asked)
 
     shared: dict = {}
     reading = Lock()
@@ -129,6 +135,24 @@ def analyse_poll(inputs: Inputs, recipe: Recipe, progress: Progress | None = Non
     analyses, failures = _run_each(run, asked, recipe.engine, progress)
     saved = _settled(recipe, asked, analyses).changed(files=inputs.names())
     return Poll(analyses, failures, saved, notes)
+
+
+def _check_shared(inputs: Inputs, recipe: Recipe, names: Collection[str]) -> None:
+    """Stop at a choice that no question would take."""
+    if recipe.question.column:
+        return
+    for_one = {
+        "Known totals are": recipe.total is not None or inputs.totals,
+        "Turnout is": recipe.chain,
+        "Seats and candidates are": recipe.election or inputs.standing,
+    }
+    for choice in filter(for_one.__getitem__, for_one):
+        raise InputError(f"{choice} for one question: say which.", Remedy("question"))
+    survey, yes = cast(Table, inputs.survey), recipe.question.yes
+    if yes and not any(
+        with_defaults(survey, Question(column=n), recipe.question).yes for n in names
+    ):
+        raise InputError(f"None of the questions has the answer {listed(yes)}.", Remedy("yes"))
 
 
 def poll_of_trials(

@@ -183,7 +183,7 @@ class Recipe(RecipeSection):
             return self.changed(time=self.time.changed(day_first=remedy.choice == "day_first"))
         if remedy.choice == "no_trend":
             return self.changed(time=self.time.changed(use=False))
-        if remedy.choice in ("leave_out", "keep"):
+        if remedy.choice in ("leave_out", "keep", "no"):
             answers = (*getattr(self.question, remedy.choice), remedy.value)
             return self.changed(question=self.question.changed(**{remedy.choice: answers}))
         name = find_name(remedy.variable, self.matches) or remedy.variable

@@ -1,5 +1,6 @@
 """Stopping where the sample and the population cannot be the same people."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
@@ -8,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from mrp_analysis.preparation.sample import respondents
-from mrp_analysis.preparation.variables import Variable
+from mrp_analysis.preparation.time import is_time
+from mrp_analysis.preparation.variables import Variable, column_for
+from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.model.columns import Levels, read_column
 from mrp_core.model.formula import quote
@@ -16,16 +19,22 @@ from mrp_data.files.labels import as_band, natural_order, tidy
 from mrp_data.files.table import Table
 from mrp_data.matching.bands import named_levels, span_of
 from mrp_data.matching.choices import Match
-from mrp_data.matching.counts import choice_for
+from mrp_data.matching.counts import choice_for, has_only
 from mrp_data.matching.level_counts import DOZENS, LevelCounts, Rows, count_levels
 from mrp_data.matching.levels import relabelled
 from mrp_data.matching.margins import COUNT
 from mrp_data.matching.names import find_column, other_name
 from mrp_data.matching.places import describes_people
 from mrp_data.matching.population import Population
+from mrp_data.matching.suggestions import unnamed_column
 from mrp_data.meaning.periods import order_of
 from mrp_data.meaning.strays import far_from_the_population, far_from_the_rest
 from mrp_data.meaning.words import is_period, is_place
+
+_DATED = re.compile(r"^(\D{0,12}|\d\d?\W\w+\W)(19|20)\d\d(\W\d\d?){0,2}$")
+_COHORT = re.compile(r"(?i)birth|born|cohort|yob|geburt|naissance")
+_EDITIONS = {"unit", "units", "uom", "of", "measure", "variant", "scenario", "projection", "series"}
+_EDITIONS |= {"statistic", "statistics", "indicator", "source", "vintage", "census", "edition"}
 
 
 def check_order(variable: Variable, levels: list[str], population: Population) -> None:
@@ -70,13 +79,15 @@ def check_same_people(
             _check_populated(each, counts)
 
 
-def check_periods(
+def check_repeats(
     population: Population, matches: Mapping[str, Match], used: Collection[str]
 ) -> None:
-    """The counts of several years are the same people over again."""
-    for name in filter(is_period, population.table.columns):
+    """The counts of several years, units or projections are the same people over again."""
+    splitting = population.cell_variables()
+    for name in population.table.columns:
         if (
             name not in used
+            and (is_period(name) or (name in splitting and _repeats_people(name, population)))
             and choice_for(name, matches).use
             and not population.follows(name, population.area)
         ):
@@ -90,6 +101,37 @@ def check_periods(
                 Remedy("drop", name, label),
                 Remedy("use", name),
             )
+
+
+def _repeats_people(name: str, population: Population) -> bool:
+    if name == population.area or is_place(name) or _COHORT.search(name):
+        return False
+    are_years = all(_DATED.search(level) for level in population.levels(name))
+    return are_years or is_time(name) or has_only(name, _EDITIONS)
+
+
+def check_unused(survey: Table, population: Population, recipe: Recipe, asked: str) -> list[str]:
+    """Notes on the population's variables that the default model found no column for.
+
+    It stops if the survey seems to hold one under another name.
+    """
+    names = [name for name in population.cell_variables() if choice_for(name, recipe.matches).use]
+    columns = {name: column_for(name, survey, recipe) for name in names}
+    lacking = [
+        name for name in names if not (columns[name] or name == population.area or is_time(name))
+    ]
+    for name in lacking:
+        if likely := unnamed_column(
+            survey, name, population.levels(name), [asked, *columns.values()]
+        ):
+            raise InputError(
+                f"{survey.name} has no column for the population's {name!r}, but {likely!r} looks "
+                "like it. Match them, or go without that variable.",
+                Remedy("column", name, value=likely),
+                Remedy("use", name),
+            )
+    note = f"The survey has no column for {listed(lacking, 12)}, so nothing adjusts for that."
+    return [note] if lacking else []
 
 
 def check_ages(

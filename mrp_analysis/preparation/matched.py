@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_analysis.preparation.cells import build_cells, share_values
-from mrp_analysis.preparation.checks import check_ages, check_order, check_periods
+from mrp_analysis.preparation.checks import check_ages, check_order, check_repeats
 from mrp_analysis.preparation.sample import Sample
 from mrp_analysis.preparation.time import Timeline, read_timeline
 from mrp_analysis.preparation.variables import Variable, find_variables
@@ -79,7 +79,7 @@ class Matched:
                 areas = self._with_dated(areas, name, time)
         used = [each.source for each in self.variables]
         check_ages(survey, population, recipe.matches, used)
-        check_periods(population, recipe.matches, used)
+        check_repeats(population, recipe.matches, used)
         return rows, cells, counts, areas
 
     def _with_dated(self, areas: pd.DataFrame | None, name: str, time: Timeline) -> pd.DataFrame:

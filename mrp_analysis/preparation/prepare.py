@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from mrp_analysis.preparation.checks import check_same_people
+from mrp_analysis.preparation.checks import check_same_people, check_unused
 from mrp_analysis.preparation.matched import Matched
 from mrp_analysis.preparation.sample import WEIGHT, Sample, respondents
 from mrp_analysis.preparation.terms import choose_formula, split_terms
@@ -102,6 +102,8 @@ def prepare(
     if period in cells:  # a question is followed only while it was asked
         cells = cells[cells[period].between(kept[period].min(), kept[period].max())]
     check_same_people(variables, cells, kept, area)
+    if not split_terms(recipe.formula or ""):
+        sample.notes += check_unused(survey, population, recipe, formula.response)
 
     groups = [each.name for each in variables if not each.is_number and each.name != period]
     matches = _settled_matches(recipe, variables, period)

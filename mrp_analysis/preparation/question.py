@@ -14,6 +14,8 @@ from mrp_data.files.table import Table
 from mrp_data.meaning.missing_codes import missing_codes
 from mrp_data.meaning.words import yes_answers
 
+BLANK = "(blank)"  # names the rows with no value, where a question gives them a role
+
 
 def stray_codes(survey: Table, column: str, answers: Sequence[str]) -> list[str]:
     """The answers whose codes, such as 99, lie apart from the rest and may mean no answer."""
@@ -44,7 +46,7 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
     if len(set(map(label_key, named))) < len(named):
         raise InputError(f"{where}: an answer is given two roles among {listed(named, 8)}.")
     is_complete = bool(question.order or (question.yes and question.no))
-    if not is_complete and (absent := besides(named, labels.categories)):
+    if not is_complete and (absent := besides(named, [*labels.categories, BLANK])):
         answers = listed(labels.categories, 8)
         message = f"{where} has no answer {listed(absent)}; it has {answers}."
         raise InputError(message, Remedy("yes" if question.yes else "leave_out"))
@@ -60,10 +62,13 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
             Remedy("leave_out", value=new[0]),
         )
     question = question.changed(column=column, leave_out=leave_out)
+    if len(kept) == 1 and given.isna().any() and BLANK not in named:
+        _check_tick_box(survey, question, kept[0], where)
     question = _with_roles(survey, question, kept, where)
     strays = besides(stray_codes(survey, column, kept), named)
     if not question.is_ordered:  # a labelled code, such as 97 for Other, explains itself
-        strays = tuple(answer for answer in strays if answer in question.no and as_band(answer))
+        is_worded = sum(as_band(answer) is None for answer in kept) > len(kept) / 2
+        strays = tuple(x for x in strays if as_band(x) and (is_worded or x in question.no))
     if strays:
         raise InputError(
             f"{where} has {listed(strays)}, which may be a code for no answer. Leave it out, or "
@@ -72,6 +77,17 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
             Remedy("order" if question.order else "no"),
         )
     return question
+
+
+def _check_tick_box(survey: Table, question: Question, answer: str, where: str) -> None:
+    """Exports leave a box that was not ticked blank. Without those rows, everyone says yes."""
+    if not question.no and yes_answers([answer], survey.codes(str(question.column))) != []:
+        raise InputError(
+            f"{where} has only {answer!r} and blanks, as a box to tick has. Say whether a blank "
+            "is no, or is left out.",
+            Remedy("no", value=BLANK),
+            Remedy("leave_out", value=BLANK),
+        )
 
 
 def _by_label(question: Question, codes: Mapping[str, str], labels: Iterable[str]) -> Question:
@@ -123,9 +139,7 @@ def outcome(survey: Table, question: Question) -> pd.Series:
     keys = [label_key(label) for label in labels.categories]
     if not question.has_categories:
         value = {label_key(a): 1.0 for a in question.yes} | {label_key(a): 0.0 for a in question.no}
-        return pd.Series(
-            np.array([*(value.get(key, np.nan) for key in keys), np.nan])[labels.codes]
-        )
+        return pd.Series(np.array([value.get(key, np.nan) for key in (*keys, BLANK)])[labels.codes])
     places = pd.Index(map(label_key, question.order)).get_indexer(keys)
     codes = np.append(places, -1)[labels.codes]
     return pd.Series(pd.Categorical.from_codes(codes, question.order, question.is_ordered))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mrp_analysis.preparation.amounts import is_continuous
-from mrp_analysis.preparation.question import besides
+from mrp_analysis.preparation.question import BLANK, besides
 from mrp_analysis.preparation.terms import split_terms, term_columns
 from mrp_analysis.preparation.time import is_time
 from mrp_analysis.preparation.variables import column_for
@@ -83,13 +83,15 @@ def with_defaults(survey: Table, question: Question, shared: Question) -> Questi
         return question.changed(leave_out=shared.leave_out, keep=shared.keep, trials=shared.trials)
     codes = survey.codes(column)
     held = [*survey.labels(column).categories, *codes.values()]
+    if len(_answers(survey, column)) == 1:  # a box to tick
+        held.append(BLANK)
 
     def among(answers: tuple[str, ...]) -> tuple[str, ...]:
         return besides(answers, besides(answers, held))
 
     question = question.changed(leave_out=among(shared.leave_out))
     kept = besides(_answers(survey, column), shared.leave_out)
-    if among(shared.yes):
+    if among(shared.yes) or BLANK in among(shared.no):
         return question.changed(yes=among(shared.yes), no=among(shared.no))
     if shared.order and not besides(kept, shared.order):
         return question.changed(order=shared.order, family=shared.family)

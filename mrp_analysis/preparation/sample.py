@@ -17,10 +17,13 @@ from mrp_data.matching.bands import ages_from_births
 from mrp_data.matching.levels import Matching, unmatched_error
 from mrp_data.matching.names import is_name_for
 from mrp_data.matching.population import Population
+from mrp_data.meaning.missing_codes import is_missing_code
+from mrp_data.meaning.strays import far_from_the_rest
 
 # The prepared tables' own columns, named so that they meet none of the user's.
 TRIALS, WEIGHT = "(trials)", "(weight)"
 LINKS = ("(voted)", "(major party)")
+_LEAST_CODE = 90  # weights are often capped at 7, 8 or 9
 
 
 def respondents(survey: pd.DataFrame) -> np.ndarray:
@@ -153,6 +156,7 @@ class Sample:
         if (weights[self.kept] < 0).any():
             lowest = np.nanmin(weights[self.kept])
             raise InputError(f"{self.survey.name}: {column!r} has a negative weight, {lowest:g}.")
+        _check_codes(weights[self.kept & (weights > 0)], f"{self.survey.name}: {column!r}")
         if in_model:
             self.drop(np.isnan(weights), f"{column} is blank")
             self.drop(weights == 0, f"{column} is zero")
@@ -164,3 +168,14 @@ class Sample:
         if not self.kept.any():
             reasons = "; ".join(f"{why} ({rows:,})" for why, rows in self.left_out.most_common(3))
             raise InputError(f"Every row of {self.survey.name} is left out: {reasons}.")
+
+
+def _check_codes(weights: np.ndarray, where: str) -> None:
+    """A few weights of 9999 would outweigh everyone else."""
+    most = weights.max(initial=0)
+    if most > _LEAST_CODE and is_missing_code(most) and most in far_from_the_rest(weights):
+        raise InputError(
+            f"{where} is {most:g} in {(weights == most).sum():,} of its rows, and otherwise at "
+            f"most {weights[weights < most].max():.3g}. If that is a code for no weight, make it "
+            "blank; if it is real, rescale the weights."
+        )

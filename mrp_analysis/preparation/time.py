@@ -25,7 +25,8 @@ from mrp_data.meaning.strays import far_from_the_rest
 from mrp_data.meaning.words import is_period
 
 _DATE = re.compile(
-    r"(?i)^(?!.*(birth|born|candidate|mandate|validate)).*(dat(e|um)|fecha|timestamp|(start|end)_?time)"
+    r"(?i)^(?!.*(birth|born|regist|join|sign.?up|candidate|mandate|validate))"
+    r".*(dat(e|um)|fecha|timestamp|(start|end)_?time)"
 )
 _WAVE = re.compile(r"(?i)(.*(year|jahr|année|año))|.*(quarter|month|week|period|wave|round)")
 _CYCLES = {"quarter": 4, "month": 12, "week": 52}

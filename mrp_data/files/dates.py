@@ -1,6 +1,7 @@
 """Dates as people save them. An order of day and month that no date settles is never guessed."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -20,6 +21,8 @@ _SPREADSHEET_DAYS, _SPREADSHEET_START = range(20_000, 70_000), date(1899, 12, 30
 
 def read_dates(where: str, texts: list[str], day_first: bool | None) -> list[date] | None:
     """Each text as a date, or as the first day of its week, month or quarter; None if few are."""
+    if are_seasons(texts):
+        return None
     both = {order: [_as_date(label_key(text), order) for text in texts] for order in (True, False)}
     if all(dates.count(None) >= len(texts) / 2 for dates in both.values()):
         return None
@@ -37,6 +40,12 @@ def read_dates(where: str, texts: list[str], day_first: bool | None) -> list[dat
             Remedy("month_first"),
         )
     return list(filter(None, best))
+
+
+def are_seasons(texts: Sequence[str]) -> bool:
+    """Whether they are fiscal or school years, as 2009-10 and 2010-11 are, and not months."""
+    found = (re.fullmatch(r"\d\d(\d\d)[-–/](\d\d)", text) for text in texts)
+    return len(texts) > 1 and all(x and (int(x[1]) + 1) % 100 == int(x[2]) for x in found)
 
 
 @lru_cache(maxsize=2**14)

@@ -13,12 +13,14 @@ from mrp_data.files.table import Table
 from mrp_data.matching.bands import named_levels
 from mrp_data.matching.choices import Match
 from mrp_data.matching.names import find_variable, same_labels
-from mrp_data.matching.subtotals import subtotal_rows
+from mrp_data.matching.subtotals import ROUNDING, subtotal_rows
 
 ONE_EACH = "1"  # in place of a column of counts, for a list of a population's members
 PEOPLE_WORDS = {"population", "pop", "people", "persons", "adults"}
 PEOPLE_WORDS |= {"n", "count", "freq", "total", "obs", "value"}
 SHARE_WORDS = {"share", "percent", "percentage", "pct", "proportion", "prop", "%"}
+_WEIGHTED = re.compile(r"(?i)weight|wgt|wt\d*(\b|_)|gewicht|pond[eé]r")
+_GOES_WITH = 0.5  # a rank correlation with the counts, which a cell's mean or rate seldom has
 # Long tables give these measures rows of their own, beside the rows that count people.
 _NOT_COUNTS = re.compile(
     r"margins? of error|moe|standard error|(lower|upper) (bound|limit)|confidence.*"
@@ -58,6 +60,8 @@ def count_column(table: Table, areas: pd.Categorical) -> str:
         texts = pd.DataFrame({c: table.positions(c) for c in table.columns if c not in varying})
         are_keys = texts.duplicated().any() and all(_is_variable(table, c, areas) for c in varying)
         candidates = candidates or (named if are_keys or not varying else [])
+    elif len(candidates) == 1:
+        candidates += _rival_counts(table, candidates[0], varying, areas)
     if len(candidates) > 1:
         counts = pd.DataFrame({c: table.numbers(c, are_counts=True) for c in candidates})
         shares = counts / counts.groupby(areas.codes).transform("sum")
@@ -73,6 +77,22 @@ def count_column(table: Table, areas: pd.Categorical) -> str:
             Remedy("count"),
         )
     return candidates[0]
+
+
+def _rival_counts(table: Table, count: str, varying: list[str], areas: pd.Categorical) -> list[str]:
+    """Cells made from a sample have its `n` beside a weighted count, which may have any name."""
+    known, rivals = pd.Series(table.numbers(count, are_counts=True)), []
+    for column in (c for c in varying if c != count and not _is_variable(table, c, areas)):
+        with suppress(InputError):  # a column that has words in it
+            other = pd.Series(table.numbers(column, are_counts=True))
+            is_people = (
+                words_of(column) & PEOPLE_WORDS or other.corr(known, "spearman") > _GOES_WITH
+            )
+            is_larger = other.sum() > known.sum() and is_people
+            is_alike = (other / other.sum() - known / known.sum()).abs().sum() < ROUNDING
+            if (is_larger or _WEIGHTED.search(column)) and not is_alike:
+                rivals.append(column)
+    return rivals
 
 
 def variable_columns(table: Table, count: str, areas: pd.Categorical) -> list[str]:

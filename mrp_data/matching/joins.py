@@ -22,7 +22,7 @@ def add_margins(population: Population, table: Table, matches: Mapping[str, Matc
     area = population.area
     key, _, labels, same = find_key(table, population)
     if key != area:
-        raise InputError(f"{table.name} has margins by {key!r}, but the area is {area!r}.")
+        raise InputError(f"{table.name} has margins by {key!r}, and needs them for each {area!r}.")
     count = table.find(COUNT) or table.find(population.count)
     count = count or counting.count_column(table, labels)
     margins, notes = read_margins(table, count, area, labels, matches)

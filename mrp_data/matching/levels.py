@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import as_band, is_no_answer, label_key
+from mrp_data.files.labels import as_band, as_number, is_no_answer, label_key
+from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table, find_name
 from mrp_data.geography.states import postal_code
 from mrp_data.matching.bands import ages_from_births, finer_bands, into_bands
@@ -21,7 +22,10 @@ from mrp_data.matching.choices import Match
 from mrp_data.matching.names import are_states, is_name_for, same_labels
 from mrp_data.matching.suggestions import suggest_level
 from mrp_data.matching.wordings import by_meaning, ces_wordings
+from mrp_data.meaning.missing_codes import is_missing_code, stray_codes
 from mrp_data.meaning.words import yes_answers
+
+_FEW_ROWS = 5  # fewer may be real 99-year-olds, and would move no estimate
 
 
 @dataclass
@@ -95,7 +99,8 @@ def match_levels(
     if worded:
         pairs = (f"{label} as {level}" for label, level in worded.items())
         notes.append(f"{column!r} is read by its meaning: {listed(pairs, 12)}.")
-    certain = _indicator(column, unchosen, merged) | into_bands(unchosen, merged, variable)
+    banded = into_bands(unchosen, merged, variable)
+    certain = _indicator(column, unchosen, merged) | _without_codes(banded, rows)
     certain |= {label: matching.merged(level) for label, level in (worded | spelled).items()}
     states = are_states(levels, variable)
     for label in labels:
@@ -138,12 +143,27 @@ def unmatched_error(
     advice = "Match each label to a level, or leave its rows out."
     if are_states(levels, variable) and all(label.isdigit() for label in labels):
         advice = f"These numbers are not all FIPS codes of states, so none is read as one. {advice}"
+    elif all(
+        label.isdecimal() and len(label) > 1 and is_missing_code(int(label)) for label in labels
+    ):
+        advice = f"That may be a code for no answer. {advice}"
     return InputError(
         f"{where} has {listed(labels)} in {len(rows):,} of its rows, but the population's "
         f"{variable!r} has only {listed(levels, 8)}. {advice}",
         Remedy("levels", variable, labels[0], suggest_level(labels[0], levels) or ""),
         Remedy("leave_unmatched", variable),
     )
+
+
+def _without_codes(banded: dict[str, str | None], rows: pd.Categorical) -> dict[str, str | None]:
+    """An open band such as 65+ would take in a 99 that stands for no answer."""
+    numbers = {x: number for x in banded if banded[x] and (number := as_number(x)) is not None}
+    if len(numbers) <= LIMITS["answers"]:
+        return banded
+    counts = rows.value_counts()[list(numbers)]
+    codes = stray_codes(np.array(list(numbers.values())), counts.to_numpy())
+    doubted = [label for label, number in numbers.items() if number in codes]
+    return {x: band for x, band in banded.items() if x not in doubted or counts[x] < _FEW_ROWS}
 
 
 def _chosen(labels: list[str], codes: Mapping[str, str], choice: Match) -> dict[str, str | None]:

@@ -10,7 +10,13 @@ from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.labels import is_everyone, is_total, label_key
 from mrp_data.files.table import Table
 from mrp_data.matching.choices import Match
-from mrp_data.matching.counts import are_shares, choice_for, counted_rows, variable_columns
+from mrp_data.matching.counts import (
+    are_shares,
+    choice_for,
+    counted_rows,
+    is_whole,
+    variable_columns,
+)
 from mrp_data.matching.level_counts import DOZENS
 from mrp_data.matching.subtotals import half_level
 
@@ -55,6 +61,8 @@ def read_margins(
         frame = frame.assign(**{COUNT: counts[rows]}).iloc[kept].reset_index(drop=True)
         if frame[area].isna().any():
             raise InputError(f"{table.name}: a row has no {area!r}.")
+        if is_in_people:
+            _check_not_shares_of_levels(frame, table.name)
         for name in (area, *names):
             frame[name] = frame[name].cat.remove_unused_categories().cat.as_unordered()
         margins.append(Margin(table.name, frame, is_in_people, is_cut))
@@ -118,6 +126,18 @@ def check_rows(margin: Margin, wholes: pd.Series | None, matches: Mapping[str, M
             "a missing row means nobody.",
             Remedy("allow_gaps", margin.variables[-1]),
         )
+
+
+def _check_not_shares_of_levels(counts: pd.DataFrame, where: str) -> None:
+    """Percentages down each column, and not along each row, say nothing of an area's make-up."""
+    area, *names, _ = counts.columns
+    if (counts[COUNT] % 1).any() and counts[area].nunique() > 2:
+        sums = counts.groupby(names, observed=True)[COUNT].sum()
+        if is_whole(sums):
+            raise InputError(
+                f"{where}: each level of {listed(names)} adds up to {sums.mean():.0f} over the "
+                "areas. Give numbers of people, or shares of each area."
+            )
 
 
 def _drop_half(margin: Margin, others: list[Margin]) -> list[str]:

@@ -48,7 +48,18 @@ def area_column(
         is_other = describes_people(column, list(labels)) or column.lower() in ("variable", "level")
         return is_label, not is_other, find_name(column, by) is not None, not numbers, len(labels)
 
-    return max(columns, key=likelihood)
+    area = max(columns, key=likelihood)
+    labels = table.labels(area)
+    are_margins = (
+        area.lower() in ("variable", "level") and table.find("variable") and table.find("level")
+    )
+    is_one_margin = describes_people(area, list(labels.categories)) and labels.isna().sum() > 1
+    if are_margins or is_one_margin:
+        raise InputError(
+            f"{table.name} has margins but no column of areas. If they are of one place, add a "
+            "column with its name in every row."
+        )
+    return area
 
 
 def describes_people(name: str, labels: Sequence[str]) -> bool:

@@ -103,7 +103,7 @@ def _adding_up(levels: dict[str, np.ndarray], is_area: bool) -> list[str]:
         parts = [label_key(other).startswith(f"{label_key(name)}: ") for other in names]
         if is_sum(levels[name], sums[parts]):
             found.append(name)
-    return found or [names[place] for place in _heading_runs(sums)]
+    return found or [names[place] for place in _layer(sums) or _heading_runs(sums)]
 
 
 def _is_odd_one(name: str, names: list[str]) -> bool:
@@ -112,6 +112,26 @@ def _is_odd_one(name: str, names: list[str]) -> bool:
     if all(as_band(other) and as_number(other) is None for other in others):
         return len(others) > 1 and not as_band(name) and not is_declined(name)
     return len(others) > 1 and kind_of(others) == "sex" and not kind_of(names)
+
+
+def _layer(sums: np.ndarray) -> list[int]:
+    """The first, last or largest rows, if they count all the others over again, as regions do."""
+    sizes, rows = sums.sum(axis=1), np.arange(len(sums))
+    if sums.shape[1] < 2 or len(sums) < 6:
+        return []
+    for order in (rows, rows[::-1], np.argsort(-sizes, kind="stable")):
+        few = order[: len(order) // 3]
+        layers = sums[few].cumsum(axis=0)
+        rests = sums.sum(axis=0) - layers
+        times = np.round(layers.sum(axis=1) / rests.sum(axis=1).clip(1))  # two, with the nation
+        misses = np.abs(layers - times[:, None] * rests).sum(axis=1)
+        smallest = np.minimum.accumulate(sizes[few])
+        for last in np.flatnonzero(
+            (times > 0) & (smallest >= 1_000) & (misses < ROUNDING / 2 * smallest)
+        ):
+            if last and _mix_varies(sums[order[last + 1 :]]):
+                return few[: last + 1].tolist()
+    return []
 
 
 def _heading_runs(sums: np.ndarray) -> list[int]:

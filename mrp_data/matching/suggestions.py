@@ -2,15 +2,17 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from mrp_data.files.labels import as_band, label_key
 from mrp_data.files.table import Table
-from mrp_data.matching.names import find_column, same_labels
+from mrp_data.matching.names import find_column, is_name_for, same_labels
 from mrp_data.matching.wordings import by_meaning
+from mrp_data.meaning.words import yes_answers
 
 _MOST_LEVELS = 1_000
 _MOST_COLUMNS_READ = 40
+_ASKS_AGE = re.compile(r"(?i)how old are you\b|\byour age\b|year were you born")
 # Words that turn a label's meaning round, or move it along a scale.
 _QUALIFIER = re.compile(
     r"no|not|non\w*|never|neither|nor|without|except|excl\w*|other|ex|former\w*|some\w*|very|t"
@@ -25,7 +27,20 @@ def suggest_column(survey: Table, variable: str, levels: Sequence[str]) -> str |
     likely = sorted((c for c in texts if mentions(texts[c])), key=lambda c: len(texts[c]))
     if named := find_column(survey, variable) or next(iter(likely), None):
         return named
-    survey.load(first := survey.columns[:_MOST_COLUMNS_READ])
+    return unnamed_column(survey, variable, levels)
+
+
+def unnamed_column(
+    survey: Table, variable: str, levels: Sequence[str], taken: Collection[str | None] = ()
+) -> str | None:
+    """A column that asks for an age, or has a variable's own labels. Any may have yes and no."""
+    columns = [column for column in survey.columns if column not in taken]
+    for column in columns if is_name_for(variable, "age") else ():
+        if _ASKS_AGE.search(f"{column} {survey.codebook(column).question}"):
+            return column
+    if yes_answers(levels) is not None:
+        return None
+    survey.load(first := columns[:_MOST_COLUMNS_READ])
     return next((column for column in first if holds_levels(survey, column, levels)), None)
 
 

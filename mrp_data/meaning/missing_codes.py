@@ -40,12 +40,14 @@ def missing_codes(numbers: Sequence[float]) -> list[float]:
     return [x for x in ordered if x > high or x < min(low, 0)]
 
 
-def stray_codes(values: np.ndarray) -> list[float]:
+def stray_codes(values: np.ndarray, counts: np.ndarray | None = None) -> list[float]:
     """Those of a measurement's values, such as 999 or -9, that seem to mean no answer.
 
-    They are spelled as codes are, and lie apart, in a heap, or below a floor of zero.
+    They are spelled as codes are, and lie apart, in a heap, or below a floor of zero. With
+    `counts`, each value stands for that many rows.
     """
-    distinct, rows = np.unique(values, return_counts=True)
+    distinct, places = np.unique(values, return_inverse=True)
+    rows = np.bincount(places, counts)
     if len(distinct) <= _LONGEST_SCALE and (codes := missing_codes(distinct.tolist())):
         return codes
     is_spelled = np.isin(distinct, _MEASUREMENT_CODES)

@@ -14,6 +14,7 @@ from mrp_core.model.columns import Levels, read_column, series_of
 from mrp_core.model.formula import DATE_UNITS, Formula
 from mrp_core.model.labels import label_of
 from mrp_core.model.ties import LevelOrder
+from mrp_data.files.dates import are_seasons
 from mrp_data.files.labels import without_thousands
 from mrp_data.meaning.words import is_period
 
@@ -61,6 +62,8 @@ def _dates(frame: pd.DataFrame, name: str, table: str, required: bool) -> Any:
         dates = series.dt.tz_localize(None) if series.dtype.kind == "M" else series.dt.start_time
         return pd.DatetimeIndex(dates)
     column = read_column(frame, name, table)
+    if not required and are_seasons(column.levels.labels):
+        return None
     labels = pd.Index(column.levels.labels)
     days = labels.str.extract(r"^(\d{4}-\d\d(?:-\d\d)?|(?:19|20)\d{6}$)(?:[ T]|$)", expand=False)
     dates = pd.to_datetime(days, format="ISO8601", errors="coerce")

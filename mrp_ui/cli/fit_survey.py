@@ -11,7 +11,6 @@ from mrp_analysis.preparation.inputs import READY_AREAS, each_of, open_inputs
 from mrp_analysis.preparation.terms import split_terms
 from mrp_analysis.recipe import Files, Recipe
 from mrp_analysis.running import read_recipe, run_inputs
-from mrp_core.errors import InputError
 from mrp_core.model.labels import label_of
 from mrp_data.files.writing import check_overwriting
 from mrp_ui.cli import outputs
@@ -25,8 +24,6 @@ def run(arguments: argparse.Namespace) -> None:
     sources = {role: getattr(arguments, role) or None for role in Files.model_fields}
     earlier = read_recipe(arguments.recipe) if arguments.recipe else Recipe()
     recipe = with_flags(earlier, arguments)
-    if arguments.seats and recipe.questions and not recipe.question.column:
-        raise InputError("Seats are for one question: name it in --formula, or give --question.")
     folder = Path(arguments.recipe or "").parent
     read = [p for paths in _paths(recipe.files, sources, folder, Path()).values() for p in paths]
     check_overwriting([*outputs.tables(arguments), arguments.save_recipe], read)

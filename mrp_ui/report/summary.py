@@ -81,10 +81,10 @@ def links(analysis: Analysis) -> tuple[str, ...]:
 
 
 def dated_overview(poll: Poll) -> pd.DataFrame:
-    """`poll.overview()`, with the period of any question that has a trend."""
+    """`poll.overview()`, with any periods in words."""
     table = poll.overview()
     if periods := {name: when(a) for name, a in poll.analyses.items() if a.period}:
-        table.insert(3, "period", table["question"].map(periods))
+        table["period"] = table["question"].map(periods)
     return table
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from mrp_analysis.preparation.amounts import is_continuous
-from mrp_analysis.preparation.question import besides, describe, settle, stray_codes
+from mrp_analysis.preparation.question import BLANK, besides, describe, settle, stray_codes
 from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, listed
 from mrp_data.files.labels import as_band, as_number, label_key
@@ -49,6 +49,8 @@ class AnswerControls:
         self.shown = self._as_counted()
         self.rows = self._tally()
         self.labels = list(self.rows.index)
+        if BLANK in (*self.given.no, *self.given.leave_out):
+            self.labels.append(BLANK)
         if not self.shown.are_shares:  # a menu of every income would freeze the browser
             common = self.rows.nlargest(_MOST_OFFERED).index
             left_out = set(map(label_key, self.shown.leave_out))
@@ -190,7 +192,7 @@ class AnswerControls:
         if not shown.are_shares:
             counts = _in_ranges(counts)
         if blank := self.survey.rows - self.rows.sum():
-            counts.loc[len(counts)] = ["(blank)", blank, "Left out"]
+            counts.loc[len(counts)] = [BLANK, blank, roles.get(BLANK, "Left out")]
         commonest = counts.nlargest(_MOST_BARS, "rows").sort_index()
         how = "How many rows give each answer, coloured by how it counts."
         show_figure(answer_bars(commonest), "Answers", how, counts, key=self.place)

@@ -93,3 +93,24 @@ def test_margins_may_be_stacked_and_have_totals(table, tmp_path):
     (path := tmp_path / "margins.csv").write_text(table.replace(" ", "\n"), encoding="utf-8")
     found = run(poll(), None, path, formula="y ~ (1|age) + (1|sex)").table().iloc[0]
     assert (found["estimate"], found["population"]) == pytest.approx((0.81, 1000), abs=0.015)
+
+
+@pytest.mark.parametrize(
+    "margins",
+    [
+        {"variable": ["age", "age", "sex", "sex"], "level": [*AGES, "Male", "Female"], "n": 500},
+        {"age": [*AGES, None, None], "sex": [None, None, "Male", "Female"], "n": 500},
+        {"Male": [500], "Female": [500], "18-44": [900], "45+": [100]},
+    ],
+)
+def test_margins_of_one_place_need_its_name(margins):
+    margins = pd.DataFrame(margins)
+    assert "no column of areas" in str(stop(poll(), margins=margins))
+    assert run(poll(), margins=margins.assign(state="Ohio")).table()["population"].item() == 1000
+
+
+def test_percentages_of_each_level_are_not_people():
+    margins = age_margins()
+    margins["n"] *= 100 / margins.groupby("level")["n"].transform("sum")
+    census = pd.DataFrame({"state": STATES, "n": 1000})
+    assert "adds up to 100 over the areas" in str(stop(poll(STATES), census, margins))

@@ -87,3 +87,17 @@ def test_a_known_total_belongs_to_one_question(wide, census):
 def test_a_wrong_list_of_questions_stops(wide, census, questions, cause):
     with pytest.raises(InputError, match=cause):
         run(wide, census, questions=questions)
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"total": 0.3}, "Known totals are for one question"),
+        ({"chain": {"turnout": "women_only"}}, "Turnout is for one question"),
+        ({"election": {}}, "Seats and candidates are for one question"),
+        ({"question": {"yes": ["Suport"]}}, "None of the questions has the answer 'Suport'"),
+    ],
+)
+def test_a_choice_that_no_question_would_take_is_not_ignored(wide, census, choices, message):
+    with pytest.raises(InputError, match=message):
+        run(wide, census, questions=["y", "tax"], **choices)

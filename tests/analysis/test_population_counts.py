@@ -1,11 +1,16 @@
 """Which rows and columns of a census table count people: the right number, or a named cause."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import mrp_core as mrp
 from mrp_core.errors import Remedy
+from mrp_data.matching.subtotals import subtotal_rows
 from tests.analysis.small_census import (
     AGES,
     STATES,
@@ -124,3 +129,82 @@ def test_a_total_that_includes_dropped_children_is_still_a_total():
     table = cells({"unter 18": 300, "18-44": 900, "45+": 100, "Zusammen": 1300})
     analysis = run(poll(), table, matches={"age": {"drop": ["0-17"]}})
     assert analysis.table()["population"].item() == 1000
+
+
+def three_states():
+    table = pd.DataFrame(itertools.product(STATES, AGES), columns=["state", "age"])
+    return table.assign(n=[12, 30, 25, 41, 17, 52])
+
+
+@pytest.mark.parametrize(
+    ("name", "scale"), [("PWGTP", 100), ("pop_est", 100), ("Einwohner", 100), ("final_wt", 0.5)]
+)
+def test_a_samples_n_is_not_taken_over_a_weighted_count(name, scale):
+    table = three_states()
+    table[name] = scale * table["n"] * [1.3, 0.8, 1.4, 0.9, 1.2, 0.7]
+    assert stop(poll(STATES), table).remedies == (Remedy("count"),)
+    assert run(poll(STATES), table, count=name).table()["population"].sum() == pytest.approx(
+        table[name].sum()
+    )
+
+
+def test_other_measures_of_cells_leave_the_count_in_no_doubt():
+    table = three_states().assign(income=[510.5, 620, 730, 340, 950, 460])
+    table["moe"] = np.sqrt(table["n"])
+    assert run(poll(STATES), table).recipe.count == "n"
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("REF_DATE", [2016, 2021]),
+        ("Stichtag", ["31.12.2019", "31.12.2023"]),
+        ("Source", ["Census 2011", "Census 2021"]),
+        ("Unit of measure", ["Households", "Persons"]),
+        ("variant", ["High", "Low"]),
+    ],
+)
+def test_the_same_people_are_not_counted_over_again(name, levels):
+    counts = [{"18-44": 300, "45+": 500}, {"18-44": 900, "45+": 100}]
+    table = pd.concat(
+        cells(each).assign(**{name: x}) for each, x in zip(counts, levels, strict=True)
+    )
+    recipe = mrp.Recipe().mended(stop(poll(), table).remedies[0])
+    assert estimates(run(poll(), table, matches=recipe.matches)) == pytest.approx([0.81], abs=0.015)
+
+
+def test_years_of_birth_are_different_people():
+    table = pd.concat(cells({"18-44": 450, "45+": 50}).assign(born=year) for year in (1970, 1971))
+    assert run(poll(), table).table()["population"].item() == 1000
+
+
+def wards(seed):
+    random, names = np.random.default_rng(seed), [f"{c}{n}" for c in "ABCDEF" for n in range(3)]
+    table = pd.DataFrame(itertools.product(names, AGES), columns=["state", "age"])
+    return table.assign(n=random.integers(1000, 9000, len(table)))
+
+
+@pytest.mark.parametrize("layout", ["top", "foot", "under the nation", "by name"])
+def test_larger_areas_that_are_listed_together_are_not_people(layout):
+    table = wards(1)
+    zones = table.assign(state=table["state"].str[1].map({"0": "Bay", "1": "Dale", "2": "End"}))
+    nation = zones.assign(state="Ruritania")
+    zones, nation = (
+        each.groupby(["state", "age"], as_index=False).sum() for each in (zones, nation)
+    )
+    parts = {"foot": [table, zones], "under the nation": [nation, zones, table]}
+    census = pd.concat(parts.get(layout, [zones, table]))
+    census = census.sort_values("state") if layout == "by name" else census
+    found = run(poll(table["state"].unique(), 10), census).table()
+    assert (len(found), found["population"].sum()) == (18, table["n"].sum())
+
+
+@given(st.integers(0, 10**6), st.integers(6, 400))
+def test_real_areas_are_never_taken_for_a_layer_of_totals(seed, areas):
+    random = np.random.default_rng(seed)
+    sizes = np.sort(random.lognormal(10, 1.5, areas))[::-1]
+    counts = (sizes[:, None] * random.dirichlet([500, 500], areas)).round().ravel()
+    names = pd.DataFrame(
+        itertools.product(map("Ward {}".format, range(areas)), AGES), columns=["ward", "age"]
+    )
+    assert not subtotal_rows("", names.astype("category"), counts, ())[0].any()

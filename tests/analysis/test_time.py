@@ -191,3 +191,25 @@ def test_a_walk_over_words_needs_their_order(tracker):
     assert banded.fit.steps("age") == list(names.values())
     ordered = CELLS.astype({"age": pd.CategoricalDtype(list(names), ordered=True)})
     assert run(tracker, ordered, formula="y ~ walk(age)").fit.steps("age") == list(names)
+
+
+@pytest.mark.parametrize("years", [["2009-10", "2010-11"], ["2022/23", "2023/24"]])
+def test_fiscal_years_are_not_months(tracker, years):
+    survey = by_year(tracker).assign(
+        year=lambda rows: rows["year"].map(dict(zip((2023, 2024), years, strict=True)))
+    )
+    table = run(survey).table("year")
+    assert list(table["year"]) == years
+    assert list(table["estimate"]) == pytest.approx([0.3, 0.5], abs=0.03)
+
+
+def test_a_date_of_joining_is_no_trend(tracker):
+    assert run(tracker.rename(columns={"date": "registration_date"})).period is None
+
+
+def test_an_overview_names_each_questions_period(tracker):
+    survey = by_year(tracker).assign(
+        year=tracker["date"].dt.to_period("Q").factorize(sort=True)[0] + 2001
+    )
+    survey["z"] = survey["y"].where(survey["year"] < 2006)
+    assert list(run(survey, questions=["y", "z"]).overview()["period"]) == [2008, 2005]

@@ -196,3 +196,11 @@ def test_a_recipes_ready_population_brings_its_predictors_as_in_the_library(down
     page = Page().upload("Saved recipe", "recipe.json", recipe.to_json().encode())
     opened = open_inputs(recipe.files, Path(), survey=example("poll.csv"))
     assert page.draft.inputs.names().areas == opened.names().areas == ("acs-2018",)
+
+
+def test_a_box_that_is_not_ticked_counts_as_no_with_one_click():
+    poll = example("poll.csv")
+    plain = start(poll).analysis().table()
+    page = start(poll.assign(voted=poll["voted"].where(poll["voted"] == "Yes"))).go("Question")
+    assert "a box to tick" in page.says("info")
+    pd.testing.assert_frame_equal(page.click("Count '(blank)' as no").analysis().table(), plain)
