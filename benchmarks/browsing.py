@@ -25,14 +25,32 @@ QUIET_CHROMIUM = [
     # Intercepting requests would turn off the cache, so outside hosts are cut off here.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# A page looks finished until a busy server answers, so its requests are watched too.
+WATCH_REQUESTS = """(() => {
+    const send = WebSocket.prototype.send;
+    window.requests = {sent: 0, awaitedUntil: 0};
+    WebSocket.prototype.send = function (message) {
+        requests.sent += 1;
+        requests.awaitedUntil = performance.now() + 20000;  // a few kinds get no answer
+        this.addEventListener('message', () => { requests.awaitedUntil = 0; }, {once: true});
+        send.call(this, message);
+    };
+})()"""
 FINISHED = """() => {
     const app = document.querySelector('[data-testid=stApp]');
-    return app?.dataset.testScriptState === 'notRunning'
+    return performance.now() > requests.awaitedUntil
+        && app?.dataset.testScriptState === 'notRunning'
         && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
         && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
         && [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
             .every(chart => chart.querySelector('.trace, .hm'));
 }"""
+# By the page's own clock, so that a busy browser still sends its delayed change first.
+STAYS_FINISHED = f"""async () => {{
+    const sent = requests.sent;
+    await new Promise(done => setTimeout(done, 250));
+    return requests.sent === sent && ({FINISHED})();
+}}"""
 
 
 @dataclass(frozen=True)
@@ -128,6 +146,7 @@ class Visitor:
             viewport={"width": width, "height": height}, color_scheme=theme, has_touch=touch
         )
         context.set_default_timeout(90_000)
+        context.add_init_script(WATCH_REQUESTS)
         self.outside_requests: list[str] = []
         self.page = context.new_page()
         self.page.on("request", self._note)
@@ -140,9 +159,7 @@ class Visitor:
         """Wait until the script has finished and every figure is drawn, and that stays so."""
         while True:
             self.page.wait_for_function(FINISHED, polling=50)
-            # The page's own clock, so that a busy browser still sends its delayed change first.
-            self.page.evaluate("new Promise(done => setTimeout(done, 250))")
-            if self.page.evaluate(FINISHED):
+            if self.page.evaluate(STAYS_FINISHED):
                 return self
 
     def select(self, label: str, option: str) -> Self:
