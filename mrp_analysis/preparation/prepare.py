@@ -10,6 +10,7 @@ from mrp_analysis.preparation.checks import check_same_people, check_unused
 from mrp_analysis.preparation.matched import Matched
 from mrp_analysis.preparation.sample import WEIGHT, Sample, respondents
 from mrp_analysis.preparation.terms import choose_formula, split_terms
+from mrp_analysis.preparation.time import pooled_periods
 from mrp_analysis.preparation.variables import Variable
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError
@@ -104,6 +105,7 @@ def prepare(
     check_same_people(variables, cells, kept, area)
     if not split_terms(recipe.formula or ""):
         sample.notes += check_unused(survey, population, recipe, formula.response)
+        sample.notes += [] if period else pooled_periods(survey, recipe)
 
     groups = [each.name for each in variables if not each.is_number and each.name != period]
     matches = _settled_matches(recipe, variables, period)

@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.recipe import Recipe
+from mrp_analysis.recipe import Question, Recipe
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.model.columns import read_column
 from mrp_core.model.formula import DATE_UNITS, Formula, quote
 from mrp_core.model.labels import label_of
 from mrp_data.files.dates import read_dates
-from mrp_data.files.labels import as_number, label_key
+from mrp_data.files.labels import as_number, is_no_answer, label_key
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.counts import choice_for
 from mrp_data.matching.population import Population
@@ -53,12 +53,15 @@ def find_time(survey: Table, recipe: Recipe) -> str | None:
     names = (name for name in survey.columns if is_time(name) and name != recipe.question.column)
     for name in sorted(names, key=lambda name: (not _DATE.match(name), "year" not in name.lower())):
         is_reported = recipe.by is None or find_name(name, recipe.by)
-        if survey.level_count(name) < 2 or not (is_wanted or is_reported):
+        if not (is_wanted or is_reported):
+            continue
+        asked = slice(None) if is_wanted else _answered(survey, recipe.question.column)
+        if len(set(np.unique(survey.positions(name)[asked])) - {-1}) < 2:
             continue
         if (kind := _WAVE.fullmatch(name)) and survey.is_numeric(name):
             if not kind[1] or 1900 < np.nanmedian(survey.numbers(name)) < 2100:
                 return name
-        elif (values := _values(survey, name, recipe)).dtype.kind == "M":
+        elif (values := _values(survey, name, recipe)[asked]).dtype.kind == "M":
             if is_wanted or values.max() - values.min() >= _SHORTEST_TREND:
                 return name
         elif kind:
@@ -66,6 +69,23 @@ def find_time(survey: Table, recipe: Recipe) -> str | None:
     if is_wanted:
         raise InputError(f"Say which column of {survey.name} has the dates.", Remedy("time"))
     return None
+
+
+def _answered(survey: Table, question: str | None) -> np.ndarray:
+    """The rows with an answer, since a question of a repeated survey may be asked only once."""
+    if not (column := survey.find(question or "")):
+        return np.ones(survey.rows, bool)
+    blanks = [at for at, word in survey.words(column).items() if is_no_answer(word)]
+    return ~np.isin(survey.positions(column), [-1, *blanks])
+
+
+def pooled_periods(survey: Table, recipe: Recipe) -> list[str]:
+    """A note, if a default model has no trend only because the recipe asks about one moment."""
+    plain = recipe.alone(Question()).changed(question=recipe.question, by=None)
+    with suppress(InputError):  # dates that no model uses need not be readable
+        if column := find_time(survey, plain):
+            return [f"The model has no trend, so the estimates pool every {column!r}."]
+    return []
 
 
 def time_term(survey: Table, column: str, recipe: Recipe) -> str:

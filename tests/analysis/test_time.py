@@ -213,3 +213,16 @@ def test_an_overview_names_each_questions_period(tracker):
     )
     survey["z"] = survey["y"].where(survey["year"] < 2006)
     assert list(run(survey, questions=["y", "z"]).overview()["period"]) == [2008, 2005]
+
+
+def test_a_question_of_one_wave_has_no_trend_beside_those_that_do(tracker):
+    survey = by_year(tracker)
+    poll = run(survey.assign(z=survey["y"].where(survey["year"] == 2023)), questions=["y", "z"])
+    assert list(poll.overview()["estimate"]) == pytest.approx([0.5, 0.3], abs=0.03)
+    again = run(survey.assign(z=survey["y"].where(survey["year"] == 2023)), **dict(poll.recipe))
+    pd.testing.assert_frame_equal(again.table(), poll.table())
+
+
+@pytest.mark.parametrize("choices", [{"by": []}, {"total": 0.4}])
+def test_waves_that_are_pooled_are_named(tracker, choices):
+    assert "pool every 'year'" in " ".join(run(by_year(tracker), **choices).prepared.notes)
