@@ -18,6 +18,10 @@ _IS_NUMBER = re.compile(_NUMBER, re.ASCII).fullmatch
 _IS_SHORT_DECIMAL_COMMA = re.compile(r"-?\d+,\d{1,2}").fullmatch
 _GROUPED_BY_COMMAS = r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"
 _GROUPED_BY_POINTS = r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"
+# Speed only: a text with a letter other than e, a band such as 18-29 or 65+, or one with no digit.
+_NEVER_A_NUMBER = r"[a-df-zA-DF-Z]|[0-9] ?[-+]|^[ -/:-~]*$"
+# Speed only: a number whose point, if it has one, cannot mark thousands.
+_NEVER_GROUPED = r"-?([0-9]+(\.([1-9]|[0-9]{2}|[0-9]{4,}))?|0\.[0-9]{3})"
 _THOUSANDS = re.compile(r"\b[1-9]\d{0,2}(?:[,. ']\d{3})+\b")
 _CURRENCY = re.compile("[$£€¥]")
 _PUNCTUATION = str.maketrans("–—−’", "---'")
@@ -101,10 +105,10 @@ def natural_order(label: str) -> tuple[float, str]:
 
 def parse_numbers(texts: pd.Index) -> tuple[np.ndarray, np.ndarray]:
     """Read texts as 1,234.5 and again as 1.234,5, with NaN where a style does not fit."""
-    is_plain = texts.str.fullmatch(r"-?[0-9]+(\.[0-9]{4,})?")
+    is_plain = texts.str.fullmatch(_NEVER_GROUPED)
     point = texts.where(is_plain).astype(float).to_numpy(copy=True)
     comma = np.where(texts.str.contains(".", regex=False), np.nan, point)
-    if (rest := texts[~is_plain]).str.contains("[0-9]|[^ -~]").any():  # not just words
+    if not (rest := texts[~is_plain]).str.contains(_NEVER_A_NUMBER).all():
         point[~is_plain], comma[~is_plain] = _parse_styled(rest)
     return point, comma
 

@@ -71,21 +71,21 @@ def describes_people(name: str, labels: Sequence[str]) -> bool:
 
 def outer_place(name: str, columns: pd.DataFrame) -> str | None:
     """The column without which a place's names are ambiguous, as counties' are without states."""
-    places = columns[name].nunique()
-    parts = {}
+    places, parts = columns[name].nunique(), {}
     for other in columns.columns.drop(name):
-        pairs = columns[[name, other]].dropna().drop_duplicates()
         if is_place(other):
-            is_outer = _fineness(other) < _fineness(name)
+            may_be_outer = _fineness(other) < _fineness(name)
         else:  # it may hold places if it comes first, and most names are in just one of them
-            is_outer = (
+            may_be_outer = (
                 columns.columns.get_loc(other) < columns.columns.get_loc(name)
                 and not describes_people(other, list(columns[other].cat.categories))
                 and not all(map(as_number, columns[other].cat.categories[:2]))
-                and (~pairs[name].duplicated(keep=False)).sum() >= 0.75 * places
             )
-        if is_outer and len(pairs) > places:
-            parts[other] = is_place(other), len(pairs)
+        if may_be_outer:
+            names = columns[[name, other]].dropna().drop_duplicates()[name]
+            are_single = (~names.duplicated(keep=False)).sum() >= 0.75 * places
+            if len(names) > places and (is_place(other) or are_single):
+                parts[other] = is_place(other), len(names)
     return max(parts, key=parts.__getitem__, default=None)
 
 
