@@ -186,6 +186,9 @@ class Recipe(RecipeSection):
         if remedy.choice in ("leave_out", "keep", "no"):
             answers = (*getattr(self.question, remedy.choice), remedy.value)
             return self.changed(question=self.question.changed(**{remedy.choice: answers}))
+        if remedy.choice == "not_voted" and self.chain:
+            turnout = self.chain.turnout.changed(no=(*self.chain.turnout.no, remedy.value))
+            return self.changed(chain=self.chain.changed(turnout=turnout))
         name = find_name(remedy.variable, self.matches) or remedy.variable
         match = self.matches.get(name, Match())
         current, value = getattr(match, remedy.choice), remedy.value

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, cast
@@ -22,7 +23,7 @@ from mrp_analysis.preparation.terms import (
     shared_variables,
     split_terms,
 )
-from mrp_analysis.preparation.time import is_time
+from mrp_analysis.preparation.time import find_time, is_time, time_term
 from mrp_analysis.preparation.variables import column_for
 from mrp_analysis.recipe import Question, Recipe
 from mrp_analysis.running import run_inputs
@@ -62,8 +63,7 @@ class Upload:
             self.analyses |= self.result.analyses
         else:
             recipe = recipe.changed(question=self.analysis.recipe.question)
-        self.recipe = with_trend_kept(recipe, self.analysis.period)
-        self.period = self.analysis.period and self._written_period()
+        self.recipe, self.period = recipe, _written_period(self.analysis)
         self._survey, self._people = cast(Table, inputs.survey), inputs.read_population(recipe)
         self.name = self.title = self._survey.name
         numeric, groupings = describing_areas(self._people)
@@ -86,11 +86,14 @@ class Upload:
                 return read_neighbours(self.inputs, prepared, prepared.area)[0]
         return None
 
-    def _written_period(self) -> str:
-        """Time as `walk` takes it."""
-        name = str(self.analysis.period)
-        unit = self.analysis.fit.formula.date_unit(name)
-        return f"{unit}({quote(name)})" if unit else quote(name)
+    def _trend(self, question: str) -> tuple[str | None, str | None]:
+        """A question's column of time under the recipe's model, and that as `walk` takes it."""
+        if question in self.analyses or split_terms(self.recipe.formula or ""):
+            analysis = self.analyses.get(question, self.analysis)
+            return analysis.period, _written_period(analysis)
+        recipe = self.recipe.alone(self._asked[question])
+        column = find_time(self._survey, recipe)
+        return column, column and time_term(self._survey, column, recipe)
 
     @cached_property
     def _asked(self) -> dict[str, Question]:
@@ -142,6 +145,7 @@ class Upload:
             return own
         asked = own.recipe.question if own else self._asked[question]
         recipe = self.recipe.alone(asked.changed(family=options.get("family") or asked.family))
+        recipe = with_trend_kept(recipe, self._trend(question)[0])
         by = recipe.by if by is None else tuple(by)
         recipe = recipe.changed(
             by=by,
@@ -197,9 +201,19 @@ class Upload:
         written = str(prepared) if variant == AS_PREPARED else variant
         if "~" in written:
             return join_terms(question, split_terms(written))
-        terms = variant_terms(variant, self, self._roles)
+        data = copy(self)
+        data.period = self._trend(question)[1]
+        terms = variant_terms(variant, data, self._roles)
         if not {"race_only", "no_demographics"} & set(split_variant(variant)):
             terms += [f"(1|{quote(name)})" for name in self.roleless]
         formula = join_terms(question, terms)
         wanted = [name for name in self.cell_variables if name in by]
         return with_breakdown(formula, wanted, self.analysis.prepared.population)
+
+
+def _written_period(analysis: Analysis) -> str | None:
+    """Time as `walk` takes it."""
+    if not (name := analysis.period):
+        return None
+    unit = analysis.fit.formula.date_unit(name)
+    return f"{unit}({quote(name)})" if unit else quote(name)

@@ -11,12 +11,16 @@ from mrp_core.errors import InputError, listed
 from mrp_core.estimates.calibration import Known, Lenders
 from mrp_core.estimates.population import PopulationCells
 from mrp_core.estimates.prediction import Prediction
-from mrp_core.model.columns import Column, Columns, find_rows, name_rows, read_amounts, read_column
+from mrp_core.model.columns import (
+    cross,
+    find_rows,
+    name_rows,
+    read_amounts,
+    read_column,
+)
 
 _TABLE = "table of known totals"
 _ROUNDING = 0.02  # how far from one a whole set of published shares may add up
-# The cells as if in the known period before their own and in the one after, and the way between.
-_Around = tuple[Columns, Columns, np.ndarray]
 
 
 def place_columns(totals: pd.DataFrame) -> list[str]:
@@ -33,8 +37,10 @@ def read_constraints(
     """The totals to meet, and `[cell, answer]`: whether each answer is open."""
     cells, are_shares = len(population.counts), fit.model.family.are_shares
     answers = max(plain.answers, 1 + are_shares)
-    around = _known_periods_around(fit, population, tables)
-    known = [_read_totals(table, fit, population, answers, around) for table in tables]
+    known = [_read_totals(table, fit, population, answers) for table in tables]
+    if tables and fit.period and all(fit.period in table for table in tables):
+        where = {name for table in tables for name in place_columns(table)} - {fit.period}
+        known = _carried_over_time(known, fit, population, sorted(where))
     # The finest table goes last, and so is met exactly if the tables differ by rounding.
     known.sort(key=lambda each: (len(each.goal), each.name))
     rows = [(each, each.lenders.before if each.lenders else each.row_of_cell) for each in known]
@@ -53,32 +59,36 @@ def read_constraints(
     return known, is_open
 
 
-def _known_periods_around(
-    fit: SurveyFit, cells: PopulationCells, tables: Sequence[pd.DataFrame]
-) -> _Around | None:
+def _carried_over_time(
+    known: list[Known], fit: SurveyFit, cells: PopulationCells, where: list[str]
+) -> list[Known]:
     """A total shows how far off the survey is, and not that opinion jumped in its period.
 
-    So a period with no totals is shifted as those on either side of it are.
+    So a place is shifted, in a period with no total, as in the known ones on either side.
     """
-    if not (tables and (name := fit.period) and all(name in table for table in tables)):
-        return None
-    levels, codes = cells.columns[name].levels, cells.columns[name].codes
-    named = [label for table in tables for label in read_column(table, name, _TABLE).levels.labels]
-    if not 0 < len(known := np.flatnonzero(levels.positions_in(named) >= 0)) < len(levels.values):
-        return None
-    times = fit.places(levels)
-    known = known[times[known].argsort()]
-    among = np.interp(times, times[known], np.arange(len(known)))[codes]
-    before, after = (Column(known[side(among).astype(int)], levels) for side in (np.floor, np.ceil))
-    return cells.columns | {name: before}, cells.columns | {name: after}, among % 1
+    period = cells.columns[str(fit.period)]
+    times, when = np.unique(fit.places(period.levels), return_inverse=True)
+    place, examples = cross((cells.columns[name] for name in where), len(cells.counts))
+    at, steps, last = (place, when[period.codes]), np.arange(len(times)), len(times) - 1
+    rows = np.full((len(known), len(examples), len(times)), -1)
+    for each, own in zip(known, rows, strict=True):
+        own[at] = np.where(each.row_of_cell < len(each.goal) - 1, each.row_of_cell, -1)
+    if (is_known := rows.max(axis=0) >= 0)[at].all():
+        return known
+    before = np.maximum.accumulate(np.where(is_known, steps, -1), axis=1)[at]
+    after = np.minimum.accumulate(np.where(is_known, steps, last + 1)[:, ::-1], axis=1)[:, ::-1][at]
+    before = np.where(before < 0, after.clip(max=last), before)
+    after = np.where(after > last, before, after)
+    gap = times[after] - times[before]
+    way = np.divide(times[at[1]] - times[before], gap, out=np.zeros(len(gap)), where=gap > 0)
+    return [
+        each._replace(lenders=Lenders(own[place, before], own[place, after], way))
+        for each, own in zip(known, rows, strict=True)
+    ]
 
 
 def _read_totals(
-    totals: pd.DataFrame,
-    fit: SurveyFit,
-    cells: PopulationCells,
-    answers: int,
-    around: _Around | None,
+    totals: pd.DataFrame, fit: SurveyFit, cells: PopulationCells, answers: int
 ) -> Known:
     """The fit's own answers come last among `answers`, after "no" or "does not vote"."""
     family, where = fit.model.family, place_columns(totals)
@@ -88,12 +98,7 @@ def _read_totals(
     if not 0 < len(totals) == len(set(zip(place, answer, strict=True))):
         raise InputError(f"The {_TABLE} needs one row for each area and answer, or for the whole.")
     rows = place.max() + 1
-
-    def rows_of(columns: Columns) -> np.ndarray:
-        return find_rows(columns, len(cells.counts), places) % (rows + 1)
-
-    row_of_cell = rows_of(cells.columns)
-    lenders = around and Lenders(rows_of(around[0]), rows_of(around[1]), around[2])
+    row_of_cell = find_rows(cells.columns, len(cells.counts), places) % (rows + 1)
     if len(absent := np.setdiff1d(np.arange(rows), row_of_cell)):
         absentees = name_rows(places, absent)
         raise InputError(f"The {_TABLE} has {absentees}, which the population lacks.")
@@ -114,4 +119,4 @@ def _read_totals(
         voters[place] = given = read_amounts(totals, "voters", _TABLE)
         if not given.all() or (voters[place] != given).any() or answers == 1:
             raise InputError("'voters' is the one number of people that an area's shares are of.")
-    return Known(" and ".join(where) or "everyone", row_of_cell, goal, voters, lenders)
+    return Known(" and ".join(where) or "everyone", row_of_cell, goal, voters)

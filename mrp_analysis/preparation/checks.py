@@ -17,9 +17,9 @@ from mrp_core.model.columns import Levels, read_column
 from mrp_core.model.formula import quote
 from mrp_data.files.labels import as_band, natural_order, tidy
 from mrp_data.files.table import Table
-from mrp_data.matching.bands import named_levels, span_of
+from mrp_data.matching.bands import SEVERAL, named_levels, span_of
 from mrp_data.matching.choices import Match
-from mrp_data.matching.counts import choice_for, has_only
+from mrp_data.matching.counts import choice_for
 from mrp_data.matching.level_counts import DOZENS, LevelCounts, Rows, count_levels
 from mrp_data.matching.levels import relabelled
 from mrp_data.matching.margins import COUNT
@@ -31,10 +31,14 @@ from mrp_data.meaning.periods import order_of
 from mrp_data.meaning.strays import far_from_the_population, far_from_the_rest
 from mrp_data.meaning.words import is_period, is_place
 
-_DATED = re.compile(r"^(\D{0,12}|\d\d?\W\w+\W)(19|20)\d\d(\W\d\d?){0,2}$")
+_HANDFUL = 5  # respondents, of whom chance leaves none less than once in a hundred times
+_MOST = 0.7  # of the other areas' people; some areas may lie in no region
+_DATED = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _COHORT = re.compile(r"(?i)birth|born|cohort|yob|geburt|naissance")
-_EDITIONS = {"unit", "units", "uom", "of", "measure", "variant", "scenario", "projection", "series"}
-_EDITIONS |= {"statistic", "statistics", "indicator", "source", "vintage", "census", "edition"}
+_EDITION = re.compile(
+    r"(?i)variant|scenario|projection|vintage|^(units?|uom|(units? of )?measure|series|statistics?"
+    r"|indicator|source|census|edition)$"
+)
 
 
 def check_order(variable: Variable, levels: list[str], population: Population) -> None:
@@ -80,10 +84,10 @@ def check_same_people(
 
 
 def check_repeats(
-    population: Population, matches: Mapping[str, Match], used: Collection[str]
+    survey: Table, population: Population, matches: Mapping[str, Match], used: Collection[str]
 ) -> None:
     """The counts of several years, units or projections are the same people over again."""
-    splitting = population.cell_variables()
+    splitting = [name for name in population.cell_variables() if not survey.find(name)]
     for name in population.table.columns:
         if (
             name not in used
@@ -93,7 +97,9 @@ def check_repeats(
         ):
             *earlier, _ = periods = sorted(population.levels(name), key=natural_order)
             label = (
-                span_of(earlier) if len(earlier) > 1 and all(map(as_band, earlier)) else earlier[0]
+                span_of(earlier)
+                if all(map(as_band, earlier)) and earlier[1:]
+                else SEVERAL.join(earlier)
             )
             raise InputError(
                 f"The population has counts for {listed(periods)} in {name!r}. Drop all but one, "
@@ -107,7 +113,7 @@ def _repeats_people(name: str, population: Population) -> bool:
     if name == population.area or is_place(name) or _COHORT.search(name):
         return False
     are_years = all(_DATED.search(level) for level in population.levels(name))
-    return are_years or is_time(name) or has_only(name, _EDITIONS)
+    return are_years or is_time(name) or bool(_EDITION.search(name))
 
 
 def check_unused(survey: Table, population: Population, recipe: Recipe, asked: str) -> list[str]:
@@ -199,6 +205,24 @@ def _check_whole(area: Variable, cells: pd.DataFrame, survey: pd.DataFrame) -> N
     if people.size > 4 and people.max() > 0.49 * people.sum() and (asked > 0).sum() > 1:
         compared = people * ((asked > 0) | (people == people.max()))
         _check_sampled(area.source, area.choice, counts._replace(people=compared))
+    _check_layer(area, np.array(counts.levels), people.ravel(), asked.ravel())
+
+
+def _check_layer(area: Variable, levels: np.ndarray, people: np.ndarray, asked: np.ndarray) -> None:
+    """Stop at a few areas that nobody is from, and that rival all the rest, as regions would."""
+    expected = people * asked.sum() / (people[asked > 0].sum() or 1)
+    is_missed = (asked == 0) & (expected >= _HANDFUL)
+    is_missed &= ~np.isin(levels, named_levels(area.choice.estimate, list(levels), area.source))
+    are_few = 2 <= is_missed.sum() <= (asked > 0).sum() / 2
+    if are_few and people[is_missed].sum() > _MOST * people[~is_missed].sum():
+        label = SEVERAL.join(levels[is_missed])
+        raise InputError(
+            f"The population's {area.source!r} has {listed(levels[is_missed])}, with "
+            f"{people[is_missed].sum() / people.sum():.0%} of its people and no respondents. Drop "
+            "them if they are totals of other areas, or else have them estimated.",
+            Remedy("drop", area.source, label),
+            Remedy("estimate", area.source, label),
+        )
 
 
 def _check_populated(variable: Variable, counts: LevelCounts) -> None:

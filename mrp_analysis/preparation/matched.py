@@ -79,7 +79,7 @@ class Matched:
                 areas = self._with_dated(areas, name, time)
         used = [each.source for each in self.variables]
         check_ages(survey, population, recipe.matches, used)
-        check_repeats(population, recipe.matches, used)
+        check_repeats(survey, population, recipe.matches, used)
         return rows, cells, counts, areas
 
     def _with_dated(self, areas: pd.DataFrame | None, name: str, time: Timeline) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def _read_pairs(table: Table, levels: list[str], area: str) -> tuple[pd.DataFram
     if alike := misspelling(spare, (level for level in levels if level not in found)):
         raise InputError(
             f"{table.name} has {alike[0]!r}, which the population lacks, and no neighbour for "
-            f"{alike[1]!r}. Give both the same label, or remove the rows of {alike[0]!r}."
+            f"{alike[1]!r}. Give both the same label, or list an island beside itself."
         )
     notes = [f"{table.name}: not in the population, so unused: {listed(spare)}."] if spare else []
     return pd.DataFrame({column: named[column] for column in columns}).dropna(), notes

@@ -62,8 +62,9 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
             Remedy("leave_out", value=new[0]),
         )
     question = question.changed(column=column, leave_out=leave_out)
-    if len(kept) == 1 and given.isna().any() and BLANK not in named:
-        _check_tick_box(survey, question, kept[0], where)
+    unticked = [*([BLANK] if given.isna().any() else []), *besides(given.categories, kept)]
+    if len(kept) == 1 and (unticked := list(besides(unticked, named))):
+        _check_tick_box(survey, question, kept[0], unticked[0])
     question = _with_roles(survey, question, kept, where)
     strays = besides(stray_codes(survey, column, kept), named)
     if not question.is_ordered:  # a labelled code, such as 97 for Other, explains itself
@@ -79,14 +80,14 @@ def settle(survey: Table, question: Question, asked: np.ndarray | None = None) -
     return question
 
 
-def _check_tick_box(survey: Table, question: Question, answer: str, where: str) -> None:
+def _check_tick_box(survey: Table, question: Question, ticked: str, other: str) -> None:
     """Exports leave a box that was not ticked blank. Without those rows, everyone says yes."""
-    if not question.no and yes_answers([answer], survey.codes(str(question.column))) != []:
+    if not question.no and yes_answers([ticked], survey.codes(str(question.column))) != []:
         raise InputError(
-            f"{where} has only {answer!r} and blanks, as a box to tick has. Say whether a blank "
-            "is no, or is left out.",
-            Remedy("no", value=BLANK),
-            Remedy("leave_out", value=BLANK),
+            f"{survey.name}: {question.column!r} has only {ticked!r} and {other!r}, as a box to "
+            f"tick has. Say whether {other!r} is no, or is left out.",
+            Remedy("no", value=other),
+            Remedy("leave_out", value=other),
         )
 
 
@@ -104,6 +105,11 @@ def _with_roles(survey: Table, question: Question, kept: tuple[str, ...], where:
     """The question with its family, and with the `kept` answers as yes and no or in order."""
     column = str(question.column)
     plain_yes = None if question.order else yes_answers(kept, survey.codes(column))
+    if question.no == (BLANK,) and not question.yes and len(kept) > 1:  # the rest are not all yes
+        if plain_yes is None:
+            message = f"{where} has the answers {listed(kept, 8)}. Say which count as yes."
+            raise InputError(message, Remedy("yes"))
+        question = question.changed(yes=plain_yes, no=(*besides(kept, plain_yes), BLANK))
     is_binary = bool(question.yes or question.no) or plain_yes is not None
     family = question.family or ("binary" if is_binary else "ordered" if question.order else None)
     is_coded = all(as_number(label) is not None for label in kept)

@@ -17,13 +17,12 @@ from mrp_data.matching.bands import ages_from_births
 from mrp_data.matching.levels import Matching, unmatched_error
 from mrp_data.matching.names import is_name_for
 from mrp_data.matching.population import Population
-from mrp_data.meaning.missing_codes import is_missing_code
-from mrp_data.meaning.strays import far_from_the_rest
+from mrp_data.meaning.missing_codes import MEASUREMENT_CODES
 
 # The prepared tables' own columns, named so that they meet none of the user's.
 TRIALS, WEIGHT = "(trials)", "(weight)"
 LINKS = ("(voted)", "(major party)")
-_LEAST_CODE = 90  # weights are often capped at 7, 8 or 9
+_FAR_ABOVE = 10  # times the next largest weight
 
 
 def respondents(survey: pd.DataFrame) -> np.ndarray:
@@ -76,7 +75,9 @@ class Sample:
         asked = np.ones(survey.rows, dtype=bool)
         settled: list[Question] = []
         for name, step in steps.items():
-            step = settle(survey, step, asked)
+            step = (
+                _settle_turnout(survey, step) if name == LINKS[0] else settle(survey, step, asked)
+            )
             column, answers = str(step.column), outcome(survey, step).where(asked)
             if step.trials:
                 self.columns[TRIALS] = survey.numbers(step.trials)
@@ -170,12 +171,23 @@ class Sample:
             raise InputError(f"Every row of {self.survey.name} is left out: {reasons}.")
 
 
+def _settle_turnout(survey: Table, turnout: Question) -> Question:
+    """Its remedies must not change the answers of the question that follows it."""
+    try:
+        return settle(survey, turnout)
+    except InputError as error:
+        own = {"yes": "voted", "no": "not_voted"}
+        remedies = (r._replace(choice=own[r.choice]) for r in error.remedies if r.choice in own)
+        raise InputError(str(error), *remedies) from None
+
+
 def _check_codes(weights: np.ndarray, where: str) -> None:
     """A few weights of 9999 would outweigh everyone else."""
     most = weights.max(initial=0)
-    if most > _LEAST_CODE and is_missing_code(most) and most in far_from_the_rest(weights):
+    second = weights[weights < most].max(initial=0)
+    if 0 < _FAR_ABOVE * second < most and most in MEASUREMENT_CODES:
         raise InputError(
             f"{where} is {most:g} in {(weights == most).sum():,} of its rows, and otherwise at "
-            f"most {weights[weights < most].max():.3g}. If that is a code for no weight, make it "
+            f"most {second:.3g}. If that is a code for no weight, make it "
             "blank; if it is real, rescale the weights."
         )

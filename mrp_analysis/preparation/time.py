@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mrp_analysis.preparation.question import BLANK
 from mrp_analysis.recipe import Question, Recipe
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.model.columns import read_column
@@ -25,16 +26,25 @@ from mrp_data.meaning.strays import far_from_the_rest
 from mrp_data.meaning.words import is_period
 
 _DATE = re.compile(
-    r"(?i)^(?!.*(birth|born|regist|join|sign.?up|candidate|mandate|validate))"
+    r"(?i)^(?!.*(birth|born|registration|join|sign.?up|candidate|mandate|validate))"
     r".*(dat(e|um)|fecha|timestamp|(start|end)_?time)"
 )
 _WAVE = re.compile(r"(?i)(.*(year|jahr|année|año))|.*(quarter|month|week|period|wave|round)")
+_FILED = re.compile(r"(?i)update|modif|creat|publish|declar|retriev|download")
 _CYCLES = {"quarter": 4, "month": 12, "week": 52}
 _SHORTEST_TREND = pd.Timedelta(weeks=8)  # less is the fieldwork of one poll
 
 
 def is_time(name: str) -> bool:
     return is_period(name) or bool(_DATE.match(name))
+
+
+def time_column(table: Table, period: str) -> str | None:
+    """The column that says which of a survey's periods another table's rows are about."""
+    dated = [
+        c for c in table.columns if (is_time(c) or _WAVE.fullmatch(c)) and not _FILED.search(c)
+    ]
+    return table.find(period) or next(iter(sorted(dated, key=lambda c: not is_period(c))), None)
 
 
 def find_time(survey: Table, recipe: Recipe) -> str | None:
@@ -55,7 +65,7 @@ def find_time(survey: Table, recipe: Recipe) -> str | None:
         is_reported = recipe.by is None or find_name(name, recipe.by)
         if not (is_wanted or is_reported):
             continue
-        asked = slice(None) if is_wanted else _answered(survey, recipe.question.column)
+        asked = slice(None) if is_wanted else _answered(survey, recipe.question)
         if len(set(np.unique(survey.positions(name)[asked])) - {-1}) < 2:
             continue
         if (kind := _WAVE.fullmatch(name)) and survey.is_numeric(name):
@@ -71,12 +81,13 @@ def find_time(survey: Table, recipe: Recipe) -> str | None:
     return None
 
 
-def _answered(survey: Table, question: str | None) -> np.ndarray:
+def _answered(survey: Table, question: Question) -> np.ndarray:
     """The rows with an answer, since a question of a repeated survey may be asked only once."""
-    if not (column := survey.find(question or "")):
+    if not (column := survey.find(question.column or "")):
         return np.ones(survey.rows, bool)
-    blanks = [at for at, word in survey.words(column).items() if is_no_answer(word)]
-    return ~np.isin(survey.positions(column), [-1, *blanks])
+    blanks = {at: word for at, word in survey.words(column).items() if is_no_answer(word)}
+    silent = [at for at, word in (blanks | {-1: ""}).items() if (word or BLANK) not in question.no]
+    return ~np.isin(survey.positions(column), silent)
 
 
 def pooled_periods(survey: Table, recipe: Recipe) -> list[str]:
@@ -210,9 +221,11 @@ def match_periods(
     if isinstance(at, pd.Timestamp):
         starts, unit = pd.DatetimeIndex(periods), choose_unit(periods)
         for place, day in enumerate(_first_days(keys, where, recipe)):
-            own = "day" if len(re.findall(r"\w+", keys[place])) > 2 else choose_unit([day])
-            code = DATE_UNITS[max(own, unit, key=list(DATE_UNITS).index)]
+            code = DATE_UNITS[max(_unit_of(keys[place]), unit, key=list(DATE_UNITS).index)]
             found[place] = list(starts[starts.to_period(code) == day.to_period(code)])
+    elif not any(found):  # a date, where the periods are years
+        years = [str(day.year) for day in _first_days(keys, where, recipe)]
+        found = [[x for x in periods if label_of(x) == year] for year in years] or found
     found = [[at] if at in each else each for each in found]
     if unclear := [label for label, each in zip(labels, found, strict=True) if len(each) != 1]:
         raise InputError(
@@ -221,6 +234,15 @@ def match_periods(
             f"to mean {label_of(at)}."
         )
     return {label: each[0] for label, each in zip(labels, found, strict=True)}
+
+
+def _unit_of(key: str) -> str:
+    """How long a time is named by 2024, 2024 Q1, 2024-01 or 2024-01-01."""
+    if re.search(r"(?<![a-z])q[1-4]", key):
+        return "quarter"
+    if re.fullmatch(r"\d{4}", key):
+        return "year"
+    return "month" if len(re.findall(r"\w+", key)) == 2 and "w" not in key else "day"
 
 
 def _first_days(keys: list[str], where: str, recipe: Recipe) -> pd.Series:

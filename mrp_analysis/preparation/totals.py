@@ -8,13 +8,13 @@ import pandas as pd
 
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.preparation.question import besides
-from mrp_analysis.preparation.time import is_time, match_periods
+from mrp_analysis.preparation.time import is_time, match_periods, time_column
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_data.files.labels import is_total, label_key
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.names import find_column, same_labels
-from mrp_data.meaning.words import yes_answers
+from mrp_data.meaning.words import is_period, yes_answers
 
 _VALUES = ("share", "mean", "votes")
 _ANSWER_COLUMNS = ("category", "party", "answer", "candidate")
@@ -153,9 +153,15 @@ def _layout(
         raise InputError(f"{table.name}: {answer!r} is blank in some rows.")
     first = table.columns[0]
     is_label = not (table.is_numeric(first) and (table.rows == 1 or find_name(first, _VALUES)))
-    times = [c for c in table.columns if is_time(c) and c not in keys.values()]
-    times = list(dict.fromkeys([*filter(None, [period and table.find(period)]), *times]))
-    if not keys and prepared.area and first != answer and is_label and first not in times:
+    time = period and time_column(table, period)
+    times = [c for c in table.columns if c == time or is_period(c)]
+    if (
+        not keys
+        and prepared.area
+        and first != answer
+        and is_label
+        and not (is_time(first) or first == time)
+    ):
         keys = {prepared.area: first}
     for name, key in keys.items():
         labels, levels = table.labels(key), list(prepared.population[name].cat.categories)
@@ -164,9 +170,9 @@ def _layout(
         if spare := [label for label in labels.categories if label not in same]:
             notes.append(f"{table.name}: not in the population, so unused: {listed(spare)}.")
         places[name] = pd.Series(labels).astype(str).map(same)
-    if period and times:
-        places[period] = _periods(table, times[0], prepared.survey[period], prepared.recipe)
-    if dated := [c for c in times[bool(period) :] if table.level_count(c) > 1]:
+    if time:
+        places[period] = _periods(table, time, prepared.survey[period], prepared.recipe)
+    if dated := [c for c in times if c != time and table.level_count(c) > 1]:
         raise InputError(f"{table.name} has several periods in {dated[0]!r}. Keep the rows of one.")
     others = [c for c in table.columns if c not in (*keys.values(), answer, *times)]
     return _Layout(places, others, answer)

@@ -13,6 +13,7 @@ from mrp_data.files.table import Table
 from mrp_data.matching.names import is_name_for, same_labels
 
 OLDEST = 120
+SEVERAL = "|"  # between levels that are named together
 _ADULT = 18
 _YEARS = range(1850, datetime.datetime.now(datetime.UTC).year + 1)
 
@@ -75,6 +76,7 @@ def finer_bands(levels: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
 
 def named_levels(names: Sequence[str], levels: Sequence[str], variable: str) -> list[str]:
     """The levels that a user names, one by one or by a range such as 0-17."""
+    names = [part for name in names for part in ([name] if name in levels else name.split(SEVERAL))]
     same = same_labels(names, levels, variable)
     ranges = _sorted_bands([name for name in names if name not in same])
     within = {level for band, level in _sorted_bands(levels) if ranges and _holder(band, ranges)}

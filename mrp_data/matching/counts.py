@@ -19,7 +19,8 @@ ONE_EACH = "1"  # in place of a column of counts, for a list of a population's m
 PEOPLE_WORDS = {"population", "pop", "people", "persons", "adults"}
 PEOPLE_WORDS |= {"n", "count", "freq", "total", "obs", "value"}
 SHARE_WORDS = {"share", "percent", "percentage", "pct", "proportion", "prop", "%"}
-_WEIGHTED = re.compile(r"(?i)weight|wgt|wt\d*(\b|_)|gewicht|pond[eé]r")
+_WEIGHTED = re.compile(r"(?i)(?<!er)weight|wgt|wt\d*(\b|_)|gewicht|pond[eé]r")
+_SUMMARY_WORDS = {"mean", "median", "average", "avg", "rate", "ratio", "index", "per", "density"}
 _GOES_WITH = 0.5  # a rank correlation with the counts, which a cell's mean or rate seldom has
 # Long tables give these measures rows of their own, beside the rows that count people.
 _NOT_COUNTS = re.compile(
@@ -82,15 +83,20 @@ def count_column(table: Table, areas: pd.Categorical) -> str:
 def _rival_counts(table: Table, count: str, varying: list[str], areas: pd.Categorical) -> list[str]:
     """Cells made from a sample have its `n` beside a weighted count, which may have any name."""
     known, rivals = pd.Series(table.numbers(count, are_counts=True)), []
-    for column in (c for c in varying if c != count and not _is_variable(table, c, areas)):
+
+    def shares(counts: pd.Series) -> pd.Series:
+        return counts / counts.groupby(areas.codes).transform("sum")
+
+    for column in (c for c in varying if c != count and not words_of(c) & _SUMMARY_WORDS):
         with suppress(InputError):  # a column that has words in it
+            if _is_variable(table, column, areas):
+                continue
             other = pd.Series(table.numbers(column, are_counts=True))
-            is_people = (
-                words_of(column) & PEOPLE_WORDS or other.corr(known, "spearman") > _GOES_WITH
-            )
-            is_larger = other.sum() > known.sum() and is_people
-            is_alike = (other / other.sum() - known / known.sum()).abs().sum() < ROUNDING
-            if (is_larger or _WEIGHTED.search(column)) and not is_alike:
+            is_named = words_of(column) & {*PEOPLE_WORDS, "estimate", "est"}
+            is_larger = other.sum() > known.sum()
+            is_people = is_larger and (is_named or other.corr(known, "spearman") > _GOES_WITH)
+            differs = (shares(other) - shares(known)).abs().max() > ROUNDING
+            if differs and (is_people or _WEIGHTED.search(column)):
                 rivals.append(column)
     return rivals
 

@@ -12,7 +12,7 @@ from mrp_data.meaning.words import yes_answers
 
 _MOST_LEVELS = 1_000
 _MOST_COLUMNS_READ = 40
-_ASKS_AGE = re.compile(r"(?i)how old are you\b|\byour age\b|year were you born")
+_ASKS_AGE = re.compile(r"(?i)how old are you\b|what(.s| is) your age|year were you born")
 # Words that turn a label's meaning round, or move it along a scale.
 _QUALIFIER = re.compile(
     r"no|not|non\w*|never|neither|nor|without|except|excl\w*|other|ex|former\w*|some\w*|very|t"

@@ -14,7 +14,7 @@ _CODES = [
     *(10**digits // 9 * digit for digits in range(2, 10) for digit in (6, 7, 8)),
     *(99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99),
 ]
-_MEASUREMENT_CODES = np.array([*_CODES, *(-code for code in _CODES), *range(-9, 0)])
+MEASUREMENT_CODES = np.array([*_CODES, *(-code for code in _CODES), *range(-9, 0)])
 _LONGEST_SCALE = 13  # steps of a rating, with its codes
 _HEAP = 3  # times the rows of any nearby value
 
@@ -50,7 +50,7 @@ def stray_codes(values: np.ndarray, counts: np.ndarray | None = None) -> list[fl
     rows = np.bincount(places, counts)
     if len(distinct) <= _LONGEST_SCALE and (codes := missing_codes(distinct.tolist())):
         return codes
-    is_spelled = np.isin(distinct, _MEASUREMENT_CODES)
+    is_spelled = np.isin(distinct, MEASUREMENT_CODES)
     usual, usual_rows = distinct[~is_spelled], rows[~is_spelled]
     if len(usual) < 4:
         return []

@@ -91,6 +91,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(f"--{level}-error", metavar="SD", type=float, help=f"{level} polling error, as a share")
     add("--turnout", metavar="COL", help="who voted; the question is then the candidate")
     add("--voted", metavar="ANSWER", help="an answer that means voted (default: yes or 1)", **many)
+    add("--not-voted", metavar="ANSWER", help="one that does not (default: the others)", **many)
     add("--major", metavar="ANSWER", help="a major-party answer (repeatable)", **many)
     add("--major-column", metavar="COL", help="where those answers are (default: the question)")
     add("--among", choices=["adults", "voters", "two_party"], help="default: the last step's")
@@ -202,11 +203,13 @@ def _with_chain(recipe: Recipe, flags: argparse.Namespace) -> Recipe:
     chain: dict[str, Any] = dict(recipe.chain or {})
     if flags.turnout:
         major = flags.major or (flags.yes + flags.no if flags.no and not flags.major_column else [])
-        chain = {"turnout": {"column": flags.turnout, "yes": flags.voted}}
+        chain = {"turnout": {"column": flags.turnout, "yes": flags.voted, "no": flags.not_voted}}
         if major or flags.major_column:
             chain["major"] = {"column": flags.major_column, "yes": major}
-    elif _given(flags, "voted", "major", "major_column") or (flags.among and not chain):
-        raise InputError("--voted, --major and --among belong to a chain, which needs --turnout.")
+    elif _given(flags, "voted", "not_voted", "major", "major_column") or (
+        flags.among and not chain
+    ):
+        raise InputError("--voted, --not-voted, --major and --among need --turnout.")
     return recipe.changed(chain=chain | _given(flags, "among") or None)
 
 

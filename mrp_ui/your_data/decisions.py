@@ -15,7 +15,18 @@ from mrp_ui.your_data.widgets import ask, show_choice
 # Where each choice that an error may ask for is made.
 _STEPS = {
     "Survey": ("survey",),
-    "Question": ("question", "yes", "family", "no", "order", "leave_out", "keep", "trials"),
+    "Question": (
+        "question",
+        "yes",
+        "family",
+        "no",
+        "order",
+        "leave_out",
+        "keep",
+        "trials",
+        "voted",
+        "not_voted",
+    ),
     "Population": ("population", "margins", "count", "past_vote", "past_results"),
     "Match": ("column", "levels", "leave_unmatched"),
     "Model": ("formula", "weights", "time", "neighbours", "outlines", "priors", "standing"),

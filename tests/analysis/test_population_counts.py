@@ -150,7 +150,8 @@ def test_a_samples_n_is_not_taken_over_a_weighted_count(name, scale):
 
 def test_other_measures_of_cells_leave_the_count_in_no_doubt():
     table = three_states().assign(income=[510.5, 620, 730, 340, 950, 460])
-    table["moe"] = np.sqrt(table["n"])
+    table["moe"], table["median_home_value"] = np.sqrt(table["n"]), 9000 * table["n"] ** 0.5
+    table["weight"] = table["n"] / table.groupby("state")["n"].transform("sum")
     assert run(poll(STATES), table).recipe.count == "n"
 
 
@@ -161,7 +162,8 @@ def test_other_measures_of_cells_leave_the_count_in_no_doubt():
         ("Stichtag", ["31.12.2019", "31.12.2023"]),
         ("Source", ["Census 2011", "Census 2021"]),
         ("Unit of measure", ["Households", "Persons"]),
-        ("variant", ["High", "Low"]),
+        ("Projection type", ["High", "Low"]),
+        ("ACS", ["2013-2017", "2018-2022"]),
     ],
 )
 def test_the_same_people_are_not_counted_over_again(name, levels):
@@ -197,6 +199,16 @@ def test_larger_areas_that_are_listed_together_are_not_people(layout):
     census = census.sort_values("state") if layout == "by name" else census
     found = run(poll(table["state"].unique(), 10), census).table()
     assert (len(found), found["population"].sum()) == (18, table["n"].sum())
+
+
+def test_regions_that_do_not_quite_add_up_are_put_to_the_user():
+    table = wards(1)
+    zones = table.assign(state=table["state"].str[1].map({"0": "Bay", "1": "Dale", "2": "End"}))
+    census = pd.concat([zones[2:].groupby(["state", "age"], as_index=False).sum(), table])
+    survey = poll(table["state"].unique(), 10)
+    drop, estimate = (mrp.Recipe().mended(each) for each in stop(survey, census).remedies)
+    assert run(survey, census, matches=drop.matches).table()["population"].sum() == table["n"].sum()
+    assert len(run(survey, census, matches=estimate.matches).table()) == 21
 
 
 @given(st.integers(0, 10**6), st.integers(6, 400))

@@ -19,9 +19,11 @@ def mended(survey, remedy=0, **choices):
     return run(survey, CENSUS, **dict(recipe))
 
 
-@pytest.mark.parametrize("tick", [1, "Yes", "Takes the bus"])
-def test_a_box_that_is_not_ticked_can_count_as_no(tick):
-    survey = poll().assign(y=lambda rows: rows["y"].map({1: tick}))
+@pytest.mark.parametrize(
+    ("tick", "other"), [(1, None), ("Takes the bus", None), ("Yes", "NA"), ("Yes", "Not answered")]
+)
+def test_a_box_that_is_not_ticked_can_count_as_no(tick, other):
+    survey = poll().assign(y=lambda rows: rows["y"].map({1: tick, 0: other}))
     analysis = mended(survey)
     assert estimates(analysis) == RIGHT and not analysis.prepared.left_out
     assert estimates(run(survey, CENSUS, **dict(analysis.recipe))) == estimates(analysis)
@@ -31,6 +33,21 @@ def test_blanks_beside_one_answer_can_be_left_out_and_are_where_it_is_no():
     survey = poll().assign(y=lambda rows: rows["y"].map({1: "Yes"}))
     assert mended(survey, 1).prepared.left_out == {"y is blank": 100}
     assert estimates(run(survey.replace("Yes", "No"), CENSUS))[0] < 0.05
+
+
+def test_blanks_that_count_as_no_leave_the_other_answers_as_they_are():
+    survey = poll().assign(y=lambda rows: rows["y"].map({1: "Yes", 0: "No"}))
+    survey.loc[(survey["y"] == "No") & (survey.index % 3 == 0), "y"] = None
+    assert estimates(run(survey, CENSUS, question={"no": ["(blank)"]})) == RIGHT
+    assert stop(survey.replace("No", "Tram"), CENSUS, question={"no": ["(blank)"]}).remedies == (
+        Remedy("yes"),
+    )
+
+
+def test_turnout_may_be_a_box_to_tick():
+    survey = poll().assign(voted=["Yes", None] * 100)
+    chain = mended(survey, chain={"turnout": "voted", "among": "adults"}).recipe.chain
+    assert (chain.turnout.yes, chain.turnout.no) == (("Yes",), ("(blank)",))
 
 
 def test_several_boxes_take_one_choice():
@@ -60,10 +77,11 @@ def test_a_heap_of_99s_is_not_the_oldest_band():
     assert not run(in_years(1), CENSUS).prepared.left_out
 
 
-def test_a_code_among_weights_stops_and_a_cap_does_not():
-    survey = poll().assign(w=np.linspace(0.8, 1.2, 200))
-    coded, capped = (survey.assign(w=survey["w"].mask(survey.index < 2, x)) for x in (9999, 8))
-    assert "'w' is 9999 in 2 of its rows" in str(stop(coded, CENSUS, weights="w"))
+@pytest.mark.parametrize(("code", "spread"), [(9999, 0.2), (999.99, 0.2), (9999, 0)])
+def test_a_code_among_weights_stops_and_a_cap_does_not(code, spread):
+    survey = poll().assign(w=np.linspace(1 - spread, 1 + spread, 200))
+    coded, capped = (survey.assign(w=survey["w"].mask(survey.index < 2, x)) for x in (code, 8))
+    assert f"'w' is {code} in 2 of its rows" in str(stop(coded, CENSUS, weights="w"))
     assert len(run(capped, CENSUS, weights="w").prepared.survey) == 200
 
 

@@ -102,6 +102,10 @@ def test_a_known_total_moves_the_whole_trend_and_makes_no_jump(tracker):
         ("quarter", "2023 Q3", 2),
         ("month", "2024-02", 4),
         ("Year", 2024, 7),
+        ("quarter", "2024 Q1", 4),
+        ("period", "2023-01", 0),
+        ("election_date", "2024-04-01", 5),
+        ("last_updated", "2025-01-09", 7),
     ],
 )
 def test_a_table_of_totals_is_for_the_period_that_it_names(tracker, column, label, quarter):
@@ -226,3 +230,29 @@ def test_a_question_of_one_wave_has_no_trend_beside_those_that_do(tracker):
 @pytest.mark.parametrize("choices", [{"by": []}, {"total": 0.4}])
 def test_waves_that_are_pooled_are_named(tracker, choices):
     assert "pool every 'year'" in " ".join(run(by_year(tracker), **choices).prepared.notes)
+
+
+@pytest.mark.parametrize("when", [{"election_year": [2023]}, {"date": ["2023-11-07"]}])
+def test_a_total_finds_its_year(tracker, when):
+    totals = pd.DataFrame(when).assign(share=0.2)
+    analysis = run(by_year(tracker), totals=totals, time={"column": "year"})
+    assert list(analysis.table("year")["estimate"]) == pytest.approx([0.2, 0.37], abs=0.03)
+
+
+def test_each_area_carries_its_own_known_period(tracker):
+    plain = logit(run(by_year(tracker)).table()["estimate"].to_numpy())
+    totals = pd.DataFrame({"year": [2023, 2024], "state": ["A", "B"]})
+    totals["share"] = expit(plain[[0, 3]] + [0.5, -0.3])
+    known = run(by_year(tracker), totals=totals, time={"column": "year"}).table()["estimate"]
+    np.testing.assert_allclose(logit(known) - plain, [0.5, -0.3, 0.5, -0.3], atol=0.02)
+
+
+@pytest.mark.parametrize("asked", [["y", "z"], ["z", "y"], ["y"], ["z"]], ids=str)
+def test_each_question_of_an_upload_has_its_own_trend_or_none(tracker, asked):
+    survey, recipe = by_year(tracker), mrp.Recipe(questions=asked)
+    survey["z"] = survey["y"].where(survey["year"] == 2023)
+    upload = Upload(open_inputs(recipe.files, None, survey=survey, population=CELLS), recipe)
+    for question, latest in (("y", 0.5), ("z", 0.3)):
+        for variant in ("prepared", "baseline"):
+            table = upload.run(question, variant, by=[]).table()
+            assert table["estimate"].item() == pytest.approx(latest, abs=0.03)
