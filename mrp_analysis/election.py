@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.past_results import NO_VOTE, name_parties
+from mrp_analysis.ballots import NO_VOTE, name_parties
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_core.model.formula import parse_formula, quote
 from mrp_data.files.table import find_name
@@ -59,7 +59,9 @@ def _earlier_shares(prepared: Prepared) -> Iterator[pd.DataFrame]:
         numbers = prepared.areas.set_index(area).select_dtypes("number")
         numbers = numbers.loc[:, numbers.min().ge(0) & numbers.max().le(100)]
         # Of "Con15" and "Con17", the later.
-        columns = {re.sub(r"[\d_]+", " ", name).strip(): name for name in sorted(numbers)}
+        columns = {
+            re.sub(r"[\d_]+", " ", name).strip(): name for name in sorted(numbers, key=_year_in)
+        }
         earlier = _same_parties(parties, list(columns))
         shares = pd.DataFrame({party: numbers[columns[name]] for party, name in earlier.items()})
         yield shares / (100 if (shares > 1).any(axis=None) else 1)
@@ -67,3 +69,9 @@ def _earlier_shares(prepared: Prepared) -> Iterator[pd.DataFrame]:
 
 def _same_parties(answers: list[str], names: list[str]) -> dict[str, str]:
     return {answer: name for answer, name in name_parties(answers, names).items() if name in names}
+
+
+def _year_in(name: str) -> tuple[int, str]:
+    """Con97 is of 1997, and Con01 of 2001."""
+    year = int(found[0]) if (found := re.search(r"\d+", name)) else 0
+    return (1960 + (year - 60) % 100 if 0 < year < 100 else year), name

@@ -12,6 +12,7 @@ from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_data import dataset
 from mrp_data.dataset import CELL_VARIABLES, NOT_STATED, Dataset, SurveyQuestion
+from mrp_data.files.labels import as_number, is_declined
 from mrp_data.files.table import Table
 from mrp_data.geography.states import STATE_REGIONS, postal_code
 from mrp_data.matching.assembly import read_population
@@ -19,7 +20,8 @@ from mrp_data.matching.choices import Match
 from mrp_data.matching.joins import join
 from mrp_data.matching.levels import match_levels
 from mrp_data.matching.names import are_states, is_name_for
-from mrp_data.meaning.words import yes_answers
+from mrp_data.meaning.missing_codes import check_no_codes
+from mrp_data.meaning.words import is_code, yes_answers
 
 ROLES = ("state", *CELL_VARIABLES, "past_vote")  # `state` is the area, of whatever kind
 MOST_LEVELS = 30
@@ -107,6 +109,8 @@ def find_roles(names: Sequence[str], given: Mapping[str, str]) -> dict[str, str]
 def _levels(table: Table, column: str, role: str, notes: list[str]) -> pd.Categorical:
     """A role's column, matched to postal codes, to bands of age, or else to its own labels."""
     levels, is_numeric = list(table.labels(column).categories), table.is_numeric(column)
+    if role == "state":
+        levels = [x for x in levels if not (is_declined(x) or (as_number(x) or 0) < 0)]
     if role == "state" and are_states(levels, column):
         levels = sorted({postal_code(label) or label for label in levels})
     elif role == "age" and is_numeric and len(levels) > MOST_LEVELS:
@@ -128,13 +132,25 @@ def _area_table(states: pd.Index, areas: pd.DataFrame | None, name: str) -> pd.D
         row_of = pd.Series(rows, people.levels("state"))
         if len(missing := row_of.index[row_of < 0].difference(["DC"])):
             raise InputError(f"The table of areas lacks {listed(missing)}, in {name}.")
-        areas = source.to_frame().drop(columns=key)
-        used = [c for c in areas if c == "region" or areas[c].dtype.kind in "iuf"]
         row_of = row_of[row_of >= 0]
-        table = table.merge(areas.loc[row_of, used].assign(state=row_of.index))
+        numeric = [
+            c
+            for c in source.columns
+            if c not in (key, *RESERVED) and source.is_numeric(c) and not is_code(c)
+        ]
+        areas = pd.DataFrame({name: source.numbers(name) for name in numeric}, range(source.rows))
+        if "region" in source.columns:
+            areas["region"] = source.labels("region")
+        areas = areas.loc[row_of]
+        used = [
+            c for c in source.columns if c in areas and (c == "region" or areas[c].nunique() > 1)
+        ]
+        table = table.merge(areas[used].assign(state=row_of.index))
         for column in used:
             if len(blank := table.loc[table[column].isna(), "state"]):
                 raise InputError(f"The table of areas has no {column!r} for {listed(blank)}.")
+            if column != "region":
+                check_no_codes(table[column].to_numpy(), f"The table of areas: {column!r}")
     if "region" not in table and table["state"].isin(STATE_REGIONS).all():
         table["region"] = table["state"].map(STATE_REGIONS)
     return table

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.past_results import NO_VOTE, OTHER, name_parties, read_results, with_other
+from mrp_analysis.ballots import NO_VOTE, OTHER, name_parties, with_other
+from mrp_analysis.past_results import read_results
 from mrp_core.errors import InputError, listed
 from mrp_core.model.columns import read_amounts, read_column
 from mrp_data.builtin import load_dataset
@@ -23,6 +24,7 @@ READY_RESULTS = "president-2024"
 LEAD = "past_lead"
 # A census and an election are of different years, so a few areas may have more votes than people.
 _MOST_TURNOUT = 1.1
+_LEAST_TURNOUT = 0.03
 
 
 def ready_results() -> Table:
@@ -53,6 +55,8 @@ def add_past_vote(
         # Until every answer is matched, every party stays on offer.
         named = {*levels.values(), *filter(None, choice.levels.values())}
         is_named = same_labels(list(votes), list(named), column)
+        if pooled := [party for party in votes if party not in (*is_named, OTHER)]:
+            population.notes.append(f"{results.name}: counted as {OTHER!r}: {listed(pooled, 12)}.")
         votes = with_other(votes, lambda party: party not in is_named)
     people = pd.Series(population.counts).groupby(population.labels(population.area)).sum()
     votes[NO_VOTE] = _nonvoters(votes, people, results.name)
@@ -93,6 +97,10 @@ def with_past_vote(
     """
     if (area := votes.index.name) not in population or column in population:
         raise InputError(f"Index the votes by a column of the population, which lacks {column!r}.")
+    if votes.index.has_duplicates:
+        raise InputError(
+            f"The votes repeat {listed(votes.index[votes.index.duplicated()].unique())}."
+        )
     survey = survey.dropna(subset=column)
     answers = read_column(survey, column, "survey").levels.values
     votes = pd.DataFrame(
@@ -145,5 +153,10 @@ def _nonvoters(votes: pd.DataFrame, people: pd.Series, name: str) -> pd.Series:
         raise InputError(
             f"{name} has {voters[over[0]]:,.0f} votes in {over[0]!r}, but the population has "
             f"{people[over[0]]:,.0f} people. Give one election, and a count of all adults."
+        )
+    if voters.sum() < _LEAST_TURNOUT * people.sum():
+        raise InputError(
+            f"{name} has {voters.sum():,.0f} votes, and the population {people.sum():,.0f} people. "
+            "Give numbers of votes, and not shares or thousands."
         )
     return (people - voters).clip(lower=0)

@@ -1,7 +1,7 @@
 """The chain of Park, Gelman and Bafumi (2004): votes at all, for a major party, for which one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -64,7 +64,8 @@ class Chain:
             raise InputError(f"This chain gives shares among {choices}; not {among!r}.")
         if options.get("finite"):
             raise InputError("A chain cannot estimate a finite population's own shares.")
-        return estimate(self.fits, population, count, by, partial(_product, links), **options)
+        estimates = estimate(self.fits, population, count, by, partial(_product, links), **options)
+        return replace(estimates, has_bystanders=links < len(self.fits) - 1)
 
     def save(self, path: str | Path) -> None:
         """Write every link to one file for `load_fit`, as `Fit.save` does."""

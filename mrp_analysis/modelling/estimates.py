@@ -40,6 +40,8 @@ class Estimates(GroupDraws, Shown):
     sharing: Sharing = field(default_factory=Sharing)
     polling_error: PollingError | None = None
     """The allowance that the draws include, if any."""
+    has_bystanders: bool = False
+    """Whether a chain's shares are also of people who never reach its last question."""
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
         groups = f"{len(self.means):,} groups by {', '.join(self.by)}" if self.by else "everyone"
@@ -74,6 +76,8 @@ class Estimates(GroupDraws, Shown):
     def combine(self, categories: Sequence[str]) -> "Estimates":
         """The share that gives any of these answers, such as "agree or strongly agree"."""
         wanted = {categories} if isinstance(categories, str) else set(map(label_of, categories))
+        if not self.categories:
+            raise InputError("These estimates are of one share or mean, with no answers to add up.")
         if not wanted or not wanted <= set(self.categories):
             raise InputError(
                 f"Choose among the answers {listed(self.categories, 20)}, not {listed(wanted)}."
@@ -192,4 +196,8 @@ class Estimates(GroupDraws, Shown):
         return largest / largest.sum(axis=1, keepdims=True)
 
     def _result(self) -> "Estimates":
+        if self.has_bystanders and not self.categories:
+            raise InputError(
+                "To say who wins, estimate the share among those who choose between the two sides."
+            )
         return self.with_polling_error() if self.polling_error is None else self

@@ -43,6 +43,7 @@ def estimate(
     check_tables(population=frame, standing=standing)
     for table in tables:
         check_tables(calibrate=table)
+    tables = [t.reset_index() if {*t.index.names} - {None, *t} else t for t in tables]
     if finite and tables:
         raise InputError("A finite population cannot be calibrated: its answers are known.")
     fits = [*fits[:-1], last := fits[-1].under(standing)]
@@ -55,6 +56,7 @@ def estimate(
     for fit in fits:
         reach.check_labels(fit, population.columns)
     reach.check_neighbours(last, population.columns, vouched)
+    reach.check_people(fits[0], population, vouched)
     reach.check_same_people(fits[0], population, vouched)
     reach.check_breakdown(
         last, population.columns, [n for n in population.groups if n not in vouched]

@@ -27,6 +27,7 @@ from mrp_core.model.formula import parse_formula
 from mrp_data.matching.area_keys import attach_areas
 from mrp_data.meaning.answers import read_answers, rows_that_count
 from mrp_data.meaning.periods import in_periods, order_of, with_date_units
+from mrp_data.meaning.styled_numbers import check_not_styled
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -150,6 +151,8 @@ def fit(
     attached = attach_areas(parsed, survey, areas)
     answers = read_answers(survey, parsed.response, family, trials, vouched)
     cells = rows_to_cells(parsed, survey, answers, attached, weights)
+    for name in parsed.predictors:
+        check_not_styled(cells.columns[name].levels)
     walked = {name: cells.columns[name].levels for name, *_ in parsed.walks}
     is_open = None
     if standing is not None:

@@ -11,6 +11,8 @@ from mrp_core.model.columns import Columns, Levels, determines, find_rows
 from mrp_core.model.formula import quote
 from mrp_core.model.predictors import MOST_TEXT_LEVELS
 from mrp_core.model.priors import MANY_LEVELS
+from mrp_data.files.labels import is_total
+from mrp_data.matching.counts import is_whole
 from mrp_data.matching.level_counts import DOZENS, count_levels
 from mrp_data.meaning.misspellings import misspelling
 from mrp_data.meaning.strays import far_from_the_population, far_from_the_rest
@@ -88,6 +90,24 @@ def check_same_people(
         if problem:
             raise InputError(
                 f"Column {name!r} {problem}. If that is right, pass vouched=[{name!r}]."
+            )
+
+
+def check_people(fit: SurveyFit, population: PopulationCells, vouched: Collection[str]) -> None:
+    """Stop at rows of totals, and at shares of areas that are to be added up as if people."""
+    are_added_up = not any(_is_area(name, fit) for name in population.groups)
+    for name in (name for name in fit.formula.groups if name not in vouched):
+        column, problem = population.columns[name], None
+        if totals := list(filter(is_total, column.levels.besides(fit.cells.columns[name].levels))):
+            problem = f"has {listed(totals)}, which no respondent has. Leave out rows of totals"
+        elif _is_area(name, fit) and are_added_up and population.counts.max() <= 100:
+            sizes = np.bincount(column.codes, population.counts)
+            if len(sizes) > 2 and is_whole(sizes) and (population.counts % 1).any():
+                problem = "has the same size in every area, as shares do. Give numbers of people"
+        if problem:
+            raise InputError(
+                f"Column {name!r} of the population {problem}. If it is right, pass "
+                f"vouched=[{name!r}]."
             )
 
 

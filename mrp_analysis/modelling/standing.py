@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.model.columns import Columns, cross, find_rows, name_rows, read_column
+from mrp_core.model.columns import Columns, cross, find_rows, name_rows, read_amounts, read_column
 
 
 def by_category(
@@ -39,6 +39,8 @@ def stands(
             f"The {table} has {listed(standing)}, and none is a column of the model. "
             "Name its areas as the survey does, and add them to the formula."
         )
+    for name in standing.columns.intersection(["stands", "votes"]):
+        standing = standing[read_amounts(standing, name, table) > 0]
     places, place, answer = by_category(standing, where, categories, table)
     if nowhere := [name for at, name in enumerate(categories) if at not in answer]:
         raise InputError(

@@ -1,20 +1,24 @@
 """Preparing one question with every file in use: also neighbours, totals and an election's."""
 
+import re
 from dataclasses import replace
 from typing import cast
 
 import pandas as pd
 
-from mrp_analysis.past_results import NO_VOTE, name_parties
+from mrp_analysis.ballots import NO_VOTE, name_parties
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.neighbours import read_neighbours
 from mrp_analysis.preparation.prepare import Prepared, prepare
-from mrp_analysis.preparation.totals import known_totals, read_standing
+from mrp_analysis.preparation.standing import read_standing
+from mrp_analysis.preparation.totals import known_totals
 from mrp_analysis.recipe import Election, Question, Recipe
 from mrp_core.errors import InputError, Remedy, listed
 from mrp_core.model.formula import parse_formula
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.population import Population
+
+_UNDECIDED = re.compile(r"(?i)undecided|(not|n.t) (yet )?decided")
 
 
 def prepare_files(inputs: Inputs, population: Population, recipe: Recipe, shared: dict) -> Prepared:
@@ -49,8 +53,9 @@ def prepare_files(inputs: Inputs, population: Population, recipe: Recipe, shared
 
 def _check_parties(question: Question) -> None:
     answers = [*question.order, *question.no]
-    for answer, meaning in name_parties(answers, []).items():
-        if meaning == NO_VOTE:
+    meanings = name_parties(answers, [])
+    for answer in answers:
+        if meanings.get(answer) == NO_VOTE or _UNDECIDED.search(answer):
             raise InputError(
                 f"{question.column!r} has the answer {answer!r}, which could win seats. Leave it "
                 "out, or model turnout.",

@@ -17,12 +17,11 @@ from mrp_data.matching.bands import ages_from_births
 from mrp_data.matching.levels import Matching, unmatched_error
 from mrp_data.matching.names import is_name_for
 from mrp_data.matching.population import Population
-from mrp_data.meaning.missing_codes import MEASUREMENT_CODES
+from mrp_data.meaning.missing_codes import check_weights
 
 # The prepared tables' own columns, named so that they meet none of the user's.
 TRIALS, WEIGHT = "(trials)", "(weight)"
 LINKS = ("(voted)", "(major party)")
-_FAR_ABOVE = 10  # times the next largest weight
 
 
 def respondents(survey: pd.DataFrame) -> np.ndarray:
@@ -157,7 +156,7 @@ class Sample:
         if (weights[self.kept] < 0).any():
             lowest = np.nanmin(weights[self.kept])
             raise InputError(f"{self.survey.name}: {column!r} has a negative weight, {lowest:g}.")
-        _check_codes(weights[self.kept & (weights > 0)], f"{self.survey.name}: {column!r}")
+        check_weights(weights[self.kept & (weights > 0)], f"{self.survey.name}: {column!r}")
         if in_model:
             self.drop(np.isnan(weights), f"{column} is blank")
             self.drop(weights == 0, f"{column} is zero")
@@ -179,15 +178,3 @@ def _settle_turnout(survey: Table, turnout: Question) -> Question:
         own = {"yes": "voted", "no": "not_voted"}
         remedies = (r._replace(choice=own[r.choice]) for r in error.remedies if r.choice in own)
         raise InputError(str(error), *remedies) from None
-
-
-def _check_codes(weights: np.ndarray, where: str) -> None:
-    """A few weights of 9999 would outweigh everyone else."""
-    most = weights.max(initial=0)
-    second = weights[weights < most].max(initial=0)
-    if 0 < _FAR_ABOVE * second < most and most in MEASUREMENT_CODES:
-        raise InputError(
-            f"{where} is {most:g} in {(weights == most).sum():,} of its rows, and otherwise at "
-            f"most {second:.3g}. If that is a code for no weight, make it "
-            "blank; if it is real, rescale the weights."
-        )

@@ -16,10 +16,9 @@ from mrp_data.geography.states import postal_code
 from mrp_data.matching.counts import choice_for
 from mrp_data.matching.names import are_states, find_column, find_variable, is_name_for
 from mrp_data.matching.population import Population
-from mrp_data.meaning.words import is_place
+from mrp_data.meaning.words import is_code, is_place
 
 _MOST_STATES = 40
-_CODE = re.compile(r"(?i)fips|(\b|_)(geo)?id$|code$")
 
 
 def choose_formula(survey: Table, population: Population, recipe: Recipe) -> Formula:
@@ -82,7 +81,7 @@ def default_terms(survey: Table, population: Population, recipe: Recipe) -> list
 
 def _is_amount(name: str, survey: Table, population: Population) -> bool:
     """Whether a cell variable has too many numbers for an effect of each. Ages may bend."""
-    if name == population.area or is_place(name) or _CODE.search(name) or is_name_for(name, "age"):
+    if name == population.area or is_place(name) or is_code(name) or is_name_for(name, "age"):
         return False
     column = find_column(survey, name)
     is_many = population.is_numeric(name) and is_continuous(population.source(name)[0], name)
@@ -107,8 +106,8 @@ def describing_areas(population: Population) -> tuple[list[str], list[str]]:
     numeric, groupings = [], []
     areas = len(population.levels(population.area))
     for name in population.area_predictors():
-        is_code = _CODE.search(name) or name in population.within.values()
-        if population.is_numeric(name) and not is_code:
+        is_label = is_code(name) or name in population.within.values()
+        if population.is_numeric(name) and not is_label:
             numeric.append(name)
         elif len(population.levels(name)) < areas:  # and so not just another name for the area
             groupings.append(name)

@@ -1,30 +1,31 @@
-"""Tables about a question's answers by area or group: known totals, and who stands."""
+"""Known totals, from the recipe and from tables of shares, means or votes."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from mrp_analysis.ballots import VOTE_COLUMNS, is_all_votes, is_party, name_parties
+from mrp_analysis.preparation.answer_tables import (
+    VALUES,
+    Layout,
+    answer_columns,
+    in_answers,
+    kept_answers,
+    read_layout,
+    stack,
+    value_column,
+)
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.preparation.question import besides
-from mrp_analysis.preparation.time import is_time, match_periods, time_column
-from mrp_analysis.recipe import Recipe
+from mrp_analysis.recipe import Question
 from mrp_core.errors import InputError, Remedy, listed
-from mrp_data.files.labels import is_total, label_key
-from mrp_data.files.table import Table, find_name
-from mrp_data.matching.names import find_column, same_labels
-from mrp_data.meaning.words import is_period, yes_answers
+from mrp_data.files.table import Table
+from mrp_data.matching.counts import SHARE_WORDS, words_of
+from mrp_data.meaning.words import yes_answers
 
-_VALUES = ("share", "mean", "votes")
-_ANSWER_COLUMNS = ("category", "party", "answer", "candidate")
-_OTHERS = ("other", "others", "someone else")
-
-
-class _Layout(NamedTuple):
-    places: pd.DataFrame  # in the population's labels, and blank where it lacks them
-    others: list[str]  # the table's remaining columns
-    answer: str | None  # the column of answers, if the table is long
+_NEARLY_ALL = 0.98  # rounded shares may add up to this with no party missing
+_ALL = "(all votes)"  # a column of tables of votes alone; zero where it is unknown
 
 
 def known_totals(
@@ -45,50 +46,28 @@ def known_totals(
     return totals
 
 
-def read_standing(table: Table, prepared: Prepared, notes: list[str]) -> pd.DataFrame:
-    """A row a candidate, from such a table or from one of votes, where none means no candidate."""
-    if not prepared.recipe.question.has_categories:
-        raise InputError(f"{table.name} says who stands, which needs a choice among all parties.")
-    layout = _layout(table, prepared, notes)
-    if layout.places.columns.empty or not (layout.answer or layout.others):
-        raise InputError(f"{table.name} needs a column of areas, and one named 'category'.")
-    if layout.answer:
-        value = _value_column(table, layout.others, ("stands", *_VALUES))
-        stands = _stands(table, value) if value else np.ones(table.rows)
-        rows = layout.places.assign(category=table.labels(layout.answer), value=stands)
-    else:
-        rows = _stack({c: _stands(table, c) for c in _answer_columns(table, prepared)}, layout)
-    rows = _in_answers(rows[rows.pop("value") > 0], table, prepared, notes)
-    return rows.dropna().drop_duplicates()
-
-
 def _read_totals(table: Table, prepared: Prepared, notes: list[str]) -> pd.DataFrame:
     """From a column of shares or means; or from shares or votes by answer, long or wide."""
     question = prepared.recipe.question
-    layout = _layout(table, prepared, notes, prepared.period)
+    layout = read_layout(table, prepared, notes, prepared.period)
     where, voters = list(layout.places), table.find("voters")
     numeric = [c for c in layout.others if table.is_numeric(c) and c != voters]
-    value = _value_column(table, numeric, _VALUES) or (numeric[0] if len(numeric) == 1 else None)
+    value = value_column(table, numeric, VALUES) or (numeric[0] if len(numeric) == 1 else None)
+    is_wide = any(map(table.find, kept_answers(prepared))) and value in (None, table.find("votes"))
     if layout.answer and value:
-        rows = layout.places.assign(
-            category=table.labels(layout.answer), value=table.numbers(value)
-        )
-    elif value and not question.has_categories:
-        rows = layout.places.assign(value=table.numbers(value))
+        rows = _long(table, layout, numeric, value)
+    elif value and not (question.has_categories or is_wide):
+        _check_is_of_yes(table, value, question)
+        rows = layout.places.assign(share=table.numbers(value))
+        if rows["share"].isna().any():
+            raise InputError(f"{table.name}: {value!r} is blank in some rows.")
     else:
-        columns = {c: table.numbers(c, are_counts=True) for c in numeric if not is_total(c)}
-        if not (named := _answer_columns(table, prepared)) <= columns.keys():
-            raise InputError(f"{table.name}: its columns {listed(named)} must hold numbers.")
-        # Other columns would change what votes are a share of, so they must be explained.
-        are_votes = max(np.nanmax(columns[name]) for name in named) > 100
-        rows = _stack({c: x for c, x in columns.items() if are_votes or c in named}, layout)
-    if "category" not in rows and rows["value"].isna().any():
-        raise InputError(f"{table.name}: {value!r} is blank in some rows.")
-    if blank := int(rows["value"].isna().sum()):
+        rows = _wide(table, layout, numeric, prepared)
+    if blank := int(rows["share"].isna().sum()):
         notes.append(f"{table.name}: totals that are blank, and so unused: {blank:,}.")
     if voters:
         rows["voters"] = np.resize(table.numbers(voters, are_counts=True), len(rows))
-    rows = rows.dropna().rename(columns={"value": "share"})
+    rows = rows.dropna()
     if "category" in rows:
         rows = _as_shares(rows, where, table, prepared, notes)
     elif question.are_shares and rows["share"].median() > 1:
@@ -108,26 +87,94 @@ def _read_totals(table: Table, prepared: Prepared, notes: list[str]) -> pd.DataF
     return rows
 
 
+def _check_is_of_yes(table: Table, column: str, question: Question) -> None:
+    """A lone column of numbers is the share of yes, unless its name says otherwise."""
+    name = " ".join(w for w in sorted(words_of(column) - SHARE_WORDS) if not w.isdecimal())
+    named = [
+        x for x, to in name_parties([*question.yes, *question.no], [name]).items() if to == name
+    ]
+    is_turnout = "turnout" in words_of(column) and yes_answers(question.yes) is None
+    if is_turnout or (named and not set(named) & set(question.yes)):
+        raise InputError(
+            f"{table.name} has {column!r}, but the estimates are of {question.measure!r}. "
+            "Give that share, in a column named 'share'."
+        )
+
+
+def _long(table: Table, layout: Layout, numeric: list[str], value: str) -> pd.DataFrame:
+    """Votes if it has them, and else shares, with `_ALL` votes in each row's place if it says."""
+    counted = value_column(table, numeric, VOTE_COLUMNS)
+    labels = table.labels(str(layout.answer))
+    rows = layout.places.assign(category=labels, share=table.numbers(counted or value))
+    if not counted and rows["share"].max() <= 100:
+        return rows
+    where, is_total = (
+        list(layout.places),
+        labels.isin(list(filter(is_all_votes, labels.categories))),
+    )
+    whole = _sums(rows["share"] * is_total, rows, where)
+    if total := next((c for c in numeric if c not in (counted, value) and is_all_votes(c)), None):
+        # A table by county gives each one's total; one by area gives the area's in every row.
+        totals = rows[where].assign(total=table.numbers(total, are_counts=True))
+        whole = _sums(totals["total"].mask(totals.duplicated()), rows, where)
+    elif counted and counted != value:  # the shares show whether some parties are missing
+        shares = pd.Series(table.numbers(value)) * ~is_total
+        part = _sums(shares, rows, where) / (100 if shares.max() > 1 else 1)
+        whole = _sums(rows["share"] * ~is_total, rows, where) / part.where(part < _NEARLY_ALL, 1)
+    return rows.assign(**{_ALL: whole.fillna(0)})
+
+
+def _wide(table: Table, layout: Layout, numeric: list[str], prepared: Prepared) -> pd.DataFrame:
+    """As `_long`, from a column for each answer."""
+    if not (named := answer_columns(table, prepared)) <= set(numeric):
+        raise InputError(f"{table.name}: its columns {listed(named)} must hold numbers.")
+    numbers = pd.DataFrame({c: table.numbers(c, are_counts=True) for c in numeric})
+    whole = numbers[[c for c in numeric if is_all_votes(c) and c not in named]].max(axis=1)
+    if (most := numbers[list(named)].max(axis=None)) > 100:
+        # Other columns would change what votes are a share of, so they must be explained.
+        numbers = numbers[[c for c in numeric if c in named or is_party(c)]]
+    elif whole.median() > 101:
+        numbers = numbers[list(named)].mul(whole / (100 if most > 1 else 1), axis=0)
+    else:
+        return stack(dict(numbers[list(named)]), layout).rename(columns={"value": "share"})
+    rows = stack(dict(numbers), layout).rename(columns={"value": "share"})
+    whole = _sums(whole, layout.places, list(layout.places))
+    return rows.assign(**{_ALL: np.resize(whole, len(rows))})
+
+
+def _sums(values: pd.Series, rows: pd.DataFrame, where: list[str]) -> pd.Series:
+    """For each row, the sum of the values in its place."""
+    return values.groupby([rows[n] for n in where] or np.zeros(len(rows))).transform("sum")
+
+
 def _as_shares(
     rows: pd.DataFrame, where: list[str], table: Table, prepared: Prepared, notes: list[str]
 ) -> pd.DataFrame:
     """Each answer's share, or that of yes, among the answers that the question keeps."""
-    question, most = prepared.recipe.question, rows["share"].max()
-    are_votes = most > 100 or bool(table.find("votes"))
+    question, answers, are_votes = prepared.recipe.question, kept_answers(prepared), _ALL in rows
     if not are_votes and rows.duplicated([*where, "category"]).any():
         raise InputError(f"{table.name} has more than one row for an area and answer.")
-    rows = _in_answers(rows, table, prepared, notes).assign(all=0)
-
-    def sums(kept: pd.Series) -> pd.Series:
-        return (rows["share"] * kept).groupby([rows[n] for n in (*where, "all")]).transform("sum")
-
+    rows = in_answers(rows, table, prepared, notes)
     is_kept = rows["category"].notna()
-    base = sums(is_kept) if are_votes else (100 if most > 1 else 1) - sums(~is_kept)
+    kept, left_out = (_sums(rows["share"] * each, rows, where) for each in (is_kept, ~is_kept))
+    is_whole = _sums(is_kept & ~rows.duplicated([*where, "category"]), rows, where) == len(answers)
+    if are_votes:
+        whole = rows.pop(_ALL)
+        if (lacking := besides(answers, rows["category"].dropna().unique())) and not whole.all():
+            raise InputError(
+                f"{table.name} has votes, but none for {listed(lacking)}. Add them, if only as "
+                "zeros, or add a column 'total'."
+            )
+        base = kept.where(is_whole, np.maximum(whole - left_out, kept))
+    else:
+        base = (100 if rows["share"].max() > 1 else 1) - left_out
+        base = base if question.has_categories else kept.where(is_whole, base)
     rows["share"] /= base
     of_people = [name for name in where if name != prepared.period]
     places = len(prepared.population[of_people].drop_duplicates()) if of_people else 0
     places *= rows[prepared.period].nunique() if prepared.period in where else 1
     # Votes weight the areas only if every area has them.
+    are_votes = are_votes and base.median() > 101  # else they are percentages
     if are_votes and "voters" not in rows and 0 < places == len(rows[where].drop_duplicates()):
         rows["voters"] = base
     rows = rows.dropna()
@@ -135,108 +182,5 @@ def _as_shares(
         if not (is_yes := rows["category"].isin(question.yes)).any():
             raise InputError(f"{table.name} has no total for {listed(question.yes)}.")
         rows = rows.assign(share=rows["share"] * is_yes).drop(columns="category")
-    keys = [name for name in rows if name != "share"]
-    return rows.groupby(keys, as_index=False)["share"].sum().drop(columns="all")
-
-
-def _layout(
-    table: Table, prepared: Prepared, notes: list[str], period: str | None = None
-) -> _Layout:
-    """With the `period` of a trend, the table's column of time is one of its places."""
-    question, places = prepared.recipe.question, pd.DataFrame(index=range(table.rows))
-    keys = {name: column for name in prepared.groups if (column := find_column(table, name))}
-    # A column named `party` holds answers only if the population has no such variable.
-    names = [table.find(name) for name in (*_ANSWER_COLUMNS, str(question.column))]
-    free = (c for c in names if c and c not in keys.values() and _answers(prepared))
-    answer = next((c for c in free if not table.is_numeric(c) or c == names[0]), None)
-    if answer and table.labels(answer).isna().any():
-        raise InputError(f"{table.name}: {answer!r} is blank in some rows.")
-    first = table.columns[0]
-    is_label = not (table.is_numeric(first) and (table.rows == 1 or find_name(first, _VALUES)))
-    time = period and time_column(table, period)
-    times = [c for c in table.columns if c == time or is_period(c)]
-    if (
-        not keys
-        and prepared.area
-        and first != answer
-        and is_label
-        and not (is_time(first) or first == time)
-    ):
-        keys = {prepared.area: first}
-    for name, key in keys.items():
-        labels, levels = table.labels(key), list(prepared.population[name].cat.categories)
-        if not (same := same_labels(list(labels.categories), levels, name)):
-            raise InputError(f"{table.name}: {key!r} has none of the levels {listed(levels, 3)}.")
-        if spare := [label for label in labels.categories if label not in same]:
-            notes.append(f"{table.name}: not in the population, so unused: {listed(spare)}.")
-        places[name] = pd.Series(labels).astype(str).map(same)
-    if time:
-        places[period] = _periods(table, time, prepared.survey[period], prepared.recipe)
-    if dated := [c for c in times if c != time and table.level_count(c) > 1]:
-        raise InputError(f"{table.name} has several periods in {dated[0]!r}. Keep the rows of one.")
-    others = [c for c in table.columns if c not in (*keys.values(), answer, *times)]
-    return _Layout(places, others, answer)
-
-
-def _periods(table: Table, column: str, asked: pd.Series, recipe: Recipe) -> pd.Series:
-    """Each row's period, among those that the question was `asked` over."""
-    where, labels = f"{table.name}: {column!r}", pd.Series(table.labels(column))
-    if labels.isna().any():
-        raise InputError(f"{where} is blank in some rows.")
-    periods = list(asked.cat.categories[asked.cat.codes.min() : asked.cat.codes.max() + 1])
-    return labels.astype(str).map(match_periods(labels.cat.categories, periods, where, recipe))
-
-
-def _answers(prepared: Prepared) -> tuple[str, ...]:
-    question = prepared.recipe.question
-    return (*question.order, *question.yes, *question.no)
-
-
-def _answer_columns(table: Table, prepared: Prepared) -> set[str]:
-    if columns := {c for answer in _answers(prepared) if (c := table.find(answer))}:
-        return columns
-    raise InputError(
-        f"{table.name} needs a column named 'share', with 'category' if there are several "
-        f"answers; or a column for each of {listed(_answers(prepared), 12)}."
-    )
-
-
-def _value_column(table: Table, among: list[str], names: Sequence[str]) -> str | None:
-    return next((c for name in names if (c := table.find(name)) in among), None)
-
-
-def _stands(table: Table, column: str) -> np.ndarray:
-    """Votes, or else yes and no."""
-    if table.is_numeric(column):
-        return table.numbers(column, are_counts=True)
-    labels = table.labels(column)
-    if (yes := yes_answers(list(labels.categories))) is None:
-        raise InputError(f"{table.name}: {column!r} must say yes or no, or hold votes.")
-    return labels.isin(yes).astype(float)
-
-
-def _stack(columns: dict[str, np.ndarray], layout: _Layout) -> pd.DataFrame:
-    each = [layout.places.assign(category=name, value=columns[name]) for name in sorted(columns)]
-    return pd.concat(each, ignore_index=True)
-
-
-def _in_answers(
-    rows: pd.DataFrame, table: Table, prepared: Prepared, notes: list[str]
-) -> pd.DataFrame:
-    """With `category` in the question's labels, and blank for an answer that it leaves out.
-
-    In a long table, parties that the poll does not name are its "Other", if it has one.
-    """
-    answers, labels = _answers(prepared), rows["category"].astype(str)
-    same = same_labels(list(labels.unique()), answers, "category")
-    left_out = prepared.recipe.question.leave_out
-    if unknown := besides(labels.unique(), [*same, *left_out]):
-        other = next((answer for answer in answers if label_key(answer) in _OTHERS), None)
-        if not other or besides(answers, [*same.values(), other]) or unknown[0] in table.columns:
-            raise InputError(
-                f"{table.name} has {listed(unknown)}, but the question's answers are "
-                f"{listed(answers, 20)}. Name each as the survey does, or remove it."
-            )
-        notes.append(f"{table.name}: counted as {other!r}: {listed(unknown, 12)}.")
-        same |= dict.fromkeys(unknown, other)
-    return rows.assign(category=labels.map(same))
+    keys = ["all", *(name for name in rows if name != "share")]
+    return rows.assign(all=0).groupby(keys, as_index=False)["share"].sum().drop(columns="all")

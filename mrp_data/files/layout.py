@@ -20,6 +20,7 @@ _UNDER_NAMES = re.compile(_FILLER.pattern + r"|(Estimate|Margin of Error|Percent
 _DIMENSION = re.compile(r"[A-Z][A-Z_\d]+ \(\w+\)")
 _CREDIT = re.compile(r"(sources?|notes?|quelle|fuente|fonte|bron)\s*:", re.IGNORECASE)
 _PROSE = re.compile(r"[-*#_=©†‡(\[]|.*:(\s|$)|(\S+\s+){5}")
+_MARK = re.compile(r"(?i)-|\.{2,3}|[<>] ?[\d.]+|[\d.,]*[*†]+|\([a-z]\)|suppressed|no data")
 _MOST_HEADER_ROWS = 5
 
 
@@ -198,7 +199,9 @@ def _describes(row: Row, data: list[Row]) -> bool:
     if any(_is_number(value) or is_declined(value) or value in column for value, column in own):
         return False
     words = [(value, column) for value, column in own if value == "-" or not is_blank(value)]
-    over_numbers = any(2 * sum(map(_is_number, under)) > len(filled(under)) for _, under in words)
+    # A mark in place of a number does not make a header of a row that has a label of its own.
+    titles = [(v, under) for v, under in words if not _MARK.fullmatch(v) or row[0] in ("", v)]
+    over_numbers = any(2 * sum(map(_is_number, under)) > len(filled(under)) for _, under in titles)
     asks = 2 * sum(value.endswith("?") for value, _ in words) > len(row)
     repeats = len(data) >= 10 and len({value for value, _ in words}) < len(words)
     return over_numbers or asks or repeats

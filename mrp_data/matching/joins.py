@@ -84,6 +84,13 @@ def add_areas(population: Population, table: Table) -> None:
     key, column, places = _places(table, population)
     new = [c for c in table.columns if c != column and not find_name(c, population.variables)]
     period = next((c for c in table.columns if is_period(c) and c != column), None)
+    for name in (c for c in table.columns if c not in (*new, column, period)):
+        own = find_name(name, population.cell_variables()[1:])
+        if own and table.is_numeric(name) and table.level_count(name) > len(population.levels(own)):
+            raise InputError(
+                f"{table.name} has {name!r} for whole areas, and the population has it for cells. "
+                "Rename the first."
+            )
 
     def changes(name: str) -> bool:
         known = places >= 0

@@ -12,7 +12,7 @@ from mrp_core.model.columns import Column, read_amounts, read_column, series_of
 from mrp_core.model.labels import label_of, level_key
 from mrp_data.files.labels import is_declined
 from mrp_data.files.limits import LIMITS
-from mrp_data.meaning.missing_codes import missing_codes, stray_codes
+from mrp_data.meaning.missing_codes import check_weights, missing_codes, stray_codes
 from mrp_data.meaning.words import yes_answers
 
 MOST_CATEGORIES = LIMITS["answers"]
@@ -152,6 +152,8 @@ def rows_that_count(survey: pd.DataFrame, trials: str | None, weights: str | Non
             survey = survey[amounts > 0]
             if not len(survey):
                 raise InputError(f"Column {name!r} of the survey is zero in every row.")
+        if name == weights:
+            check_weights(amounts, f"Column {name!r} of the survey")
     if not len(survey):
         raise InputError("The survey has no rows.")
     return survey

@@ -1,4 +1,4 @@
-"""Which answers are yes or no, and which columns are named as places or times are."""
+"""Which answers are yes or no, and which columns are named as places, times or codes are."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,6 +13,7 @@ _PLACE = re.compile(
     r"state|county|fips|area|district|region|province|constituency|municip|canton|ward|seat|city"
     r"|tract|precinct|country|borough|zip|postcode|^(st|cd|geo.*)$"
 )
+_CODE = re.compile(r"(?i)fips|(\b|_)(geo)?id$|code$|^(unnamed: \d+|\(column \d+\)|index)$")
 _PERIOD = re.compile(
     r"((survey|poll|interview|field|start|end|time)[\W_]?)?"
     r"(year|quarter|month|week|day|date|time|period|wave|round)|t|jahr|année|año"
@@ -22,6 +23,11 @@ _PERIOD = re.compile(
 def is_place(name: str) -> bool:
     """Whether a column is named as places are."""
     return bool(_PLACE.search(name.lower().replace("ethnicity", "")))
+
+
+def is_code(name: str) -> bool:
+    """Whether a column of numbers is named as identifiers or row numbers are."""
+    return bool(_CODE.search(name))
 
 
 def is_period(name: str) -> bool:

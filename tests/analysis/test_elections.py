@@ -47,6 +47,117 @@ def test_several_tables_are_met_together_in_a_chain():
     assert blue.item() == pytest.approx(0.3, abs=1e-3)
 
 
+RESULT = FILES["past_results"].set_index("seat").mul(np.arange(1, 13), axis=0)
+CAST = RESULT.sum(axis=1)
+ROWS = RESULT.reset_index().melt("seat", var_name="party", value_name="votes")
+ROWS["share"] = ROWS["votes"] / ROWS["seat"].map(CAST)
+TOP_TWO = ROWS.query("party != 'Green'")
+
+
+def rows_of(party, votes):
+    return votes.reset_index(name="votes").assign(party=party)
+
+
+PUBLISHED = {
+    "votes beside shares": ROWS,
+    "percentages and all votes": (100 * RESULT.div(CAST, axis=0)).assign(votes=CAST).reset_index(),
+    "two parties and a total": RESULT[["Red", "Blue"]].assign(Total=CAST).reset_index(),
+    "the electorate too": RESULT.assign(electorate=2 * CAST, ballots_cast=CAST).reset_index(),
+    "two parties and their shares": TOP_TWO,
+    "a total in every row": TOP_TWO.drop(columns="share").join(
+        CAST.rename("totalvotes"), on="seat"
+    ),
+    "rows that are no party": pd.concat(
+        [ROWS.drop(columns="share"), rows_of("Total", CAST), rows_of("Registered voters", 2 * CAST)]
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "question", ["vote", {"column": "vote", "yes": ["Red"]}], ids=["all", "Red"]
+)
+@pytest.mark.parametrize("layout", PUBLISHED)
+def test_results_as_they_are_published_give_the_nations_share(layout, question):
+    red = run({"totals": PUBLISHED[layout]}, question=question).table([])["estimate"].iloc[-1]
+    assert red == pytest.approx(RESULT["Red"].sum() / CAST.sum(), abs=1e-3)
+
+
+def test_shares_of_all_votes_become_those_of_a_two_way_question():
+    question = {"column": "vote", "yes": ["Red"], "leave_out": ["Green"]}
+    known = run(question=question, total={"Red": 0.45, "Blue": 0.3})
+    assert known.table([])["estimate"].item() == pytest.approx(0.6, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("totals", "message"),
+    [
+        (TOP_TWO.drop(columns="share"), "none for 'Green'"),
+        (
+            pd.DataFrame({"seat": SEATS, "pct_blue": 40}),
+            "'pct_blue', but the estimates are of 'Red'",
+        ),
+        (pd.DataFrame({"seat": SEATS, "turnout": 0.6}), "'turnout', but"),
+    ],
+    ids=range(3),
+)
+def test_totals_that_do_not_give_the_share_of_yes_stop(totals, message):
+    with pytest.raises(InputError, match=message):
+        run({"totals": totals}, question={"column": "vote", "yes": ["Red"]})
+
+
+@pytest.mark.parametrize("role", ["totals", "standing", "past_results"])
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        ("office", ["Senate", "Governor"]),
+        ("election_year", [2017, 2019]),
+        ("mode", ["Post", "Total"]),
+    ],
+)
+def test_two_contests_are_never_added_up(role, column, values):
+    table = pd.concat(ROWS.assign(votes=ROWS["votes"] // 30, **{column: x}) for x in values)
+    with pytest.raises(InputError, match=f"in '{column}'.* Keep the rows of one"):
+        run({role: table}, past_vote="past" if role == "past_results" else None)
+
+
+@pytest.mark.parametrize("role", ["totals", "standing", "past_results"])
+def test_a_party_under_a_longer_name_in_some_seats_is_not_counted_as_other(role):
+    rows = FILES["past_results"].melt("seat", var_name="party", value_name="votes")
+    rows.loc[:2, "party"] = "Red and Co-operative"
+    survey, rows = (each.replace("Green", "Other") for each in (FILES["survey"], rows))
+    recipe = mrp.Recipe(question="vote", past_vote="past" if role == "past_results" else None)
+    with pytest.raises(InputError, match="'Red and Co-operative' only where it has no 'Red'"):
+        mrp.run_recipe(recipe, survey=survey, population=FILES["population"], **{role: rows})
+
+
+@pytest.mark.parametrize("answer", ["Undecided", "I would not vote", "None of the above"])
+def test_an_answer_that_is_no_party_cannot_win_seats(answer):
+    survey, recipe = (
+        FILES["survey"].replace("Green", answer),
+        mrp.Recipe(question="vote", election={}),
+    )
+    with pytest.raises(InputError, match="could win seats"):
+        mrp.run_recipe(recipe, survey=survey, population=FILES["population"])
+
+
+def test_nonvoters_are_nobodys_opponents():
+    chain = {"turnout": "voted", "among": "adults"}
+    with pytest.raises(InputError, match="between the two sides"):
+        run(question={"column": "vote", "yes": ["Red"]}, chain=chain).seats()
+
+
+def test_no_votes_means_no_candidate_in_the_library_too():
+    standing = ROWS.rename(columns={"party": "category"})
+    fit = mrp.fit("vote ~ (1|seat)", FILES["survey"].dropna(), standing=standing)
+    for table in (
+        fit.poststratify(FILES["population"], by="seat").table(),
+        run(
+            {"standing": standing.drop(columns="share").rename(columns={"votes": "candidatevotes"})}
+        ).table(),
+    ):
+        assert list(table.query("category == 'Green'")["upper"] == 0) == [False] * 4 + [True] * 8
+
+
 def test_a_party_that_the_question_lacks_is_named():
     with pytest.raises(InputError, match="'Purple'"):
         run({"totals": VOTES.assign(Purple=500)})

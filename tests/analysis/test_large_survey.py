@@ -99,3 +99,19 @@ def test_religion_and_income_on_the_papers_own_year(shared):
     ranked = mrp.compare_variants(runs).set_index("variant")
     assert ranked.loc["religion", "upper"] < 0
     assert abs(ranked.loc["income", "difference"]) < 0.001
+
+
+def test_a_table_of_areas_is_read_as_a_recipes_is(cces):
+    survey, areas = cces.survey[["state", "liberal"]], cces.areas[["state", "pres_vote"]]
+    extra = areas.assign(year=2016, fips=np.arange(50), n=np.arange(50))
+    assert list(mrp.survey_dataset(survey, areas=extra).predictors) == ["pres_vote"]
+    for slip in (-999, "51*"):
+        values = [slip, *areas["pres_vote"][1:]]
+        with pytest.raises(InputError, match=f"'pres_vote' h.* '{str(slip)[:2]}"):
+            mrp.survey_dataset(survey, areas=areas.assign(pres_vote=values))
+
+
+@pytest.mark.parametrize("silence", ["Refused", "-99"])
+def test_no_answer_is_no_area(survey, silence):
+    survey["State"] = survey["State"].map({"Ohio": "North", "Texas": "South"}).fillna(silence)
+    assert list(mrp.survey_dataset(survey).areas["state"]) == ["North", "South"]

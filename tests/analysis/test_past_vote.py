@@ -32,6 +32,7 @@ def added(results, answers=ANSWERS, people=PEOPLE, **choice):
     [
         WIDE,
         WIDE.assign(year=2017, electorate=[1900, 950], red_pct=[60, 20], total=[1000, 500]),
+        WIDE.assign(ballots_cast=[1000, 500], diff=[300, 300]),
         WIDE.drop(columns="Tiny").assign(valid_votes=[1000, 500]),
         WIDE[["seat"]].assign(Red=[0.6, 0.2], Blue=[0.3, 0.8], votes=[1000, 500]),
         WIDE[["seat"]].assign(Red=[60, 20], Blue=[30, 80], votes=[1000, 500]),
@@ -44,6 +45,12 @@ def test_results_in_any_layout_give_one_margin(results):
     assert [matching.targets.get(answer) for answer in ANSWERS] == [
         *("Red", "Blue", "Other", "Did not vote", "Did not vote", None)
     ]
+
+
+def test_shares_are_not_taken_for_a_handful_of_votes():
+    shares = WIDE[["seat"]].assign(Red=[60, 20], Blue=[30, 80], total=100)
+    with pytest.raises(mrp.InputError, match="Give numbers of votes"):
+        added(shares, people=PEOPLE.assign(n=100 * PEOPLE["n"]))
 
 
 def test_blank_votes_are_none_and_are_reported():

@@ -147,6 +147,12 @@ def test_areas_and_rows_with_no_policy_are_counted(trial, laws):
         ({"law": 1}, {}, "same in every row"),
         ({"law": lambda t: t["law"] + 1}, {}, "unclear which is yes"),
         ({"law": lambda t: t["law"].mask(t.index < 3, 9)}, {}, "'9'.*no answer"),
+        ({"law": lambda t: t["noise"].mask(t.index < 2, -999)}, {}, "'-999'.*no answer"),
+        (
+            {"noise": lambda t: t["noise"].mask(t.index < 2, -999)},
+            {"controls": "noise"},
+            "control 'noise' has '-999'",
+        ),
         ({"n": 0}, {"trials": "n"}, "out of 0 in 'n'"),
         ({}, {"controls": "state"}, "49 terms"),
         ({"twin": lambda t: 2 * t["noise"]}, {"controls": ["noise", "twin"]}, "repeats"),

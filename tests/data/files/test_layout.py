@@ -201,3 +201,9 @@ def test_blanks_and_empty_rows_cost_a_narrow_survey_no_respondent(rows):
     rows = [("Yes", "1"), *rows, ("No", "2")]
     table = opened("vote,weight\n" + "\n".join(map(",".join, rows)))
     assert (table.columns, table.rows) == (["vote", "weight"], sum(map(any, rows)))
+
+
+@pytest.mark.parametrize("mark", ["-", "Suppressed", "<5", "51*", "(D)"])
+def test_a_mark_in_the_first_row_does_not_make_it_a_header(mark):
+    table = read(f"state,x\nAK,{mark}\nAL,44\nAR,39\nAZ,48\n")
+    assert table["state"] == ["AK", "AL", "AR", "AZ"]
