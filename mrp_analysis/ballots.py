@@ -26,7 +26,8 @@ _ABOUT = {"name", "id", "type", "date"}  # as in election_date
 _NOT_A_PARTY = {"year", "fips", "id", "code", "electorate", "registered", "turnout"}
 _NOT_A_PARTY |= {"majority", "margin", "seats", "invalid", "spoiled", "spoilt", "blank", "void"}
 _NOT_A_PARTY |= {"rejected", "undervotes", "overvotes", "eligible", "vep", "vap", "electoral"}
-_NOT_A_PARTY |= {"diff", "difference", "lead", "swing", "change", "number"}
+# A row with one of these words is a party, such as Change UK.
+_WORKED_OUT = {"diff", "difference", "lead", "swing", "change", "number"}
 
 
 def name_parties(answers: Sequence[str], parties: Sequence[str]) -> dict[str, str]:
@@ -59,6 +60,10 @@ def is_party(name: str) -> bool:
     return not (
         words_of(name) <= PEOPLE_WORDS or words_of(name) & _NOT_A_PARTY or is_all_votes(name)
     )
+
+
+def is_party_column(name: str) -> bool:
+    return is_party(name) and not words_of(name) & _WORKED_OUT
 
 
 def is_all_votes(name: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.ballots import VOTE_COLUMNS, is_all_votes, is_party, name_parties
+from mrp_analysis.ballots import VOTE_COLUMNS, is_all_votes, is_party_column, name_parties
 from mrp_analysis.preparation.answer_tables import (
     VALUES,
     Layout,
@@ -132,7 +132,7 @@ def _wide(table: Table, layout: Layout, numeric: list[str], prepared: Prepared) 
     whole = numbers[[c for c in numeric if is_all_votes(c) and c not in named]].max(axis=1)
     if (most := numbers[list(named)].max(axis=None)) > 100:
         # Other columns would change what votes are a share of, so they must be explained.
-        numbers = numbers[[c for c in numeric if c in named or is_party(c)]]
+        numbers = numbers[[c for c in numeric if c in named or is_party_column(c)]]
     elif whole.median() > 101:
         numbers = numbers[list(named)].mul(whole / (100 if most > 1 else 1), axis=0)
     else:
