@@ -11,6 +11,8 @@ from mrp_data.files.labels import is_total, label_key
 from mrp_data.files.table import Table
 from mrp_data.matching.counts import PEOPLE_WORDS, words_of
 from mrp_data.matching.names import same_labels
+from mrp_data.matching.wordings import kind_of
+from mrp_data.meaning.words import is_dated
 
 OTHER, NO_VOTE = "Other", "Did not vote"
 _MEANINGS = {
@@ -26,7 +28,6 @@ _ABOUT = {"name", "id", "type", "date"}  # as in election_date
 _NOT_A_PARTY = {"year", "fips", "id", "code", "electorate", "registered", "turnout"}
 _NOT_A_PARTY |= {"majority", "margin", "seats", "invalid", "spoiled", "spoilt", "blank", "void"}
 _NOT_A_PARTY |= {"rejected", "undervotes", "overvotes", "eligible", "vep", "vap", "electoral"}
-# A row with one of these words is a party, such as Change UK.
 _WORKED_OUT = {"diff", "difference", "lead", "swing", "change", "number"}
 
 
@@ -57,13 +58,8 @@ def with_other(votes: pd.DataFrame, is_pooled: Callable[[str], bool]) -> pd.Data
 
 
 def is_party(name: str) -> bool:
-    return not (
-        words_of(name) <= PEOPLE_WORDS or words_of(name) & _NOT_A_PARTY or is_all_votes(name)
-    )
-
-
-def is_party_column(name: str) -> bool:
-    return is_party(name) and not words_of(name) & _WORKED_OUT
+    words = words_of(name)
+    return not (words <= PEOPLE_WORDS | _WORKED_OUT or words & _NOT_A_PARTY or is_all_votes(name))
 
 
 def is_all_votes(name: str) -> bool:
@@ -82,7 +78,8 @@ def check_one_contest(table: Table, places: pd.DataFrame, used: Collection[str |
     for column in (column for column in table.label_columns() if column not in used):
         words, labels = words_of(column), table.labels(column)
         has_total = not table.is_numeric(column) and any(map(is_total, labels.categories))
-        if (words & _CONTEST and words <= _CONTEST | _ABOUT) or has_total:
+        is_contest = words & _CONTEST and words <= _CONTEST | _ABOUT
+        if has_total or is_dated(column) or (is_contest and not kind_of(list(labels.categories))):
             values = pd.Series(labels.map(is_total) if has_total else labels)
             if values.groupby([rows[name] for name in rows]).nunique().max() > 1:
                 raise InputError(

@@ -20,7 +20,7 @@ from mrp_data.matching.choices import Match
 from mrp_data.matching.joins import join
 from mrp_data.matching.levels import match_levels
 from mrp_data.matching.names import are_states, is_name_for
-from mrp_data.meaning.missing_codes import check_no_codes
+from mrp_data.meaning.strays import check_no_codes
 from mrp_data.meaning.words import is_code, yes_answers
 
 ROLES = ("state", *CELL_VARIABLES, "past_vote")  # `state` is the area, of whatever kind

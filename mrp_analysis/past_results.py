@@ -13,7 +13,6 @@ from mrp_analysis.ballots import (
     is_all_votes,
     is_other,
     is_party,
-    is_party_column,
     name_parties,
     with_other,
 )
@@ -44,9 +43,7 @@ def read_results(results: Table, population: Population, answers: Sequence[str])
         names, blanks = pd.Series(parties).astype(object).fillna(OTHER), counts.isna().sum()
         votes = counts.groupby([areas, names]).sum().unstack(fill_value=0)
     else:
-        blanks = sum(
-            np.isnan(results.numbers(name)).sum() for name in filter(is_party_column, numeric)
-        )
+        blanks = sum(np.isnan(results.numbers(name)).sum() for name in filter(is_party, numeric))
         votes = _party_columns(results, numeric, population).groupby(areas).sum()
     if votes.shape[1] < 2 or (votes < 0).any(axis=None):
         raise InputError(f"{results.name} needs the votes of two parties or more, none below zero.")
@@ -63,7 +60,7 @@ def _party_columns(results: Table, numeric: list[str], population: Population) -
     totals = list(filter(is_all_votes, numeric))
     numbers = pd.DataFrame({name: results.numbers(name) for name in numeric}).fillna(0)
     total = numbers[totals].max(axis=1)
-    votes = numbers[[name for name in numeric if is_party_column(name)]]
+    votes = numbers[[name for name in numeric if is_party(name)]]
     if (votes.max() > 100).any():  # any shares beside the votes say nothing more
         votes = votes[[name for name in votes if not words_of(name) & SHARE_WORDS]]
         votes = votes.apply(lambda each: results.numbers(each.name, are_counts=True)).fillna(0)

@@ -23,7 +23,7 @@ from mrp_analysis.preparation.terms import (
     shared_variables,
     split_terms,
 )
-from mrp_analysis.preparation.time import find_time, is_time, time_term
+from mrp_analysis.preparation.time import find_time, time_term
 from mrp_analysis.preparation.variables import column_for
 from mrp_analysis.recipe import Question, Recipe
 from mrp_analysis.running import run_inputs
@@ -35,6 +35,7 @@ from mrp_data.dataset import Dataset, SurveyQuestion
 from mrp_data.files.labels import as_band
 from mrp_data.files.table import Table
 from mrp_data.matching.counts import choice_for
+from mrp_data.meaning.words import is_time
 
 AS_PREPARED = "prepared"  # the variant that is the recipe's own model
 # With fewer respondents than this, an area's mean answer is too noisy to serve as its truth.

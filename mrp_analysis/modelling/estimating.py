@@ -43,7 +43,8 @@ def estimate(
     check_tables(population=frame, standing=standing)
     for table in tables:
         check_tables(calibrate=table)
-    tables = [t.reset_index() if {*t.index.names} - {None, *t} else t for t in tables]
+    keys = {*frame, *fits[-1].formula.groups, "category"}
+    tables = [t.reset_index([n for n in t.index.names if n in keys - {*t}]) for t in tables]
     if finite and tables:
         raise InputError("A finite population cannot be calibrated: its answers are known.")
     fits = [*fits[:-1], last := fits[-1].under(standing)]

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mrp_core.errors import InputError, listed
-from mrp_core.model.columns import Columns, cross, find_rows, name_rows, read_amounts, read_column
+from mrp_core.model.columns import Columns, cross, find_rows, name_rows, read_column
+from mrp_data.files.labels import label_key
 
 
 def by_category(
@@ -40,7 +41,7 @@ def stands(
             "Name its areas as the survey does, and add them to the formula."
         )
     for name in standing.columns.intersection(["stands", "votes"]):
-        standing = standing[read_amounts(standing, name, table) > 0]
+        standing = standing[~standing[name].astype(str).map(label_key).isin(["0", "no", "n"])]
     places, place, answer = by_category(standing, where, categories, table)
     if nowhere := [name for at, name in enumerate(categories) if at not in answer]:
         raise InputError(

@@ -13,11 +13,13 @@ from mrp_core.model.labels import label_of
 from mrp_data.files.labels import label_key
 from mrp_data.files.table import Table
 from mrp_data.matching.names import find_column, same_labels
-from mrp_data.meaning.missing_codes import check_no_codes
+from mrp_data.meaning.missing_codes import missing_codes
+from mrp_data.meaning.strays import check_no_codes
 from mrp_data.meaning.words import yes_answers
 
 LEAST_AREAS, MOST_ROWS, MOST_CONTROLS, MOST_TRIALS = 8, 5000, 10, 1e9
 _ROLL_CALL = {"yea": "yes", "aye": "yes", "nay": "no", "passed": "yes", "failed": "no"}
+_MOST_STEPS = 12  # an outcome with more values than this is no scale with codes for "missing"
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +121,11 @@ def _read_outcome(
         raise InputError(
             f"{table.name}: {outcome!r} has {listed(table.labels(outcome).categories)}, so it is "
             "unclear which is yes. Code them 1 and 0, and leave a blank where there is neither."
+        )
+    if len(steps) <= _MOST_STEPS and (codes := missing_codes(steps.tolist())):
+        raise InputError(
+            f"{table.name}: {outcome!r} has {listed(map(label_of, codes))}, which seems to mean "
+            "no answer. Leave those cells blank, or divide real values by ten."
         )
     check_no_codes(numbers, f"{table.name}: {outcome!r}")
     return numbers, np.ones(table.rows), True

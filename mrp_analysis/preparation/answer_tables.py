@@ -9,13 +9,13 @@ import pandas as pd
 from mrp_analysis.ballots import VOTE_COLUMNS, check_one_contest, check_renamed, is_party
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.preparation.question import besides
-from mrp_analysis.preparation.time import is_time, match_periods, time_column
+from mrp_analysis.preparation.time import match_periods
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, listed
 from mrp_data.files.labels import label_key
 from mrp_data.files.table import Table, find_name
 from mrp_data.matching.names import find_column, same_labels
-from mrp_data.meaning.words import is_period
+from mrp_data.meaning.words import is_dated, is_period, is_time
 
 VALUES = ("share", "mean", *VOTE_COLUMNS)
 _ANSWER_COLUMNS = ("category", "party", "answer", "candidate")
@@ -42,8 +42,10 @@ def read_layout(
         raise InputError(f"{table.name}: {answer!r} is blank in some rows.")
     first = table.columns[0]
     is_label = not (table.is_numeric(first) and (table.rows == 1 or find_name(first, VALUES)))
-    time = period and time_column(table, period)
-    times = [c for c in table.columns if c == time or is_period(c)]
+    others = [c for c in table.columns if c not in (*keys.values(), answer)]
+    dated = sorted(filter(is_dated, others), key=lambda name: not is_period(name))
+    time = period and (table.find(period) or next(iter(dated), None))
+    times = [c for c in others if c == time or is_period(c)]
     if (
         not keys
         and prepared.area
@@ -61,9 +63,11 @@ def read_layout(
         places[name] = pd.Series(labels).astype(str).map(same)
     if time:
         places[period] = _periods(table, time, prepared.survey[period], prepared.recipe)
-    if dated := [c for c in times if c != time and table.level_count(c) > 1]:
-        raise InputError(f"{table.name} has several periods in {dated[0]!r}. Keep the rows of one.")
-    others = [c for c in table.columns if c not in (*keys.values(), answer, *times)]
+    if several := [c for c in times if c != time and table.level_count(c) > 1]:
+        raise InputError(
+            f"{table.name} has several periods in {several[0]!r}. Keep the rows of one."
+        )
+    others = [c for c in others if c not in (*keys.values(), *times)]
     if kept_answers(prepared):
         check_one_contest(table, places, [*keys.values(), answer, time])
     return Layout(places, others, answer)
@@ -110,10 +114,10 @@ def in_answers(
     """
     answers, labels = kept_answers(prepared), rows["category"].astype(str)
     same = same_labels(list(labels.unique()), answers, "category")
-    if asides := [x for x in labels.unique() if x not in same and not is_party(x)]:
+    left_out = prepared.recipe.question.leave_out
+    if asides := [x for x in besides(labels.unique(), [*same, *left_out]) if not is_party(x)]:
         notes.append(f"{table.name}: not answers, so left out: {listed(asides)}.")
         rows, labels = rows[~labels.isin(asides)], labels[~labels.isin(asides)]
-    left_out = prepared.recipe.question.leave_out
     if unknown := besides(labels.unique(), [*same, *left_out]):
         other = next((answer for answer in answers if label_key(answer) in _OTHERS), None)
         if not other or besides(answers, [*same.values(), other]) or unknown[0] in table.columns:

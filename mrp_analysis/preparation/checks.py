@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from mrp_analysis.preparation.sample import respondents
-from mrp_analysis.preparation.time import is_time
 from mrp_analysis.preparation.variables import Variable, column_for
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy, listed
@@ -29,7 +28,7 @@ from mrp_data.matching.population import Population
 from mrp_data.matching.suggestions import unnamed_column
 from mrp_data.meaning.periods import order_of
 from mrp_data.meaning.strays import far_from_the_population, far_from_the_rest
-from mrp_data.meaning.words import is_period, is_place
+from mrp_data.meaning.words import is_period, is_place, is_time
 
 _HANDFUL = 5  # respondents, of whom chance leaves none less than once in a hundred times
 _MOST = 0.7  # of the other areas' people; some areas may lie in no region

@@ -8,7 +8,6 @@ import numpy as np
 from mrp_analysis.preparation.amounts import is_continuous
 from mrp_analysis.preparation.question import BLANK, besides
 from mrp_analysis.preparation.terms import split_terms, term_columns
-from mrp_analysis.preparation.time import is_time
 from mrp_analysis.preparation.variables import column_for
 from mrp_analysis.recipe import Question, Recipe
 from mrp_data.files.labels import as_number
@@ -16,7 +15,7 @@ from mrp_data.files.limits import LIMITS
 from mrp_data.files.table import Table
 from mrp_data.matching.counts import is_constant_within
 from mrp_data.matching.names import is_name_for
-from mrp_data.meaning.words import is_place, yes_answers
+from mrp_data.meaning.words import is_place, is_time, yes_answers
 
 # What a fieldwork firm adds to the answers. Such a column is still fitted if it is named.
 _BOOKKEEPING = re.compile(

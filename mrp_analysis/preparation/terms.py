@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from mrp_analysis.preparation.amounts import is_continuous
-from mrp_analysis.preparation.time import find_time, is_time, time_term
+from mrp_analysis.preparation.time import find_time, time_term
 from mrp_analysis.preparation.variables import column_for, is_told_apart
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError, Remedy
@@ -16,7 +16,7 @@ from mrp_data.geography.states import postal_code
 from mrp_data.matching.counts import choice_for
 from mrp_data.matching.names import are_states, find_column, find_variable, is_name_for
 from mrp_data.matching.population import Population
-from mrp_data.meaning.words import is_code, is_place
+from mrp_data.meaning.words import is_code, is_place, is_time
 
 _MOST_STATES = 40
 

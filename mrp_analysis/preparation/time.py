@@ -23,28 +23,11 @@ from mrp_data.matching.population import Population
 from mrp_data.meaning.missing_codes import missing_codes
 from mrp_data.meaning.periods import choose_unit, order_of
 from mrp_data.meaning.strays import far_from_the_rest
-from mrp_data.meaning.words import is_period
+from mrp_data.meaning.words import is_date, is_period, is_time
 
-_DATE = re.compile(
-    r"(?i)^(?!.*(birth|born|registration|join|sign.?up|candidate|mandate|validate))"
-    r".*(dat(e|um)|fecha|timestamp|(start|end)_?time)"
-)
 _WAVE = re.compile(r"(?i)(.*(year|jahr|année|año))|.*(quarter|month|week|period|wave|round)")
-_FILED = re.compile(r"(?i)update|modif|creat|publish|declar|retriev|download")
 _CYCLES = {"quarter": 4, "month": 12, "week": 52}
 _SHORTEST_TREND = pd.Timedelta(weeks=8)  # less is the fieldwork of one poll
-
-
-def is_time(name: str) -> bool:
-    return is_period(name) or bool(_DATE.match(name))
-
-
-def time_column(table: Table, period: str) -> str | None:
-    """The column that says which of a survey's periods another table's rows are about."""
-    dated = [
-        c for c in table.columns if (is_time(c) or _WAVE.fullmatch(c)) and not _FILED.search(c)
-    ]
-    return table.find(period) or next(iter(sorted(dated, key=lambda c: not is_period(c))), None)
 
 
 def find_time(survey: Table, recipe: Recipe) -> str | None:
@@ -61,7 +44,7 @@ def find_time(survey: Table, recipe: Recipe) -> str | None:
     if not is_wanted and (recipe.election or recipe.total or files.totals or files.standing):
         return None
     names = (name for name in survey.columns if is_time(name) and name != recipe.question.column)
-    for name in sorted(names, key=lambda name: (not _DATE.match(name), "year" not in name.lower())):
+    for name in sorted(names, key=lambda name: (not is_date(name), "year" not in name.lower())):
         is_reported = recipe.by is None or find_name(name, recipe.by)
         if not (is_wanted or is_reported):
             continue

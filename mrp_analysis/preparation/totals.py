@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mrp_analysis.ballots import VOTE_COLUMNS, is_all_votes, is_party_column, name_parties
+from mrp_analysis.ballots import VOTE_COLUMNS, is_all_votes, is_party, name_parties
 from mrp_analysis.preparation.answer_tables import (
     VALUES,
     Layout,
@@ -18,8 +18,9 @@ from mrp_analysis.preparation.answer_tables import (
 )
 from mrp_analysis.preparation.prepare import Prepared
 from mrp_analysis.preparation.question import besides
-from mrp_analysis.recipe import Question
+from mrp_analysis.recipe import Question, Recipe
 from mrp_core.errors import InputError, Remedy, listed
+from mrp_data.files.labels import is_total
 from mrp_data.files.table import Table
 from mrp_data.matching.counts import SHARE_WORDS, words_of
 from mrp_data.meaning.words import yes_answers
@@ -72,9 +73,7 @@ def _read_totals(table: Table, prepared: Prepared, notes: list[str]) -> pd.DataF
         rows = _as_shares(rows, where, table, prepared, notes)
     elif question.are_shares and rows["share"].median() > 1:
         rows["share"] /= 100
-    recipe = prepared.recipe
-    is_vote = recipe.chain or recipe.election or recipe.past_vote
-    if is_vote and prepared.area in where and "voters" not in rows:
+    if _is_vote(prepared.recipe) and prepared.area in where and "voters" not in rows:
         notes.append(
             f"{table.name} does not give every area's voters, so areas add up by their people, or "
             "by modelled turnout. If its shares are of votes, add a column 'voters'."
@@ -87,6 +86,10 @@ def _read_totals(table: Table, prepared: Prepared, notes: list[str]) -> pd.DataF
     return rows
 
 
+def _is_vote(recipe: Recipe) -> bool:
+    return bool(recipe.chain or recipe.election or recipe.past_vote)
+
+
 def _check_is_of_yes(table: Table, column: str, question: Question) -> None:
     """A lone column of numbers is the share of yes, unless its name says otherwise."""
     name = " ".join(w for w in sorted(words_of(column) - SHARE_WORDS) if not w.isdecimal())
@@ -94,7 +97,8 @@ def _check_is_of_yes(table: Table, column: str, question: Question) -> None:
         x for x, to in name_parties([*question.yes, *question.no], [name]).items() if to == name
     ]
     is_turnout = "turnout" in words_of(column) and yes_answers(question.yes) is None
-    if is_turnout or (named and not set(named) & set(question.yes)):
+    is_turnout = is_turnout and "vot" not in question.measure.lower()
+    if not question.is_of(column) and (is_turnout or (named and not {*named} & {*question.yes})):
         raise InputError(
             f"{table.name} has {column!r}, but the estimates are of {question.measure!r}. "
             "Give that share, in a column named 'share'."
@@ -108,19 +112,24 @@ def _long(table: Table, layout: Layout, numeric: list[str], value: str) -> pd.Da
     rows = layout.places.assign(category=labels, share=table.numbers(counted or value))
     if not counted and rows["share"].max() <= 100:
         return rows
-    where, is_total = (
+    where, is_all = (
         list(layout.places),
         labels.isin(list(filter(is_all_votes, labels.categories))),
     )
-    whole = _sums(rows["share"] * is_total, rows, where)
+    whole = _sums(rows["share"] * is_all, rows, where)
     if total := next((c for c in numeric if c not in (counted, value) and is_all_votes(c)), None):
         # A table by county gives each one's total; one by area gives the area's in every row.
         totals = rows[where].assign(total=table.numbers(total, are_counts=True))
         whole = _sums(totals["total"].mask(totals.duplicated()), rows, where)
-    elif counted and counted != value:  # the shares show whether some parties are missing
-        shares = pd.Series(table.numbers(value)) * ~is_total
-        part = _sums(shares, rows, where) / (100 if shares.max() > 1 else 1)
-        whole = _sums(rows["share"] * ~is_total, rows, where) / part.where(part < _NEARLY_ALL, 1)
+    elif counted and counted != value:
+        shares = pd.Series(table.numbers(value))
+        shares /= 100 if shares.max() > 1 else 1
+        mean = _sums(rows["share"], rows, where) / _sums(rows["share"].notna(), rows, where)
+        if labels.categories.size > 1 and np.allclose(rows["share"], mean, equal_nan=True):
+            # They are each place's votes, and not each party's.
+            return rows.assign(share=shares * rows["share"], **{_ALL: rows["share"]})
+        part = _sums(shares * ~is_all, rows, where)  # which shows whether any party is missing
+        whole = _sums(rows["share"] * ~is_all, rows, where) / part.where(part < _NEARLY_ALL, 1)
     return rows.assign(**{_ALL: whole.fillna(0)})
 
 
@@ -129,11 +138,14 @@ def _wide(table: Table, layout: Layout, numeric: list[str], prepared: Prepared) 
     if not (named := answer_columns(table, prepared)) <= set(numeric):
         raise InputError(f"{table.name}: its columns {listed(named)} must hold numbers.")
     numbers = pd.DataFrame({c: table.numbers(c, are_counts=True) for c in numeric})
-    whole = numbers[[c for c in numeric if is_all_votes(c) and c not in named]].max(axis=1)
+    totals = [c for c in numeric if is_all_votes(c) and c not in named]
+    whole = numbers[totals].max(axis=1)
+    # Beside percentages, a bare "Total" may be the size of the sample that they came from.
+    are_votes = _is_vote(prepared.recipe) or not all(map(is_total, totals))
     if (most := numbers[list(named)].max(axis=None)) > 100:
         # Other columns would change what votes are a share of, so they must be explained.
-        numbers = numbers[[c for c in numeric if c in named or is_party_column(c)]]
-    elif whole.median() > 101:
+        numbers = numbers[[c for c in numeric if c in named or is_party(c)]]
+    elif are_votes and whole.median() > 101:
         numbers = numbers[list(named)].mul(whole / (100 if most > 1 else 1), axis=0)
     else:
         return stack(dict(numbers[list(named)]), layout).rename(columns={"value": "share"})
@@ -157,7 +169,6 @@ def _as_shares(
     rows = in_answers(rows, table, prepared, notes)
     is_kept = rows["category"].notna()
     kept, left_out = (_sums(rows["share"] * each, rows, where) for each in (is_kept, ~is_kept))
-    is_whole = _sums(is_kept & ~rows.duplicated([*where, "category"]), rows, where) == len(answers)
     if are_votes:
         whole = rows.pop(_ALL)
         if (lacking := besides(answers, rows["category"].dropna().unique())) and not whole.all():
@@ -165,10 +176,13 @@ def _as_shares(
                 f"{table.name} has votes, but none for {listed(lacking)}. Add them, if only as "
                 "zeros, or add a column 'total'."
             )
-        base = kept.where(is_whole, np.maximum(whole - left_out, kept))
+        # The rest of a total is not for a party that has votes elsewhere, and so did not stand.
+        base = np.maximum(whole - left_out, kept) if lacking else kept
     else:
         base = (100 if rows["share"].max() > 1 else 1) - left_out
-        base = base if question.has_categories else kept.where(is_whole, base)
+        if not question.has_categories:  # with every side's share, the rest is of other answers
+            sides = _sums(is_kept & ~rows.duplicated([*where, "category"]), rows, where)
+            base = kept.where(sides == len(answers), base)
     rows["share"] /= base
     of_people = [name for name in where if name != prepared.period]
     places = len(prepared.population[of_people].drop_duplicates()) if of_people else 0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mrp_core.errors import InputError, listed
+from mrp_core.errors import InputError
 from mrp_core.model.labels import label_of
 
 # Codes that survey firms put beyond the end of a scale for those who gave no answer.
@@ -15,7 +15,7 @@ _CODES = [
     *(10**digits // 9 * digit for digits in range(2, 10) for digit in (6, 7, 8)),
     *(99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99),
 ]
-_MEASUREMENT_CODES = np.array([*_CODES, *(-code for code in _CODES), *range(-9, 0)])
+MEASUREMENT_CODES = np.array([*_CODES, *(-code for code in _CODES), *range(-9, 0)])
 _LONGEST_SCALE = 13  # steps of a rating, with its codes
 _FAR_ABOVE = 10  # times the next largest weight
 _HEAP = 3  # times the rows of any nearby value
@@ -52,7 +52,7 @@ def stray_codes(values: np.ndarray, counts: np.ndarray | None = None) -> list[fl
     rows = np.bincount(places, counts)
     if len(distinct) <= _LONGEST_SCALE and (codes := missing_codes(distinct.tolist())):
         return codes
-    is_spelled = np.isin(distinct, _MEASUREMENT_CODES)
+    is_spelled = np.isin(distinct, MEASUREMENT_CODES)
     usual, usual_rows = distinct[~is_spelled], rows[~is_spelled]
     if len(usual) < 4:
         return []
@@ -76,20 +76,11 @@ def stray_codes(values: np.ndarray, counts: np.ndarray | None = None) -> list[fl
     return [code for code, count in spelled if is_stray(code, count)]
 
 
-def check_no_codes(values: np.ndarray, where: str) -> None:
-    """Stop at a code such as -999 among numbers that describe areas."""
-    if codes := stray_codes(values[~np.isnan(values)]):
-        raise InputError(
-            f"{where} has {listed(map(label_of, codes))}, which seems to mean no answer. Give the "
-            "value or take the row out; if it is real, divide the column by ten."
-        )
-
-
 def check_weights(weights: np.ndarray, where: str) -> None:
     """A few weights of 9999 would outweigh everyone else."""
     most = weights.max(initial=0)
     second = weights[weights < most].max(initial=0)
-    if 0 < _FAR_ABOVE * second < most and most in _MEASUREMENT_CODES:
+    if 0 < _FAR_ABOVE * second < most and most in MEASUREMENT_CODES:
         raise InputError(
             f"{where} is {most:g} in {(weights == most).sum():,} of its rows, and otherwise at "
             f"most {second:.3g}. If that is a code for no weight, make it "

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from mrp_data.meaning.missing_codes import is_missing_code
+from mrp_core.errors import InputError, listed
+from mrp_core.model.labels import label_of
+from mrp_data.meaning.missing_codes import MEASUREMENT_CODES, is_missing_code
 
 # A gap is suspect if it is this many times the range of the values on its other side.
 _WIDE_GAP = 5
@@ -70,3 +72,14 @@ def _is_tail(distinct: np.ndarray) -> bool:
     return not outgrows_shares and last / before <= min(
         before / distinct[distinct > 0][0], _OTHER_UNITS
     )
+
+
+def check_no_codes(values: np.ndarray, where: str) -> None:
+    """Stop at a code such as -999 among numbers that describe areas, which are too few to heap."""
+    if codes := np.intersect1d(
+        far_from_the_rest(values[~np.isnan(values)]), MEASUREMENT_CODES
+    ).tolist():
+        raise InputError(
+            f"{where} has {listed(map(label_of, codes))}, which seems to mean no answer. Give the "
+            "value or take the row out; if it is real, divide the column by ten."
+        )

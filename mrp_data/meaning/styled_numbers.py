@@ -12,7 +12,8 @@ def check_not_styled(levels: Levels) -> None:
     """Stop at a predictor such as 45.2% or $45,200."""
     if levels.is_categorical or np.isfinite(levels.numbers).mean() > 0.5:
         return
-    if np.isfinite(np.fmax(*parse_numbers(pd.Index(levels.labels, dtype=str)))).mean() > 0.5:
+    are_numbers = np.isfinite(np.fmax(*parse_numbers(pd.Index(levels.labels, dtype=str))))
+    if are_numbers.all() or (are_numbers.mean() > 0.5 and not levels.are_few):  # few may be bands
         raise InputError(
             f"Column {levels.name!r} of the {levels.table} has {listed(levels.labels, 3)}, which "
             "are numbers written as text. Convert them, as mrp.read_table does, or make the column "

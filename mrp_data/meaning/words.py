@@ -18,11 +18,30 @@ _PERIOD = re.compile(
     r"((survey|poll|interview|field|start|end|time)[\W_]?)?"
     r"(year|quarter|month|week|day|date|time|period|wave|round)|t|jahr|année|año"
 )
+_DATE = re.compile(
+    r"(?i)^(?!.*(birth|born|registration|join|sign.?up|candidate|mandate|validate))"
+    r".*(dat(e|um)|fecha|timestamp|(start|end)_?time)"
+)
+_FILED = re.compile(r"(?i)update|modif|creat|publish|declar|retriev|download|nominat")
+_ELECTION = re.compile(r"(?i)(election|result)s?[\W_]?(year|month|round)")
 
 
 def is_place(name: str) -> bool:
     """Whether a column is named as places are."""
     return bool(_PLACE.search(name.lower().replace("ethnicity", "")))
+
+
+def is_date(name: str) -> bool:
+    return bool(_DATE.match(name))
+
+
+def is_time(name: str) -> bool:
+    return is_period(name) or is_date(name)
+
+
+def is_dated(name: str) -> bool:
+    """Whether a column says when a table's facts held, and not when they were filed."""
+    return (is_time(name) or bool(_ELECTION.fullmatch(name))) and not _FILED.search(name)
 
 
 def is_code(name: str) -> bool:

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from mrp_analysis.preparation.inputs import Inputs
 from mrp_analysis.preparation.terms import default_terms, split_terms
-from mrp_analysis.preparation.time import is_time
 from mrp_analysis.recipe import Recipe
 from mrp_core.errors import InputError
 from mrp_core.model.formula import parse_formula
+from mrp_data.meaning.words import is_time
 
 _FLAGS = ("spatial", "neighbours", "trend", "time", "unit", "past_vote")
 

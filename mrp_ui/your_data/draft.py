@@ -16,7 +16,7 @@ from mrp_analysis.preparation.terms import (
     split_terms,
     term_columns,
 )
-from mrp_analysis.preparation.time import Timeline, is_time, read_timeline
+from mrp_analysis.preparation.time import Timeline, read_timeline
 from mrp_analysis.recipe import Files, Question, Recipe
 from mrp_core.errors import InputError, Remedy
 from mrp_core.model.formula import quote
@@ -25,6 +25,7 @@ from mrp_data.matching.choices import Match
 from mrp_data.matching.counts import choice_for
 from mrp_data.matching.names import find_variable
 from mrp_data.matching.population import Population
+from mrp_data.meaning.words import is_time
 
 Result = TypeVar("Result")
 

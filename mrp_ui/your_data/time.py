@@ -6,10 +6,11 @@ from typing import Any
 import streamlit as st
 
 from mrp_analysis.preparation.terms import term_columns
-from mrp_analysis.preparation.time import Timeline, find_period, is_time
+from mrp_analysis.preparation.time import Timeline, find_period
 from mrp_core.errors import InputError
 from mrp_core.model.formula import DATE_UNITS
 from mrp_core.model.labels import label_of
+from mrp_data.meaning.words import is_time
 from mrp_ui import text
 from mrp_ui.your_data.draft import Draft
 from mrp_ui.your_data.widgets import ask, choose_column, show_choice

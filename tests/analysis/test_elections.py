@@ -62,6 +62,7 @@ PUBLISHED = {
     "votes beside shares": ROWS,
     "percentages and all votes": (100 * RESULT.div(CAST, axis=0)).assign(votes=CAST).reset_index(),
     "two parties and a total": RESULT[["Red", "Blue"]].assign(Total=CAST).reset_index(),
+    "shares beside all votes": ROWS.assign(votes=ROWS["seat"].map(CAST)),
     "the electorate too": RESULT.assign(electorate=2 * CAST, ballots_cast=CAST).reset_index(),
     "two parties and their shares": TOP_TWO,
     "a total in every row": TOP_TWO.drop(columns="share").join(
@@ -80,6 +81,38 @@ PUBLISHED = {
 def test_results_as_they_are_published_give_the_nations_share(layout, question):
     red = run({"totals": PUBLISHED[layout]}, question=question).table([])["estimate"].iloc[-1]
     assert red == pytest.approx(RESULT["Red"].sum() / CAST.sum(), abs=1e-3)
+
+
+def test_a_party_that_did_not_stand_gets_none_of_the_rest():
+    totals = RESULT.mask(RESULT == 0).assign(Total=1.1 * CAST).reset_index()
+    table = run({"totals": totals}).table()["estimate"].to_numpy().reshape(-1, 3)
+    np.testing.assert_allclose(table, RESULT[sorted(PARTIES)].div(CAST, axis=0), atol=1e-3)
+
+
+def test_the_base_of_a_table_of_percentages_is_not_its_people():
+    ages = pd.DataFrame({"age": ["Old", "Young"], "Red": [30, 70], "Total": [2000, 200]})
+    red = run({"totals": ages}, question={"column": "vote", "yes": ["Red"]}).table([])
+    assert red["estimate"].item() == pytest.approx(0.5, abs=1e-3)
+
+
+def test_an_answer_that_is_left_out_leaves_the_base_whatever_its_name():
+    question = {"column": "vote", "yes": ["Red"], "leave_out": ["Not registered"]}
+    recipe = mrp.Recipe(question=question, total={"Red": 0.4, "Not registered": 0.2})
+    survey = FILES["survey"].replace("Green", "Not registered")
+    known = mrp.run_recipe(recipe, survey=survey, population=FILES["population"])
+    assert known.table([])["estimate"].item() == pytest.approx(0.5, abs=1e-4)
+
+
+def test_turnout_is_calibrated_to_turnout():
+    survey = FILES["survey"].assign(voted=FILES["survey"]["voted"].map({1: "Voted", 0: "Stayed"}))
+    files = {
+        "population": FILES["population"],
+        "totals": pd.DataFrame({"seat": SEATS, "turnout": 0.6}),
+    }
+    recipe = mrp.Recipe(question={"column": "voted", "yes": ["Voted"]})
+    np.testing.assert_allclose(
+        mrp.run_recipe(recipe, survey=survey, **files).table()["estimate"], 0.6, atol=1e-4
+    )
 
 
 def test_shares_of_all_votes_become_those_of_a_two_way_question():
@@ -111,6 +144,7 @@ def test_totals_that_do_not_give_the_share_of_yes_stop(totals, message):
     [
         ("office", ["Senate", "Governor"]),
         ("election_year", [2017, 2019]),
+        ("as_of_date", ["2019-12-12", "2019-12-13"]),
         ("mode", ["Post", "Total"]),
     ],
 )

@@ -33,6 +33,7 @@ def added(results, answers=ANSWERS, people=PEOPLE, **choice):
         WIDE,
         WIDE.assign(year=2017, electorate=[1900, 950], red_pct=[60, 20], total=[1000, 500]),
         WIDE.assign(ballots_cast=[1000, 500], diff=[300, 300]),
+        WIDE.rename(columns={"Tiny": "Change UK"}),
         WIDE.drop(columns="Tiny").assign(valid_votes=[1000, 500]),
         WIDE[["seat"]].assign(Red=[0.6, 0.2], Blue=[0.3, 0.8], votes=[1000, 500]),
         WIDE[["seat"]].assign(Red=[60, 20], Blue=[30, 80], votes=[1000, 500]),

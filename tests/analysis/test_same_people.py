@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import mrp_core as mrp
 from mrp_core.errors import InputError, Remedy
-from mrp_data.meaning.strays import far_from_the_rest
+from mrp_data.meaning.strays import check_no_codes, far_from_the_rest
 from tests.analysis.small_census import (
     STATES,
     age_margins,
@@ -185,3 +185,11 @@ def test_crossed_groups_get_their_own_term():
 def test_a_survey_is_not_its_own_population_by_accident(tmp_path):
     poll().to_csv(path := tmp_path / "poll.csv", index=False)
     assert "the same table" in str(stop(path, path))
+
+
+@given(st.integers(0, 10**6), st.sampled_from([(0, 101), (1, 9), (25, 90), (-15, 15)]))
+def test_ordinary_whole_numbers_about_areas_are_no_codes(seed, ends):
+    values = np.random.default_rng(seed).integers(*ends, 50).astype(float)
+    check_no_codes(values, "x")
+    with pytest.raises(InputError, match="'-999'"):
+        check_no_codes(np.append(values, -999), "x")
