@@ -43,8 +43,7 @@ def estimate(
     check_tables(population=frame, standing=standing)
     for table in tables:
         check_tables(calibrate=table)
-    keys = {*frame, *fits[-1].formula.groups, "category"}
-    tables = [t.reset_index([n for n in t.index.names if n in keys - {*t}]) for t in tables]
+    tables = [_with_index(each, {*frame, *fits[-1].formula.groups, "category"}) for each in tables]
     if finite and tables:
         raise InputError("A finite population cannot be calibrated: its answers are known.")
     fits = [*fits[:-1], last := fits[-1].under(standing)]
@@ -76,6 +75,11 @@ def estimate(
     sums = [known_sums(group_of_cell, k.row_of_cell, ~np.isnan(k.goal[:, -shares:])) for k in known]
     sharing = Sharing(last.stream, _regions(last, population), sums)
     return Estimates(**draws, predictors=_mean_predictors(last, population), sharing=sharing)
+
+
+def _with_index(table: pd.DataFrame, keys: set[str]) -> pd.DataFrame:
+    """A table whose index says where, with that as a column."""
+    return table.reset_index([name for name in table.index.names if name in keys - {*table}])
 
 
 def _read_groups(

@@ -98,7 +98,9 @@ def check_people(fit: SurveyFit, population: PopulationCells, vouched: Collectio
     are_added_up = not any(_is_area(name, fit) for name in population.groups)
     for name in (name for name in fit.formula.groups if name not in vouched):
         column, problem = population.columns[name], None
-        if totals := list(filter(is_total, column.levels.besides(fit.cells.columns[name].levels))):
+        sampled = fit.cells.columns[name].levels
+        has_more = len(column.levels.values) > len(sampled.values)
+        if has_more and (totals := list(filter(is_total, column.levels.besides(sampled)))):
             problem = f"has {listed(totals)}, which no respondent has. Leave out rows of totals"
         elif _is_area(name, fit) and are_added_up and population.counts.max() <= 100:
             sizes = np.bincount(column.codes, population.counts)
