@@ -110,7 +110,7 @@ def with_past_vote(
     population = population.assign(**{count: read_amounts(population, count, "population")})
     cells = population.groupby(keys, observed=True, dropna=False, as_index=False)[count].sum()
     cells = cells[cells[count] > 0].reset_index(drop=True)
-    nonvoters = _nonvoters(votes, cells.groupby(area, observed=True)[count].sum(), "The votes")
+    nonvoters = _nonvoters(votes, cells.groupby(area, observed=True)[count].sum(), "`votes`")
     if len(spare := [answer for answer in answers if answer not in votes]) > 1:
         raise InputError(f"Only non-voters may lack a column of votes, unlike {listed(spare)}.")
     votes = votes.reindex(nonvoters.index)

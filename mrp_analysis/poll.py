@@ -119,7 +119,7 @@ def analyse_poll(inputs: Inputs, recipe: Recipe, progress: Progress | None = Non
         survey.load(asked)
     if not asked:
         raise InputError(f"{survey.name} has no column of answers, besides the population's.")
-    _check_shared(inputs, recipe, asked)
+    notes += _check_shared(inputs, recipe, asked)
 
     shared: dict = {}
     reading = Lock()
@@ -137,22 +137,24 @@ def analyse_poll(inputs: Inputs, recipe: Recipe, progress: Progress | None = Non
     return Poll(analyses, failures, saved, notes)
 
 
-def _check_shared(inputs: Inputs, recipe: Recipe, names: Collection[str]) -> None:
-    """Stop at a choice that no question would take."""
-    if recipe.question.column:
-        return
+def _check_shared(inputs: Inputs, recipe: Recipe, names: Collection[str]) -> list[str]:
+    """Stop at a choice that no question would take, or name it if its question is left out."""
     for_one = {
         "Known totals are": recipe.total is not None or inputs.totals,
         "Turnout is": recipe.chain,
         "Seats and candidates are": recipe.election or inputs.standing,
     }
-    for choice in filter(for_one.__getitem__, for_one):
-        raise InputError(f"{choice} for one question: say which.", Remedy("question"))
+    made = [choice for choice, is_made in for_one.items() if is_made]
+    if column := recipe.question.column:
+        is_asked = any(map(recipe.question.is_of, names))
+        return [] if is_asked else [f"{x} for {column!r}, which is not in this run." for x in made]
+    if made:
+        raise InputError(f"{made[0]} for one question: say which.", Remedy("question"))
     survey, yes = cast(Table, inputs.survey), recipe.question.yes
-    if yes and not any(
-        with_defaults(survey, Question(column=n), recipe.question).yes for n in names
-    ):
+    shared = (with_defaults(survey, Question(column=name), recipe.question) for name in names)
+    if yes and not any(each.yes for each in shared):
         raise InputError(f"None of the questions has the answer {listed(yes)}.", Remedy("yes"))
+    return []
 
 
 def poll_of_trials(

@@ -112,10 +112,8 @@ def _long(table: Table, layout: Layout, numeric: list[str], value: str) -> pd.Da
     rows = layout.places.assign(category=labels, share=table.numbers(counted or value))
     if not counted and rows["share"].max() <= 100:
         return rows
-    where, is_all = (
-        list(layout.places),
-        labels.isin(list(filter(is_all_votes, labels.categories))),
-    )
+    where = list(layout.places)
+    is_all = labels.isin(list(filter(is_all_votes, labels.categories)))
     whole = _sums(rows["share"] * is_all, rows, where)
     if total := next((c for c in numeric if c not in (counted, value) and is_all_votes(c)), None):
         # A table by county gives each one's total; one by area gives the area's in every row.

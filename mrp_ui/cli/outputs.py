@@ -37,11 +37,18 @@ def write(
     if flags.draws:
         files[flags.draws] = table_bytes(result.draws(), Path(flags.draws).suffix)
     if flags.seats:
-        vote = result[str(result.recipe.question.column)] if isinstance(result, Poll) else result
+        vote = _of_seats(result) if isinstance(result, Poll) else result
         files[flags.seats] = table_bytes(vote.seats(), Path(flags.seats).suffix)
     files |= others
     write_files(files)
     print(*lines, f"Wrote {', '.join(files)}.", sep="\n", file=sys.stderr)
+
+
+def _of_seats(poll: Poll) -> Analysis:
+    question = poll.recipe.question
+    for name in filter(question.is_of, [*poll.analyses, *poll.failures]):
+        return poll[name]
+    raise InputError(f"Seats are for {question.column!r}: add it to --questions.")
 
 
 def _check_holds_seats(path: str) -> None:

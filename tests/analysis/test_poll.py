@@ -101,3 +101,8 @@ def test_a_wrong_list_of_questions_stops(wide, census, questions, cause):
 def test_a_choice_that_no_question_would_take_is_not_ignored(wide, census, choices, message):
     with pytest.raises(InputError, match=message):
         run(wide, census, questions=["y", "tax"], **choices)
+
+
+def test_totals_for_a_question_that_is_left_out_are_named(wide, census):
+    poll = run(wide, census, questions=["tax", "party"], question="y", total=0.3)
+    assert poll.notes == ["Known totals are for 'y', which is not in this run."]

@@ -99,6 +99,7 @@ def test_flags_and_their_saved_recipe_give_the_librarys_numbers(case):
         ("--formula 'voted ~ (1|seat)' --spatial", "spatial(AREA)"),
         ("--question voted --unit month", "Use --time."),
         ("--questions all --seats seats.csv", "--question"),
+        ("--questions voted,warmth --question vote --seats seats.csv", "add it to --questions"),
     ],
 )
 def test_a_stop_says_which_flag_mends_it(flags, advice, capsys):
