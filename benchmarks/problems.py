@@ -32,7 +32,7 @@ class Problem(NamedTuple):
         fit.poststratify(self.population, by=self.by).table()
         return fit
 
-    def as_text(self) -> "Problem":
+    def as_text(self) -> Problem:
         """As read from files: plain text, rows in no order, and area predictors in both tables."""
         formula = parse_formula(self.formula)
         used = [name for name in formula.columns if name not in self.survey]

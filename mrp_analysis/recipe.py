@@ -119,7 +119,7 @@ class Files(RecipeSection):
     standing: str | None = None
 
     @classmethod
-    def of(cls, names: Mapping[str, Sequence[str]]) -> "Files":
+    def of(cls, names: Mapping[str, Sequence[str]]) -> Files:
         """From a list of names for each role."""
         lone = {role: each[0] for role, each in names.items() if len(each) == 1 and role != "areas"}
         return cls.checked({role: each for role, each in names.items() if each} | lone)
@@ -166,7 +166,7 @@ class Recipe(RecipeSection):
             return {"time": {"use": False}, "spatial": False} | given | {"version": VERSION}
         return given
 
-    def alone(self, question: Question) -> "Recipe":
+    def alone(self, question: Question) -> Recipe:
         """The recipe for one question, without whatever belongs to another."""
         if question == Question(column=question.column):
             chosen = (q for q in (*self.exceptions, self.question) if q.is_of(question.column))
@@ -177,7 +177,7 @@ class Recipe(RecipeSection):
         files = self.files.changed(totals=None, standing=None)
         return recipe.changed(files=files, chain=None, total=None, election=None)
 
-    def mended(self, remedy: Remedy) -> "Recipe":
+    def mended(self, remedy: Remedy) -> Recipe:
         """The recipe with the choice made that an error's remedy names, if it needs no value."""
         if remedy.choice in ("day_first", "month_first"):
             return self.changed(time=self.time.changed(day_first=remedy.choice == "day_first"))
@@ -215,7 +215,7 @@ class Recipe(RecipeSection):
         return json.dumps(choices, indent=2, ensure_ascii=False) + "\n"
 
     @classmethod
-    def from_json(cls, content: str | bytes, name: str = "The recipe") -> "Recipe":
+    def from_json(cls, content: str | bytes, name: str = "The recipe") -> Recipe:
         if len(content) > _MOST_BYTES:
             raise InputError(f"{name} is too large to be a recipe.")
         try:

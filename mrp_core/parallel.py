@@ -5,10 +5,6 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from threading import Lock
-from typing import TypeVar
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 _setting = os.environ.get("OMP_NUM_THREADS", "")
 CORES = int(_setting) if _setting.isdecimal() else os.cpu_count() or 1
@@ -16,7 +12,7 @@ _WORTH_A_THREAD = 4e7  # operations; with fewer, threads lose more in waiting fo
 _working: set[object] = set()  # a token for each thread that is at work, on any visitor's job
 
 
-def for_each(
+def for_each[Piece, Result](
     work: Callable[[Piece], Result], pieces: Iterable[Piece], operations: float
 ) -> list[Result]:
     """Take `pieces` in order, on the caller's thread and as many others as the job is worth.

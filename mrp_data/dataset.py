@@ -94,7 +94,7 @@ class Dataset:
         kinds = {name: asked.kind for name, asked in self.questions.items()}
         return [name for name, kind in kinds.items() if kind.are_shares and not kind.is_ordered]
 
-    def as_yes_or_no(self) -> "Dataset":
+    def as_yes_or_no(self) -> Dataset:
         """With each question of two answers as 0 and 1. A study scores either answer the same."""
         if not (
             pairs := [q for q in self.binary_questions if self.questions[q].kind.has_categories]

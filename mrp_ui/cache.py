@@ -8,14 +8,13 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from mrp_core.model.description import Progress
 from mrp_ui.address import address
 
-Result = TypeVar("Result")
 PRIVATE = "cache.private"
 _PRIVATE_RESULTS = 12
 
@@ -32,7 +31,7 @@ class SharedCache:
     def __init__(self, size: int) -> None:
         self._slot = lru_cache(size)(lambda key: _Slot())
 
-    def get(
+    def get[Result](
         self, key: Hashable, compute: Callable[[], Result], progress: Progress | None = None
     ) -> Result:
         """The result for a key, computed once even if a whole class asks at the same moment."""

@@ -187,7 +187,7 @@ def choose_priors() -> Priors:
     """Those that the visitor set on the Model page, with a way back to the defaults."""
     try:
         priors = Recipe.checked({"priors": json.loads(url.read("priors") or "{}")}).priors
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         st.warning("The priors in this address cannot be read, so the defaults are used.")
         priors = {}
     write_priors(priors)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,8 +14,6 @@ from mrp_ui import text
 from mrp_ui.export import table_bytes
 from mrp_ui.saved import Subject, figure_config, figure_page
 from mrp_ui.units import MEASURED, SHARE, Units
-
-Item = TypeVar("Item")
 
 
 def set_subject(**parts: str) -> None:
@@ -75,7 +73,7 @@ def download_table(label: str, table: pd.DataFrame, file_name: str, *, key: str)
     download(label, lambda: table_bytes(subject.label(table), ending), file_name, subject, key=key)
 
 
-def in_columns(
+def in_columns[Item](
     items: Iterable[Item], across: int = 2, gap: Literal["small", "medium"] = "medium"
 ) -> Iterator[tuple[DeltaGenerator, Item]]:
     """Each item with its place, in rows of equal columns."""

@@ -25,7 +25,7 @@ class Units:
         return self.suffix == "%"
 
     @property
-    def gap(self) -> "Units":
+    def gap(self) -> Units:
         """The units of a difference, an error or a width."""
         return POINTS if self.are_shares else replace(self, noun="difference")
 

@@ -6,15 +6,13 @@ from the default. A choice that is not among the options gives way to the defaul
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from mrp_ui import text
 from mrp_ui.address import address
 
-Option = TypeVar("Option")
-Number = TypeVar("Number", int, float)
 ABSENT = "is not available here"
 _NOTHING = "none"
 _LARGEST = 1e15
@@ -30,7 +28,9 @@ def read(name: str) -> str | None:
     return address().read(name)
 
 
-def read_number(name: str, default: Number, low: float, high: float) -> Number:
+def read_number[Number: (int, float)](
+    name: str, default: Number, low: float, high: float
+) -> Number:
     """A number of the default's type."""
     with suppress(ValueError):
         if low <= (value := type(default)(read(name) or "")) <= high:
@@ -44,7 +44,7 @@ def write(name: str, value: str | None) -> None:
     address().write(name, value)
 
 
-def choose(
+def choose[Option](
     widget: Callable[..., Any],
     label: str,
     name: str,
@@ -109,7 +109,9 @@ def choose_many(
     return value
 
 
-def number(label: str, name: str, default: Number, **arguments: Any) -> Number:
+def number[Number: (int, float)](
+    label: str, name: str, default: Number, **arguments: Any
+) -> Number:
     """Type or step a number of the default's type, with `st.number_input`."""
     low, high = arguments.get("min_value", -_LARGEST), arguments.get("max_value", _LARGEST)
     value = read_number(name, default, low, high)
@@ -134,11 +136,11 @@ def view(options: Mapping[str, str], name: str = "view") -> str:
     )
 
 
-def _labels(options: Mapping[Option, str] | Sequence[Option]) -> Mapping[Option, str]:
+def _labels[Option](options: Mapping[Option, str] | Sequence[Option]) -> Mapping[Option, str]:
     return options if isinstance(options, Mapping) else {option: str(option) for option in options}
 
 
-def _offering(labels: Mapping[Option, str]) -> dict[str, Any]:
+def _offering[Option](labels: Mapping[Option, str]) -> dict[str, Any]:
     return {"options": list(labels), "format_func": lambda option: labels.get(option, str(option))}
 
 

@@ -1,6 +1,6 @@
 """Install a wheel or a git URL into an empty environment, and use it as a stranger would.
 
-    python -m scripts.check_install dist/NAME.whl [git+file:///CLONE] [--python python3.13]
+    python -m scripts.check_install dist/NAME.whl [git+file:///CLONE] [--python python3.15]
 
 A further source then takes the first one's place, and must give the very same files.
 """

@@ -73,7 +73,7 @@ class Estimates(GroupDraws, Shown):
         draws = pd.DataFrame(values.reshape(-1, values.shape[2]).T, columns=self.index())
         return draws.rename_axis("draw")
 
-    def combine(self, categories: Sequence[str]) -> "Estimates":
+    def combine(self, categories: Sequence[str]) -> Estimates:
         """The share that gives any of these answers, such as "agree or strongly agree"."""
         wanted = {categories} if isinstance(categories, str) else set(map(label_of, categories))
         if not self.categories:
@@ -99,7 +99,7 @@ class Estimates(GroupDraws, Shown):
         leader = {"leader": names[chances.argmax(axis=1)], "probability": chances.max(axis=1)}
         return pd.DataFrame(self.groups | leader)
 
-    def with_polling_error(self, *sds: float, **named: float) -> "Estimates":
+    def with_polling_error(self, *sds: float, **named: float) -> Estimates:
         """These estimates as an election's result: the same, with wider intervals.
 
         Takes the SDs `nation`, `region` and `area`, with the defaults of `PollingError`.
@@ -195,7 +195,7 @@ class Estimates(GroupDraws, Shown):
         largest = shares == shares.max(axis=1, keepdims=True)
         return largest / largest.sum(axis=1, keepdims=True)
 
-    def _result(self) -> "Estimates":
+    def _result(self) -> Estimates:
         if self.has_bystanders and not self.categories:
             raise InputError(
                 "To say who wins, estimate the share among those who choose between the two sides."

@@ -49,7 +49,7 @@ class Sharing(NamedTuple):
     known: Sequence[tuple[np.ndarray, np.ndarray]] = ()
     """For each table, the sum that each group is in, and whether each category's is known."""
 
-    def of_groups(self, groups: np.ndarray) -> "Sharing":
+    def of_groups(self, groups: np.ndarray) -> Sharing:
         known = []
         for sums, is_known in self.known:
             kept, renumbered = np.unique(sums[groups], return_inverse=True)

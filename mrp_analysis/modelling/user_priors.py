@@ -80,7 +80,7 @@ def _read(
     try:
         *means, sd = np.atleast_1d(np.asarray(value, float)).tolist()
         (mean,) = [(each - (origin or 0)) / unit for each in means] or [0.0]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"The prior for {name!r} is an SD, or a mean and an SD, not {value!r}."
         ) from None

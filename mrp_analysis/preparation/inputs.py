@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from mrp_data.files.table import Table
 from mrp_data.matching.assembly import read_population
 from mrp_data.matching.population import Population
 
-Source: TypeAlias = str | Path | pd.DataFrame
+type Source = str | Path | pd.DataFrame
 READY_POPULATIONS = tuple(name for name, entry in DATASETS.items() if entry.kind == "population")
 READY_AREAS = tuple(
     name for name, entry in DATASETS.items() if entry.kind != "survey" and entry.predictors
@@ -54,7 +54,7 @@ class Inputs:
         held = getattr(self, role)
         return held if role in SEVERAL else (held,) if held else ()
 
-    def of_question(self, column: str, recipe: Recipe) -> "Inputs":
+    def of_question(self, column: str, recipe: Recipe) -> Inputs:
         """Without the files that belong to the recipe's own question, if this is another."""
         return self if recipe.question.is_of(column) else replace(self, totals=(), standing=None)
 
@@ -107,7 +107,7 @@ def open_inputs(files: Files, folder: Path, **given: Any) -> Inputs:
 
 def each_of(sources: Any) -> list[Any]:
     """None, one or several sources as a list."""
-    return [sources] if isinstance(sources, Source) else list(sources or ())
+    return [sources] if isinstance(sources, Source.__value__) else list(sources or ())
 
 
 def _open(role: str, source: Source) -> Any:

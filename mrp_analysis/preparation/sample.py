@@ -46,7 +46,7 @@ class Sample:
             self.kept &= ~rows
             self._drops.append((rows, reason))
 
-    def follow(self, other: "Sample") -> None:
+    def follow(self, other: Sample) -> None:
         """Leave out the rows that another has, for its reasons, and take its notes."""
         for rows, reason in other._drops:
             self.drop(rows, reason)

@@ -13,7 +13,7 @@ from mrp_core.errors import InputError
 from mrp_data.dataset import Dataset
 
 Batches = list[list[Run]]
-Results = Generator[list[Row], None, None]
+Results = Generator[list[Row]]
 
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 # Workers whose study was killed leave after this long.

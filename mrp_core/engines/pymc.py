@@ -1,8 +1,8 @@
 """The PyMC engine: NUTS by nutpie. Its libraries take seconds to import, so they load on use."""
 
-import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 
@@ -62,8 +62,7 @@ def sample(
 
 
 def compile_quietly(model: Model) -> Any:
-    # Neither notice applies: nutpie runs Numba code, and ArviZ is used through its new packages.
-    warnings.filterwarnings("ignore", r"\s*(ArviZ is undergoing|PyTensor could not link)")
+    warnings.filterwarnings("ignore", "PyTensor could not link")  # nutpie runs Numba code
     from mrp_core.engines.pymc_model import compile_model
 
     return compile_model(model)
@@ -77,26 +76,20 @@ def run_chains(
 
     settings = {"draws": draws, "tune": tune, "target_accept": target_accept}
     settings["chains"] = tuning.NUTS_CHAINS
-    sampler = nutpie.sample(compiled, seed=seed, blocking=False, progress_bar=False, **settings)
-    done, pause = 0, 0.3
+    done = 0
+
+    def count(chains: list[Any]) -> None:
+        nonlocal done
+        done = sum(chain.finished_draws for chain in chains)
+
+    sampler = nutpie.sample(
+        compiled, seed=seed, blocking=False, progress_bar=False, progress_callback=count, **settings
+    )
     try:
         while True:
             progress(done / (tuning.NUTS_CHAINS * (tune + draws)), "Sampling with NUTS")
-            try:
-                return sampler.wait(timeout=pause)
-            except TimeoutError:
-                # nutpie for Python 3.11 has no progress callback. Looking copies the draws, so
-                # it is done less often as it grows dearer.
-                started = time.perf_counter()
-                done = _draws_so_far(sampler)
-                pause = max(pause, 20 * (time.perf_counter() - started))
+            with suppress(TimeoutError):
+                return sampler.wait(timeout=0.3)
     except BaseException:
         sampler.cancel()
         raise
-
-
-def _draws_so_far(sampler: Any) -> int:
-    with warnings.catch_warnings(action="ignore"):  # about chains that have hardly begun
-        trace = sampler.inspect()
-    stages = (getattr(trace, name, {}) for name in ("warmup_sample_stats", "sample_stats"))
-    return sum(int(stage["logp"].count()) for stage in stages if "logp" in stage)

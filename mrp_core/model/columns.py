@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import compress
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -50,7 +50,7 @@ class Levels:
         """Each level as a number, or NaN where it is none."""
         try:
             return np.array(self.values, dtype=float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return pd.to_numeric(pd.Series(self.labels), errors="coerce").to_numpy(float)
 
     def finite_numbers(self) -> np.ndarray:
@@ -62,7 +62,7 @@ class Levels:
             )
         return self.numbers
 
-    def besides(self, others: "Levels") -> list[str]:
+    def besides(self, others: Levels) -> list[str]:
         """The labels that `others` lacks."""
         return list(compress(self.labels, self.positions_in(others.labels) < 0))
 
@@ -79,7 +79,7 @@ class Column:
     codes: np.ndarray
     levels: Levels
 
-    def take(self, rows: np.ndarray) -> "Column":
+    def take(self, rows: np.ndarray) -> Column:
         return Column(self.codes.take(rows), self.levels)
 
     def numbers(self) -> np.ndarray:
@@ -113,12 +113,11 @@ class FixedTable(pd.DataFrame):
         return {}
 
 
-_Reading = TypeVar("_Reading")
-_Reader = Callable[[pd.DataFrame, str, str], _Reading]
+type _Reader[Reading] = Callable[[pd.DataFrame, str, str], Reading]
 
 
-def _once_if_fixed(reader: _Reader[_Reading]) -> _Reader[_Reading]:
-    def read(frame: pd.DataFrame, name: str, table: str) -> _Reading:
+def _once_if_fixed[Reading](reader: _Reader[Reading]) -> _Reader[Reading]:
+    def read(frame: pd.DataFrame, name: str, table: str) -> Reading:
         readings = frame.readings if isinstance(frame, FixedTable) else {}
         if (key := (reader.__name__, name, table)) not in readings:
             readings[key] = reader(frame, name, table)

@@ -50,7 +50,7 @@ class LearnedSd(NamedTuple):
     degrees: float = GROUP_SD_DEGREES
     dimensions: int = 1
 
-    def of_kind(self, kind: str) -> "LearnedSd":
+    def of_kind(self, kind: str) -> LearnedSd:
         """The SD for the same effects on another kind of axis."""
         if not kind:
             return self

@@ -48,7 +48,7 @@ class Entry:
     sources: tuple[Source, ...] = ()
     questions: tuple[SurveyQuestion, ...] = ()
     survey_is_population: bool = False
-    borrows: tuple["Entry", ...] = ()  # data sets whose files `convert` is also given
+    borrows: tuple[Entry, ...] = ()  # data sets whose files `convert` is also given
     notes: tuple[str, ...] = ()  # what must be said wherever its estimates are shown
 
     def __repr__(self) -> str:

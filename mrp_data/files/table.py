@@ -44,7 +44,7 @@ class Table:
     _readings: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, name: str) -> "Table":
+    def from_frame(cls, frame: pd.DataFrame, name: str) -> Table:
         """Wrap a DataFrame, less its empty rows and a total row at its foot."""
         check_limit(name, frame.shape[1], "columns")
         frame = frame.set_axis(distinct_names(frame.columns), axis=1).reset_index(drop=True)
@@ -72,7 +72,7 @@ class Table:
     @classmethod
     def from_reader(
         cls, read: Callable[[list[str]], pd.DataFrame], columns: list[str], name: str
-    ) -> "Table":
+    ) -> Table:
         """As `from_frame`, reading most columns of a wide table only when they are used."""
         frame = read([*columns[:-1][:_FIRST_COLUMNS], columns[-1]])
         if frame.shape[1] < len(columns) and len(_empty_rows(frame)):
@@ -87,7 +87,7 @@ class Table:
 
         return cls(name, columns, first.rows, fetch, notes=first.notes)
 
-    def with_column(self, name: str, values: np.ndarray) -> "Table":
+    def with_column(self, name: str, values: np.ndarray) -> Table:
         raw = self._raw | {name: self._coded(name, values)}
         return replace(self, columns=[*self.columns, name], _raw=raw)
 

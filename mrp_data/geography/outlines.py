@@ -1,7 +1,5 @@
 """Area outlines as plain arrays, ready to draw. Only users' own outlines need GeoPandas."""
 
-from __future__ import annotations
-
 import gzip
 import json
 from collections.abc import Iterable, Mapping

@@ -74,7 +74,7 @@ def _resembles(label: str, level: str) -> bool:
     if list(filter(_QUALIFIER.fullmatch, short)) != list(filter(_QUALIFIER.fullmatch, long)):
         return False
     are_initials = len(long) > 1 and short == ["".join(word[0] for word in long)]
-    return are_initials or (bool(short) and all(map(_is_same_word, short, long)))
+    return are_initials or (bool(short) and all(map(_is_same_word, short, long, strict=False)))
 
 
 def _is_same_word(one: str, other: str) -> bool:

@@ -70,7 +70,7 @@ def stray_codes(values: np.ndarray, counts: np.ndarray | None = None) -> list[fl
         place = usual.searchsorted(code)
         is_heap = count > _HEAP * (usual_rows[max(place - 3, 0) : place + 3].max() + 1)
         is_beyond = not low <= code <= high and (code > 0 or usual[0] >= 0 or code <= -77)
-        return is_heap or is_beyond or (has_floor and code < 0)
+        return bool(is_heap or is_beyond or (has_floor and code < 0))
 
     spelled = zip(distinct[is_spelled].tolist(), rows[is_spelled], strict=True)
     return [code for code, count in spelled if is_stray(code, count)]

@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(repr(analysis.fit), repr(result), f"Wrote {arguments.out}.", sep="\n", file=sys.stderr)
 
 
-def _opinion(arguments: argparse.Namespace) -> "Analysis":
+def _opinion(arguments: argparse.Namespace) -> Analysis:
     from mrp_analysis.poll import Poll
 
     name, question, seed = arguments.dataset, arguments.question, arguments.seed

@@ -1,7 +1,5 @@
 """The flags of `mrp fit` for a user's own survey, and the recipe that they make."""
 
-from __future__ import annotations
-
 import argparse
 import shlex
 import sys

@@ -83,7 +83,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Wrote {arguments.out}: {describe_problems(runs)}")
 
 
-def _load(arguments: argparse.Namespace) -> "Dataset":
+def _load(arguments: argparse.Namespace) -> Dataset:
     from mrp_analysis.large_survey import survey_dataset
     from mrp_core import DATASETS, load_dataset, read_table
 
@@ -105,7 +105,7 @@ def _load(arguments: argparse.Namespace) -> "Dataset":
     )
 
 
-def _summary(runs: "pd.DataFrame") -> str:
+def _summary(runs: pd.DataFrame) -> str:
     scale = {"mean_error": 100, "median_error": 100, "correlation": 1, "shrinkage": 1}
     scale |= {"coverage": 100} if "coverage" in runs else {}
     means = runs.groupby(["size", "variant"], sort=False)[list(scale)].mean().mul(scale)

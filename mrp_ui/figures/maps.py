@@ -5,7 +5,7 @@ All the areas of one colour share a path: 3,100 counties are eight elements to t
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ HATCHING = {"shape": "/", "size": 5, "solidity": 0.3, "fgcolor": theme.COMPARISO
 BORDER = "rgba(90,98,106,0.55)"
 MOST_LABELS = 60
 
-Notes: TypeAlias = Mapping[str, str] | pd.Series | None
+type Notes = Mapping[str, str] | pd.Series | None
 
 
 class Panel(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any
 
 from mrp_analysis.poll import find_questions
 from mrp_analysis.preparation.inputs import Inputs, each_of
@@ -26,8 +26,6 @@ from mrp_data.matching.counts import choice_for
 from mrp_data.matching.names import find_variable
 from mrp_data.matching.population import Population
 from mrp_data.meaning.words import is_time
-
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -110,13 +108,15 @@ class Draft:
         is_default = set(terms) == set(self._default_terms())
         self.choose(formula=None if is_default else join_terms(self.question_column(), terms))
 
-    def latest(self, name: str, depends_on: object, compute: Callable[[], Result]) -> Result:
+    def latest[Result](
+        self, name: str, depends_on: object, compute: Callable[[], Result]
+    ) -> Result:
         """The last result under this name, computed again only when what it depends on changes."""
         if name not in self._latest or self._latest[name][0] != depends_on:
             self._latest[name] = depends_on, compute()
         return self._latest[name][1]
 
-    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def call[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
         """A function's result, computed again only when its arguments change."""
         return self.latest(function.__name__, arguments, lambda: function(*arguments))
 

@@ -1,4 +1,4 @@
-"""A fit's draws as the labelled arrays that the installed ArviZ reads."""
+"""A fit's draws as the labelled arrays that ArviZ reads."""
 
 from typing import Any
 
@@ -18,7 +18,6 @@ _MOST_POINTWISE_VALUES = 20_000_000
 
 
 def to_arviz(fit: SurveyFit, log_likelihood: bool | None) -> Any:
-    import arviz
     from arviz_base import from_dict
 
     if fit.posterior.mean_only:
@@ -66,6 +65,4 @@ def to_arviz(fit: SurveyFit, log_likelihood: bool | None) -> Any:
         }
         groups["observed_data"] = {"answer": given.answers.repeat(given.repeats.astype(int))}
         dims["answer"] = ["respondent"]
-    tree = from_dict(groups, coords=coords, dims=dims)
-    # ArviZ 1 reads the tree itself. Python 3.11 gets ArviZ 0, which reads only its own container.
-    return arviz.from_datatree(tree) if hasattr(arviz, "from_datatree") else tree
+    return from_dict(groups, coords=coords, dims=dims)

@@ -43,7 +43,7 @@ class Conditional:
     def parameters_at(self, noise: np.ndarray) -> np.ndarray:
         return self._in_model_order(self._solve(noise))
 
-    def adopt(self, other: "Conditional", draws: np.ndarray) -> None:
+    def adopt(self, other: Conditional, draws: np.ndarray) -> None:
         """Take the other's SDs, and all that follows from them, for the chosen draws."""
         for ours, theirs in zip(self._arrays(), other._arrays(), strict=True):
             np.copyto(ours, theirs, where=draws)

@@ -73,7 +73,7 @@ class Leaves:
         nodes = np.tile(np.arange(len(table), dtype=np.uint32), (table.shape[1], 1))
         self._at_nodes = Design(nodes, table.T.copy())
 
-    def factorise(self, ties: np.ndarray, diagonal: np.ndarray, p: np.ndarray) -> "LeafFactor":
+    def factorise(self, ties: np.ndarray, diagonal: np.ndarray, p: np.ndarray) -> LeafFactor:
         """As `cholesky.factorise`, for leaves of precision `p[draw]`."""
         taken = np.vstack([self._nodes / (self._nodes + p), np.ones(len(p))])
         left = self._at_nodes.predict(taken).astype(diagonal.dtype)

@@ -56,7 +56,7 @@ def find_pattern(positions: np.ndarray, size: int, pairs: np.ndarray, first: np.
 
     lengths = np.ones(size, np.int64)
     _walk_rows(*graph, lengths, np.empty(0, np.uint32), *np.full((2, size), -1))
-    _check_size(lengths.sum(), (lengths**2).sum() / 2)
+    _check_size(float(lengths.sum()), (lengths**2).sum() / 2)
     starts = np.concatenate([[0], lengths.cumsum()])
     rows = np.arange(size, dtype=np.uint32).repeat(lengths)
     _walk_rows(*graph, starts[:-1] + 1, rows, *np.full((2, size), -1))

@@ -24,7 +24,7 @@ class Proposal:
     spread: np.ndarray
 
     @classmethod
-    def first_guess(cls, standard_errors: np.ndarray, prior_scales: np.ndarray) -> "Proposal":
+    def first_guess(cls, standard_errors: np.ndarray, prior_scales: np.ndarray) -> Proposal:
         unit = np.minimum(standard_errors, prior_scales)[:, None]
         centre = np.arcsinh(0.5 * prior_scales[:, None] / unit)
         return cls(unit, centre, np.clip(0.7 * centre, 0.4, 1.0))
@@ -54,7 +54,7 @@ class Proposal:
     def log_density(self, sds: np.ndarray) -> np.ndarray:
         return self.log_heights(self.to_points(sds)).sum(axis=0) - self.log_stretch(sds)
 
-    def refit(self, sds: np.ndarray, weights: np.ndarray) -> "Proposal":
+    def refit(self, sds: np.ndarray, weights: np.ndarray) -> Proposal:
         """Match the weighted draws' second and fourth moments, which folding leaves alone."""
         squares = self.to_points(sds) ** 2
         second = (squares * weights).sum(axis=1, keepdims=True)
@@ -105,7 +105,7 @@ class ShapedProposal:
 
     def draw(self, draws: int, rng: np.random.Generator) -> np.ndarray:
         uniforms = _latin_hypercube(len(self._edges), draws, rng)
-        points = list(map(np.interp, uniforms, self._masses, self._edges))
+        points = list(map(np.interp, uniforms, self._masses, self._edges, strict=True))
         return self._base.to_sds(np.reshape(points, uniforms.shape))
 
     def log_density(self, sds: np.ndarray) -> np.ndarray:

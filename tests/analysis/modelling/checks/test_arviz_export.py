@@ -1,5 +1,4 @@
 import arviz as az
-import arviz_stats
 import matplotlib.pyplot as plt
 import pytest
 
@@ -9,14 +8,13 @@ from benchmarks.simulation import simulate
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("family", ["binary", "unordered"])
-def test_the_installed_arviz_summarises_plots_and_scores_a_fit(family):
+def test_arviz_summarises_plots_and_scores_a_fit(family):
     world = simulate(22, family, respondents=200, group_sd=0.8)
     fit = mrp.fit(world.formula, world.survey, areas=world.areas, family=family, draws=400)
     draws, slopes = fit.to_arviz(), fit.coefficients().query("term == 'x'").estimate
 
-    for summary in (az.summary, arviz_stats.summary):
-        means = summary(draws, var_names=["x"], round_to="none")["mean"]
-        assert list(means) == pytest.approx(list(slopes), abs=1e-5)
+    means = az.summary(draws, var_names=["x"], round_to="none")["mean"]
+    assert list(means) == pytest.approx(list(slopes), abs=1e-5)
     scores = az.loo(draws, pointwise=True)
     assert len(scores.pareto_k) == 200
     assert scores.se == pytest.approx(mrp.loo(fit).se, rel=0.01)
