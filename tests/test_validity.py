@@ -10,7 +10,7 @@ CASES = [
     (World(predictor="useless"), 60, "areas", None),
     (World(predictor="strong"), 40, "areas", None),
     (World(650, 2000, sampling="skewed"), 30, "areas", None),
-    (World(answer="polarised", predictor="weak"), 25, "groups", None),
+    (World(answer="polarised", predictor="weak"), 100, "groups", None),
     (World(answer="skewed", predictor="weak"), 30, "areas", None),
     (World(landscape="split"), 30, "areas", None),
     (Polls("cces-2016", "ideology and party", respondents=5000), 12, "groups", None),
