@@ -94,6 +94,7 @@ def test_model_names_every_group_sd(visit):
     assert terms >= {"Sex", "Race", "Age", "Education", "State"}
 
 
+@pytest.mark.usefixtures("nuts")
 def test_cancelling_pymc_goes_back_to_the_fast_engine(visit):
     visitor = visit("/explore?size=all&variant=quad")
     before = visitor.numbers()

@@ -215,6 +215,7 @@ def test_a_data_set_that_cannot_be_had_says_so_and_offers_the_embedded_one(monke
     assert len(figures(app.button[0].click().run())) == 2
 
 
+@pytest.mark.usefixtures("nuts")
 def test_refitting_with_pymc_overlays_two_engines_that_agree():
     app = open_page("model", model_view="engines", variant="race_only", size="250")
     app.button[0].click()
