@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import mrp_core as mrp
-from benchmarks.validity.elections import NO_ERROR, britain, score, score_shares, simulate
+from benchmarks.validity.elections import britain, score, score_shares, simulate
 from mrp_analysis.election import election_model
 from mrp_analysis.preparation.files import prepare_files
 from mrp_analysis.preparation.inputs import open_inputs
@@ -74,13 +74,19 @@ def test_own_shares_beat_a_model_without_them_in_a_simulated_election():
 def test_britain_in_2019_beats_uniform_swing(shared, monkeypatch):
     monkeypatch.setenv("MRP_DATA_DIR", str(shared / "data"))
     contest = britain()
-    plain = replace(contest.project(**NO_ERROR).estimates, polling_error=None)
-    ours = score(plain.with_polling_error(), contest)
+    projection = contest.project()
+    ours = score(projection.estimates, contest)
     assert ours["called"] > score_shares(contest.uniform_swing(), contest)["called"] == 581
     assert ours["error"] < 3.2 and 85 <= ours["coverage"] <= 95
     # One party's seats are so near its interval's end that a single set of draws cannot tell.
+    prepared = replace(projection.prepared, recipe=projection.recipe.changed(election=None))
+    plain, error = (
+        replace(projection, prepared=prepared).estimates,
+        projection.estimates.polling_error,
+    )
     again = (replace(plain, sharing=plain.sharing._replace(seed=seed)) for seed in range(16))
-    seats = pd.concat(each.seat_draws() for each in again)[["Con", "Lab", "LD"]]
+    seats = pd.concat(each.with_polling_error(*error).seat_draws() for each in again)
+    seats = seats[["Con", "Lab", "LD"]]
     won = contest.votes.idxmax(axis=1).value_counts()[seats.columns]
     assert won.between(seats.quantile(0.05), seats.quantile(0.95)).all()
 
